@@ -1,0 +1,27 @@
+//! `jctool`: reads, checks and runs a folder of JSON. It uses only what `jc-runtime` offers every host.
+
+mod arguments;
+mod commands;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::arguments::{Arguments, Command};
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Get(get) => commands::get(&get),
+        Command::Check(check) => commands::check(&check),
+        Command::Run(run) => commands::run(&run),
+    };
+    match result {
+        Ok(0) => ExitCode::SUCCESS,
+        Ok(_) => ExitCode::FAILURE,
+        Err(error) => {
+            report::show(&error);
+            ExitCode::FAILURE
+        }
+    }
+}

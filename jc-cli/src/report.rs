@@ -1,0 +1,42 @@
+//! Errors and warnings as a designer sees them.
+
+use std::io::{self, IsTerminal, Write};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use jc_runtime::{Caller, Error, Location, Severity};
+
+/// Writes `error` to standard error.
+pub fn show(error: &Error) {
+    let is_styled = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let renderer = if is_styled { Renderer::styled() } else { Renderer::plain() };
+    // There is nowhere left to say that this failed.
+    let _ = writeln!(io::stderr(), "{}\n", render(error, &renderer));
+}
+
+fn render(error: &Error, renderer: &Renderer) -> String {
+    let level = if error.severity() == Severity::Warning { Level::WARNING } else { Level::ERROR };
+    let mut group = annotate_snippets::Group::with_title(level.primary_title(error.message()));
+    if let Some(Location { file, line, excerpt, span, .. }) = error.location() {
+        let mark = AnnotationKind::Primary.span(span.clone()).label(error.help());
+        group = group.element(Snippet::source(excerpt).line_start(*line as usize).path(file).annotation(mark));
+    } else if let Some(help) = error.help() {
+        group = group.element(Level::HELP.message(help));
+    }
+    for Caller { method, location, .. } in error.callers() {
+        let place = location
+            .as_ref()
+            .filter(|location| Some(*location) != error.location())
+            .map(|location| format!(", at {location}"));
+        group = group.element(Level::NOTE.message(format!("in `{method}`{}", place.unwrap_or_default())));
+    }
+    let text = renderer.render(&[group]);
+    // The renderer counts columns in the excerpt, which may be cut from a longer line.
+    match error.location() {
+        Some(location @ Location { file, line, excerpt, span, .. }) => text.replacen(
+            &format!("{file}:{line}:{}", excerpt[..span.start].chars().count() + 1),
+            &location.to_string(),
+            1,
+        ),
+        None => text,
+    }
+}

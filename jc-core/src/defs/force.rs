@@ -1,0 +1,146 @@
+//! Working members out on demand, without a native stack as deep as the chain of what they need.
+//!
+//! A member that is being worked out is marked busy and stands on the work stack, which is how cycles are found. A few
+//! levels recurse. Past them the needed member is left on the stack, everything unwinds, and the driver goes on from
+//! the top. A chain's length is stored with each result, so the limit does not depend on what was read first.
+
+use hashbrown::HashMap;
+
+use super::{DefId, Defs, Halt, Site};
+use crate::{Error, Result, Tag, Val};
+
+const RECURSION: u32 = 8;
+/// A form that needs the whole of a value runs a driver of its own, and those do nest natively.
+const DRIVERS: u32 = 64;
+
+#[derive(Default)]
+pub(super) struct Work {
+    stack: Vec<(DefId, u32)>,
+    recursion: u32,
+    drivers: u32,
+    /// For a member that is a copy or has includes: the longest chain of them that it rests on.
+    chains: HashMap<(DefId, u32), u32>,
+}
+
+impl Defs {
+    /// The member of `def` at `slot`, worked out if need be.
+    #[inline]
+    pub(crate) fn member(&mut self, def: DefId, slot: u32) -> Result<Val> {
+        let val = self.store[self.site_of(def, slot)];
+        if val.tag() < Tag::PENDING { Ok(val) } else { self.drive(|defs| defs.force(def, slot)) }
+    }
+
+    /// The same, with a fault as a value that [`Defs::fault_of`] explains.
+    pub(crate) fn member_or_fault(&mut self, def: DefId, slot: u32) -> Val {
+        self.member(def, slot).unwrap_or_else(|error| match self.store[self.site_of(def, slot)] {
+            known if known.tag() == Tag::FAULT => known,
+            _ => self.fault(error),
+        })
+    }
+
+    pub(crate) fn fault_of(&self, fault: Val) -> Error {
+        self.faults[fault.id() as usize].clone()
+    }
+
+    /// Runs `task` until it no longer defers.
+    pub(super) fn drive<T>(&mut self, mut task: impl FnMut(&mut Self) -> Result<T, Halt>) -> Result<T> {
+        if self.work.drivers >= DRIVERS {
+            return Err(self.limits.chain_error());
+        }
+        self.work.drivers += 1;
+        let base = self.work.stack.len();
+        let result = loop {
+            match task(self) {
+                Ok(done) => break Ok(done),
+                Err(Halt::Fault(error)) => break Err(error),
+                Err(Halt::Outside) => break Err(Error::content("the path leads outside `DOCS`")),
+                Err(Halt::Defer) => {
+                    while self.work.stack.len() > base {
+                        self.attempt();
+                    }
+                }
+            }
+        };
+        self.work.drivers -= 1;
+        result
+    }
+
+    pub(super) fn force(&mut self, def: DefId, slot: u32) -> Result<Val, Halt> {
+        let site = self.site_of(def, slot);
+        if self.store[site].tag() == Tag::PENDING {
+            self.store.vals[site.0 as usize] = Val::new(Tag::BUSY, self.work.stack.len() as u32, 0);
+            self.work.stack.push((def, slot));
+            if self.work.recursion >= RECURSION || !self.attempt() {
+                return Err(Halt::Defer);
+            }
+        }
+        let val = self.store[site];
+        match val.tag() {
+            Tag::BUSY => Err(self.cycle(val.aux() as usize).into()),
+            Tag::FAULT => Err(self.faults[val.id() as usize].clone().into()),
+            _ => Ok(val),
+        }
+    }
+
+    pub(super) fn chain_of(&self, def: DefId, slot: u32) -> u32 {
+        self.work.chains.get(&(def, slot)).copied().unwrap_or(0)
+    }
+
+    fn site_of(&self, def: DefId, slot: u32) -> Site {
+        Site(self.store[def].row + slot)
+    }
+
+    /// Works out the member on top of the stack. Returns false if it needs others first.
+    fn attempt(&mut self) -> bool {
+        let Some(&(def, slot)) = self.work.stack.last() else { return true };
+        self.work.recursion += 1;
+        let result = self.work_out_member(def, slot);
+        self.work.recursion -= 1;
+        let val = match result {
+            Err(Halt::Defer) => return false,
+            Ok((val, 0)) => val,
+            Ok((val, chain)) => {
+                self.work.chains.insert((def, slot), chain);
+                val
+            }
+            Err(Halt::Fault(error)) => self.fault(error),
+            Err(Halt::Outside) => self.fault(Error::content("the path leads outside `DOCS`")),
+        };
+        let site = self.site_of(def, slot);
+        self.store.vals[site.0 as usize] = val;
+        self.work.stack.pop();
+        true
+    }
+
+    fn fault(&mut self, error: Error) -> Val {
+        self.other_bytes += 256;
+        self.faults.push(error);
+        Val::new(Tag::FAULT, 0, self.faults.len() as u64 - 1)
+    }
+
+    fn cycle(&mut self, first: usize) -> Error {
+        let mut names = Vec::new();
+        for index in (first..self.work.stack.len()).take(MOST_NAMES).chain([first]) {
+            let (def, slot) = self.work.stack[index];
+            if let Some(parent) = self.resolved(def).map(|resolved| resolved.place) {
+                let place = self.member_place(parent, def, slot);
+                names.push(self.place_name(place));
+            }
+        }
+        let error = cycle_error("copies or includes", names, self.work.stack.len() - first);
+        match self.work.stack.len() - first {
+            1 => error.with_help("this path passes through the value that is being built"),
+            _ => error,
+        }
+    }
+}
+
+pub(crate) const MOST_NAMES: usize = 32;
+
+/// The error for a cycle of `len` things. `names` are at most [`MOST_NAMES`] of them, and then the first again.
+pub(crate) fn cycle_error(of: &str, mut names: Vec<String>, len: usize) -> Error {
+    if len > MOST_NAMES {
+        names.insert(names.len() - 1, format!("({} more)", len - MOST_NAMES));
+    }
+    Error::content(format!("a cycle of {of}: {}", names.join(" -> ")))
+}

@@ -1,0 +1,199 @@
+//! From a value in the definitions back to its line and column.
+
+use std::cell::{Cell, OnceCell};
+
+use super::builder::{Built, Spans};
+use super::{Builder, Defs, Parser, PlaceId, Span, Store, SyntaxError};
+use crate::{Digest, Error, Limits, Location};
+
+/// How many bytes of a long line are kept on each side of the place.
+const CONTEXT: usize = 120;
+
+/// A value as it is written in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Site(pub(crate) u32);
+
+/// What a message points at: a value, its key, or some bytes of a string.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spot {
+    pub(crate) site: Site,
+    offset: u32,
+    len: u32,
+}
+
+impl Spot {
+    /// `len` bytes of the string at `site`, counted after its escapes are read.
+    pub fn within(site: Site, offset: usize, len: usize) -> Self {
+        Self { site, offset: offset as u32, len: len as u32 }
+    }
+
+    pub(crate) fn key(site: Site) -> Self {
+        Self { site, offset: u32::MAX, len: 0 }
+    }
+}
+
+impl From<Site> for Spot {
+    fn from(site: Site) -> Self {
+        Self { site, offset: 0, len: 0 }
+    }
+}
+
+/// The sites from `first` up to the next region's, which all came from one origin.
+pub(super) struct Region {
+    first: u32,
+    id: u64,
+    origin: Origin,
+}
+
+pub(super) enum Origin {
+    BuiltIn,
+    File(Box<Source>),
+    /// Values that the form at this site made.
+    Form(Site),
+}
+
+/// The text of a file that has been read.
+pub(super) struct Source {
+    label: String,
+    text: String,
+    parser: Parser,
+    pub place: PlaceId,
+    spans: OnceCell<Vec<Spans>>,
+    line_starts: OnceCell<Vec<u32>>,
+    /// The last offset located and its column, so that many messages about one long line do not each count it.
+    last: Cell<(usize, u32)>,
+}
+
+impl Source {
+    pub fn new(label: String, text: String, parser: Parser, place: PlaceId) -> Self {
+        let (spans, line_starts) = (OnceCell::new(), OnceCell::new());
+        Self { label, text, parser, place, spans, line_starts, last: Cell::new((0, 1)) }
+    }
+
+    pub fn parse(&self, store: &mut Store, limits: &Limits, forms: bool, exact: bool) -> Result<Built, SyntaxError> {
+        let mut builder = Builder::new(store, limits, forms, exact);
+        let parsed = (self.parser)(&self.text, &mut builder);
+        builder.finish(parsed)
+    }
+
+    pub fn error(&self, error: SyntaxError) -> Error {
+        let located = Error::new(error.kind, error.message).located(Some(self.location(error.span)));
+        error.help.into_iter().fold(located, Error::with_help)
+    }
+
+    fn span(&self, index: u32, spot: Spot, limits: &Limits) -> Span {
+        let parse = || self.parse(&mut Store::default(), limits, false, true).map(|built| built.spans);
+        let spans = self.spans.get_or_init(|| parse().unwrap_or_default());
+        let Spans { key, value } = spans.get(index as usize).copied().unwrap_or_default();
+        match spot {
+            Spot { offset: u32::MAX, .. } => key,
+            Spot { len: 0, .. } => value,
+            Spot { offset, len, .. } => {
+                Span { start: self.inside(value, offset), end: self.inside(value, offset + len) }
+            }
+        }
+    }
+
+    /// Where the quoted string at `span` has the byte that is at `offset` once its escapes are read.
+    fn inside(&self, span: Span, offset: u32) -> u32 {
+        let written = self.text.as_bytes().get(..span.end as usize).unwrap_or_default();
+        let (mut at, mut read) = (span.start as usize + 1, 0);
+        while read < offset as usize && at < written.len() {
+            let (takes, gives) = match written[at..] {
+                [b'\\', b'u', ref rest @ ..] => {
+                    let digits = rest.get(..4).and_then(|digits| std::str::from_utf8(digits).ok());
+                    let unit = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+                    // Each half of a surrogate pair stands for half of four bytes.
+                    (6, unit.and_then(char::from_u32).map_or(2, char::len_utf8))
+                }
+                [b'\\', ..] => (2, 1),
+                _ => (1, 1),
+            };
+            at += takes;
+            read += gives;
+        }
+        at as u32
+    }
+
+    fn boundary(&self, offset: usize) -> usize {
+        (0..=offset.min(self.text.len())).rev().find(|at| self.text.is_char_boundary(*at)).unwrap_or(0)
+    }
+
+    fn location(&self, span: Span) -> Location {
+        let starts = self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line =
+                |at: &usize| bytes[*at] == b'\n' || bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
+        });
+        let start = self.boundary(span.start as usize);
+        let line = starts.partition_point(|line_start| *line_start as usize <= start);
+        let line_start = starts[line - 1] as usize;
+        let (counted, column) =
+            Some(self.last.get()).filter(|(at, _)| (line_start..=start).contains(at)).unwrap_or((line_start, 1));
+        let column = column + self.text[counted..start].chars().count() as u32;
+        self.last.set((start, column));
+
+        let from = self.boundary(start.saturating_sub(CONTEXT).max(line_start));
+        let rest = &self.text[start..self.boundary(start + 2 * CONTEXT)];
+        let to = start + rest.find(['\r', '\n']).unwrap_or(rest.len());
+        let end = self.boundary((span.end as usize).clamp(start, to));
+        let (file, excerpt) = (self.label.clone(), self.text[from..to].to_owned());
+        Location { file, line: line as u32, column, excerpt, span: start - from..end - from }
+    }
+}
+
+impl SyntaxError {
+    /// This error in `text`, which cannot be given to a parser, of the file that messages call `label`.
+    pub fn in_text(self, label: String, text: String) -> Error {
+        Source::new(label, text, |_, _| Ok(()), PlaceId::ROOT).error(self)
+    }
+}
+
+impl Defs {
+    /// Says that the values added from now on come from `origin`. `id` tells it from every other.
+    pub(super) fn begin_region(&mut self, id: u64, origin: Origin) {
+        self.add_region(self.store.vals.len(), id, origin);
+    }
+
+    pub(super) fn add_region(&mut self, first: usize, id: u64, origin: Origin) {
+        let text = if let Origin::File(source) = &origin { source.text.len() } else { 0 };
+        self.other_bytes += size_of::<Region>() + text;
+        self.regions.push(Region { first: first as u32, id, origin });
+    }
+
+    fn region(&self, site: Site) -> &Region {
+        &self.regions[self.regions.partition_point(|region| region.first <= site.0) - 1]
+    }
+
+    /// A number for `site` that depends on the files alone, not on the order in which they were read.
+    pub(crate) fn site_id(&self, site: Site) -> u64 {
+        let region = self.region(site);
+        Digest::of(region.id).and(u64::from(site.0 - region.first)).finish()
+    }
+
+    /// The place of the file in which `site` is written.
+    pub(crate) fn file_place(&self, site: Site) -> Option<PlaceId> {
+        match &self.region(site).origin {
+            Origin::BuiltIn => None,
+            Origin::File(source) => Some(source.place),
+            Origin::Form(form) => self.file_place(*form),
+        }
+    }
+
+    /// The line and column of `spot`, unless it is in no file.
+    pub fn locate(&self, spot: Spot) -> Option<Location> {
+        let region = self.region(spot.site);
+        match &region.origin {
+            Origin::BuiltIn => None,
+            Origin::File(source) => Some(source.location(source.span(spot.site.0 - region.first, spot, &self.limits))),
+            Origin::Form(form) => self.locate((*form).into()),
+        }
+    }
+
+    /// `error`, placed at `spot` unless it has a place already.
+    #[cold]
+    pub fn at(&self, spot: impl Into<Spot>, error: Error) -> Error {
+        if error.location().is_some() { error } else { error.located(self.locate(spot.into())) }
+    }
+}

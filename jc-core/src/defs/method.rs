@@ -1,0 +1,215 @@
+//! Methods as values. What runs them is a [`MethodKind`] that a layer brings.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::form::{FormUse, Handler};
+use super::{DefFlags, Defs, Findings, FormKind, Layer, PlaceStep, Site, Spot};
+use crate::{Digest, Error, Invocation, Key, Outcome, Result, Start, Step, Tag, Val, World, nearest};
+
+/// A method in the definitions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MethodId(pub(crate) u32);
+
+/// How the methods of one language run.
+#[derive(Clone, Copy)]
+pub struct MethodKind {
+    /// Runs a method until it ends or waits.
+    pub invoke: fn(&mut World, MethodId, &Invocation) -> Outcome,
+    /// Compiles a method without running it.
+    pub check: fn(&mut World, MethodId, &mut Findings),
+}
+
+/// The event that a method subscribes to when its object starts.
+#[derive(Clone)]
+pub struct Listens {
+    /// Where the path to the event's source begins.
+    pub start: Start,
+    /// The rest of that path.
+    pub steps: Arc<[Step]>,
+    /// The event.
+    pub event: Key,
+    /// Where the path is written.
+    pub spot: Spot,
+}
+
+/// A method.
+pub struct Method {
+    /// What runs it.
+    pub kind: MethodKind,
+    /// For its kind to use: which compiled code or host function it is. Zero at first.
+    pub data: u32,
+    /// The method in the layer beneath.
+    pub below: Option<MethodId>,
+    /// What it subscribes to.
+    pub listens: Option<Listens>,
+    /// The name of the member at which it is written, or the name that the host gave it.
+    pub name: Box<str>,
+    /// The names of its parameters.
+    pub parameters: Box<[Box<str>]>,
+    /// The string that holds its form's name and words.
+    pub head: Site,
+    /// A number that depends on the files alone.
+    pub id: u64,
+    /// Where it is written, unless it is native.
+    pub(crate) layer: Option<Layer>,
+    body: Range<u32>,
+}
+
+impl Method {
+    /// The items of its body.
+    pub fn body(&self) -> Sites {
+        Sites(self.body.clone())
+    }
+}
+
+/// The items of a list in a file.
+#[derive(Clone)]
+pub struct Sites(Range<u32>);
+
+impl Iterator for Sites {
+    type Item = Site;
+
+    fn next(&mut self) -> Option<Site> {
+        self.0.next().map(Site)
+    }
+}
+
+/// An item of a method's body, as it is written.
+pub enum Raw<'a> {
+    /// Null, a bool or a number.
+    Scalar(Val),
+    /// A string.
+    Text(&'a str),
+    /// A list.
+    List(Sites),
+    /// An object: see [`Defs::literal`].
+    Object,
+}
+
+#[derive(Default)]
+pub(super) struct Methods {
+    all: Vec<Method>,
+    by_site: HashMap<(Site, Option<MethodId>), MethodId>,
+    native: HashMap<Box<str>, MethodId>,
+}
+
+impl Defs {
+    /// A method.
+    #[inline(always)]
+    pub fn method(&self, method: MethodId) -> &Method {
+        &self.methods.all[method.0 as usize]
+    }
+
+    /// Sets a method's [`Method::data`].
+    pub fn set_method_data(&mut self, method: MethodId, data: u32) {
+        self.methods.all[method.0 as usize].data = data;
+    }
+
+    /// Registers the method that `"=native NAME"` stands for.
+    pub fn register_method(&mut self, name: &str, kind: MethodKind, data: u32) -> Result<MethodId> {
+        if self.asked_for.contains(&*format!("native {name}")) {
+            return Err(Self::too_late(name));
+        }
+        let (id, name) = (Key::new(name).to_bits(), Box::<str>::from(name));
+        let (below, listens, parameters, head) = (None, None, [].into(), Site(0));
+        let method =
+            Method { kind, data, below, listens, name: name.clone(), parameters, head, id, layer: None, body: 0..0 };
+        let method = self.push_method(method);
+        self.methods.native.insert(name, method);
+        Ok(method)
+    }
+
+    fn push_method(&mut self, method: Method) -> MethodId {
+        self.other_bytes += size_of::<Method>() + 64;
+        self.methods.all.push(method);
+        MethodId(self.methods.all.len() as u32 - 1)
+    }
+
+    pub(super) fn native_method(&mut self, form: &FormUse) -> Result<MethodId> {
+        self.only_words(form)?;
+        let name = form.words().trim_end();
+        self.ask_for(&format!("native {name}"));
+        self.methods.native.get(name).copied().ok_or_else(|| {
+            let error = Error::content(format!("the host has registered no method `{name}`"));
+            nearest(error, name, self.methods.native.keys().map(|name| &**name))
+        })
+    }
+
+    pub(super) fn add_method(
+        &mut self,
+        kind: MethodKind,
+        form: &FormUse,
+        layer: Layer,
+        below: Option<MethodId>,
+    ) -> Result<MethodId> {
+        if let Some(known) = self.methods.by_site.get(&(layer.site, below)) {
+            return Ok(*known);
+        }
+        if self.has_members(form) {
+            return Err(self.misuse(form, &format!("is written as a list: [\"={} …\", …]", form.name())));
+        }
+        let mut words = form.words().split_whitespace();
+        let listens = match form.handler {
+            Handler::Registered(FormKind::Listener(_)) => {
+                let path = words.next().ok_or_else(|| self.misuse(form, "needs the path of an event"))?;
+                let spot = form.spot_of(path);
+                let (start, mut steps) = self.parse_path(path, spot)?;
+                let event =
+                    steps.pop().ok_or_else(|| self.misuse(form, "needs a path that ends in an event's name"))?;
+                Some(Listens { start, steps: steps.into(), event: event.key, spot })
+            }
+            _ => None,
+        };
+        let name = match self.places[layer.home].step {
+            PlaceStep::Member(key) => self.name(key).unwrap_or_default(),
+            _ => "(item)",
+        };
+        let id = Digest::of(self.site_id(layer.site)).and(below.map_or(0, |below| self.method(below).id)).finish();
+        let first = form.items().next().map_or(0, |site| site.0);
+        let method = self.push_method(Method {
+            kind,
+            data: 0,
+            below,
+            listens,
+            name: name.into(),
+            parameters: words.map(Box::from).collect(),
+            head: form.head_site,
+            id,
+            layer: Some(layer),
+            body: first..first + form.items().len() as u32,
+        });
+        self.methods.by_site.insert((layer.site, below), method);
+        Ok(method)
+    }
+
+    /// What is written at `site`.
+    pub fn raw(&self, site: Site) -> Raw<'_> {
+        let val = self.store[site];
+        match val.tag() {
+            Tag::TEXT | Tag::FORM => Raw::Text(self.store.text(val)),
+            Tag::LAZY => match self.store[val.as_def()] {
+                list if list.flags.has(DefFlags::LIST) => Raw::List(Sites(list.row..list.row + list.shape)),
+                _ => Raw::Object,
+            },
+            _ => Raw::Scalar(val),
+        }
+    }
+
+    /// Works out the object written at `site` in the body of `method`, for [`Tree::instantiate`](crate::Tree::instantiate).
+    pub fn literal(&mut self, method: MethodId, site: Site) -> Result<Val> {
+        let holder = self.method(method).layer.and_then(|layer| self.places[layer.home].parent);
+        let home = self.place(holder.unwrap_or(super::PlaceId::ROOT), PlaceStep::Written(site));
+        let val = self.work_out_loose(Layer { site, home, loose: Some(home) }, home)?;
+        match val.tag() {
+            Tag::LAZY => self.survey(val.as_def()).map(|_| val),
+            Tag::LINK => {
+                Err(self
+                    .at(site, Error::content("a reference cannot stand alone in a method").with_help("write `@PATH`")))
+            }
+            _ => Ok(val),
+        }
+    }
+}

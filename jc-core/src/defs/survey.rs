@@ -1,0 +1,94 @@
+//! What is in a definition at all levels: how much, and whether starting or placing a copy has anything to do.
+//!
+//! This is what lets a spawn cost the same whatever the size of its prefab.
+
+use super::{DefFlags, DefId, Defs, Site};
+use crate::key::known;
+use crate::{Result, Tag};
+
+#[derive(Clone, Copy)]
+pub(super) struct Survey {
+    size: u32,
+    height: u16,
+    flags: DefFlags,
+}
+
+const FOUND: DefFlags = DefFlags::LIVELY.or(DefFlags::BINDS).or(DefFlags::PLACED);
+
+impl Defs {
+    /// The flags of `def`, with those of a survey. Fails if its expansion passes the limit.
+    #[inline]
+    pub(crate) fn survey(&mut self, def: DefId) -> Result<DefFlags> {
+        if !self.store[def].flags.has(DefFlags::SURVEYED) {
+            self.survey_now(def);
+        }
+        let def = &self.store[def];
+        if def.size > self.limits.expansion {
+            return Err(self.at(def.site, self.limits.expansion_error()));
+        }
+        Ok(def.flags)
+    }
+
+    fn survey_now(&mut self, def: DefId) {
+        let Some(resolved) = self.resolved(def) else { return };
+        // The same layers come to the same in any place that has room, unless something in them has `t`. That makes
+        // copies of copies, which double at each level, cost only as much as is written.
+        let marks = self.store[def].flags.only(DefFlags::LIST.or(DefFlags::MIXIN)) != DefFlags::NONE;
+        let ends = resolved.ends.iter().map(|end| Site(*end));
+        let layers: Box<[Site]> =
+            resolved.layers.iter().map(|layer| layer.site).chain(ends).chain([Site(marks.into())]).collect();
+        let room = self.limits.nesting + 1 - resolved.depth;
+        let known = self.surveys.get(&layers).copied().filter(|known| u32::from(known.height) <= room);
+        let survey = known.unwrap_or_else(|| self.count(def));
+        if known.is_none() && !survey.flags.has(DefFlags::PLACED) {
+            self.other_bytes += size_of_val(&*layers) + 48;
+            self.surveys.insert(layers, survey);
+        }
+        let def = &mut self.store[def];
+        (def.size, def.height) = (survey.size, survey.height);
+        def.flags.set(survey.flags.or(DefFlags::SURVEYED));
+    }
+
+    fn count(&mut self, def: DefId) -> Survey {
+        let mut survey = Survey { size: self.store.len(def), height: 1, flags: DefFlags::NONE };
+        for slot in 0..self.store.len(def) {
+            let Ok(member) = self.member(def, slot) else {
+                // A fault may be one of this place alone. Starting looks at it, to say what it could not start.
+                survey.flags.set(DefFlags::PLACED.or(DefFlags::LIVELY));
+                continue;
+            };
+            match member.tag() {
+                Tag::LAZY => {
+                    let within_limit = self.survey(member.as_def()).is_ok();
+                    let child = self.store[member.as_def()];
+                    survey.size = survey.size.saturating_add(child.size);
+                    survey.height = survey.height.max(child.height.saturating_add(1));
+                    let quiet = child.flags.has(DefFlags::PREFAB);
+                    survey.flags.set(child.flags.only(if quiet {
+                        DefFlags::BINDS.or(DefFlags::PLACED)
+                    } else {
+                        FOUND
+                    }));
+                    if !within_limit || survey.size > self.limits.expansion {
+                        break;
+                    }
+                }
+                Tag::LINK if self.links[member.id() as usize].binds() => survey.flags.set(DefFlags::BINDS),
+                Tag::METHOD if member.to_method().is_some_and(|method| self.method(method).listens.is_some()) => {
+                    survey.flags.set(DefFlags::LIVELY);
+                }
+                _ => {}
+            }
+        }
+        let own = self.store[def];
+        let has = |key| !own.flags.has(DefFlags::LIST) && self.store.shapes.find(own.shape, key).is_some();
+        if own.flags.has(DefFlags::TIMER) || has(known::INIT) || has(known::DEINIT) {
+            survey.flags.set(DefFlags::LIVELY);
+        }
+        if self.resolved(def).is_some_and(|own| own.bases.iter().any(|base| self.links[base.0 as usize].binds())) {
+            survey.flags.set(DefFlags::BINDS);
+        }
+        survey.flags.set(own.flags.only(DefFlags::PLACED));
+        survey
+    }
+}

@@ -1,0 +1,229 @@
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A result whose error is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, for a program to act on. The message is for people.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A path, a member or a name leads nowhere.
+    NotFound,
+    /// A value is not of the kind that is needed.
+    WrongKind,
+    /// A handle or a ticket is for something that is gone, or belongs to another world.
+    Stale,
+    /// A file is faulty: its syntax, a form, an include or a method that does not compile.
+    Content,
+    /// A script or a callback failed as it ran.
+    Script,
+    /// One of the [`Limits`](crate::Limits) was passed, or a queue is full.
+    Limit,
+    /// A file or folder could not be read.
+    Io,
+    /// The request makes no sense, or comes at the wrong time.
+    Invalid,
+    /// The request cannot be made from inside a callback.
+    Busy,
+}
+
+/// Whether something failed, or only looks like a mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Something failed.
+    Error,
+    /// The game goes on as written.
+    Warning,
+}
+
+/// A place in a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file, as its mount names it.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column in characters, from 1.
+    pub column: u32,
+    /// The text of the line; of a very long line, the part around the place.
+    pub excerpt: String,
+    /// The bytes of `excerpt` that are meant.
+    pub span: Range<usize>,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// One link in the chain of calls that led to an error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Caller {
+    /// The name of the method.
+    pub method: String,
+    /// Where in that method.
+    pub location: Option<Location>,
+}
+
+/// An error or a warning, with its place. Cloning it is cheap.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Arc<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    severity: Severity,
+    message: String,
+    help: Option<String>,
+    location: Option<Location>,
+    callers: Vec<Caller>,
+    /// The fault is that something is missing which an includer could supply, so it is none in a mixin.
+    wants_includer: bool,
+    reported: bool,
+}
+
+impl Error {
+    /// An error with no place yet. One that a callback returns gets the place of the word or form that called it.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Arc::new(Details {
+            kind,
+            severity: Severity::Error,
+            message: message.into(),
+            help: None,
+            location: None,
+            callers: Vec::new(),
+            wants_includer: false,
+            reported: false,
+        }))
+    }
+
+    /// Adds a hint at the cure.
+    #[must_use]
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        self.change(|details| details.help = Some(help.into()))
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Whether this is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// One line that says what went wrong, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// A hint at the cure, such as the nearest name.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// Where it went wrong, if that is in a file.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    /// The calls that led here, innermost first.
+    pub fn callers(&self) -> &[Caller] {
+        &self.0.callers
+    }
+
+    fn change(mut self, change: impl FnOnce(&mut Details)) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
+    }
+
+    pub(crate) fn content(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Content, message)
+    }
+
+    pub(crate) fn into_warning(self) -> Self {
+        self.change(|details| details.severity = Severity::Warning)
+    }
+
+    pub(crate) fn located(self, location: Option<Location>) -> Self {
+        self.change(|details| details.location = location)
+    }
+
+    pub(crate) fn called_from(self, callers: Vec<Caller>) -> Self {
+        self.change(|details| details.callers = callers)
+    }
+
+    pub(crate) fn excused_in_mixin(self) -> Self {
+        self.change(|details| details.wants_includer = true)
+    }
+
+    pub(crate) fn is_excused_in_mixin(&self) -> bool {
+        self.0.wants_includer
+    }
+
+    pub(crate) fn into_reported(self) -> Self {
+        self.change(|details| details.reported = true)
+    }
+
+    pub(crate) fn is_reported(&self) -> bool {
+        self.0.reported
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = self.location() {
+            write!(f, "{location}: ")?;
+        }
+        f.write_str(self.message())?;
+        if let Some(help) = self.help() {
+            write!(f, " ({help})")?;
+        }
+        for caller in self.callers() {
+            write!(f, "\n  in `{}`", caller.method)?;
+            if let Some(location) = &caller.location {
+                write!(f, " at {location}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The same as `Display`, since this is what `unwrap` and a failing `main` show.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Adds to `error` the one of `names` that is most like `wanted`, if any is like it.
+pub fn nearest<'a>(error: Error, wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Error {
+    // The distance is quadratic in the length, and a script can miss in a huge object on every frame.
+    const LONGEST: usize = 64;
+    const MOST: usize = 4096;
+    if wanted.len() > LONGEST {
+        return error;
+    }
+    let lower = wanted.to_lowercase();
+    let best = names
+        .into_iter()
+        .take(MOST)
+        .filter(|name| name.len() <= LONGEST && *name != wanted)
+        .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
+        .filter(|(distance, name)| *distance <= wanted.len().max(name.len()).div_ceil(2))
+        .min();
+    match best {
+        Some((_, name)) => error.with_help(format!("did you mean `{name}`?")),
+        None => error,
+    }
+}

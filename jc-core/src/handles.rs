@@ -1,0 +1,305 @@
+//! The host's names for things in a world. They live outside snapshots.
+//!
+//! A handle to an object that was made is its node's id, and costs nothing. Any other is an entry in a table, which
+//! remembers the object by its origin, since a rollback may take its node away and leave the object.
+
+use std::fmt;
+
+use hashbrown::HashMap;
+
+use crate::tree::{MAX_GENERATION, MAX_NODES, Origin};
+use crate::{Error, ErrorKind, Flags, MethodId, NodeId, Result, Step, World};
+
+const INDEX_BITS: u32 = MAX_NODES.ilog2();
+const IN_TABLE: u64 = 1 << 47;
+const TAG_SHIFT: u32 = 48;
+
+/// A checked name for an object, a list, a method or one plain member in a world.
+///
+/// It does not keep its object. Using it once that is gone, or in another world, is an error. Two handles to the same
+/// object are equal. The default handle names nothing.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Handle(u64);
+
+impl Handle {
+    /// The handle as a number, for a host to keep in its own data. It means nothing to a later run.
+    #[inline]
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The handle that [`Handle::to_bits`] gave. Any other number is a handle that is refused.
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    #[inline(always)]
+    fn id(self) -> NodeId {
+        NodeId { index: self.0 as u32 % MAX_NODES as u32, generation: (self.0 >> INDEX_BITS) as u32 & MAX_GENERATION }
+    }
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Handle({:#x})", self.0)
+    }
+}
+
+/// What a handle names now.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// An object or list.
+    Node(NodeId),
+    /// What these steps lead to from an object or list.
+    Member(NodeId, Box<[Step]>),
+    /// A method.
+    Method(MethodId),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Subject {
+    /// An object, or with steps, a plain value in it.
+    Part(Origin, Box<[Step]>),
+    Method(MethodId),
+}
+
+#[derive(Default)]
+struct Entry {
+    generation: u32,
+    subject: Option<Subject>,
+    /// The node that the origin had when last asked.
+    node: NodeId,
+    /// The list of one item that holds a value which the host made, until the host stores it.
+    boxed: Option<NodeId>,
+}
+
+#[derive(Default)]
+pub(crate) struct Handles {
+    entries: Vec<Entry>,
+    free: Vec<u32>,
+    known: HashMap<Subject, u32>,
+    /// Entries whose object is gone, and when that was noticed.
+    dead: HashMap<u32, u64>,
+    /// The table is pruned when it would grow past this.
+    prune_at: usize,
+    retained: HashMap<Handle, u32>,
+}
+
+#[cold]
+fn stale(message: &str) -> Error {
+    Error::new(ErrorKind::Stale, message)
+}
+
+impl World {
+    #[inline(always)]
+    fn encode(&self, id: NodeId, in_table: u64) -> Handle {
+        Handle(self.tag() << TAG_SHIFT | in_table | u64::from(id.generation) << INDEX_BITS | u64::from(id.index))
+    }
+
+    /// The handle of an object or list.
+    #[inline]
+    pub fn handle(&mut self, node: NodeId) -> Handle {
+        if self.tree[node].flags.has(Flags::MADE) { self.encode(node, 0) } else { self.member_handle(node, &[]) }
+    }
+
+    /// The handle of what `steps` lead to from `node`.
+    pub fn member_handle(&mut self, node: NodeId, steps: &[Step]) -> Handle {
+        let subject = Subject::Part(self.tree.origin(node), steps.into());
+        self.entry_for(subject, node)
+    }
+
+    /// The handle of a method.
+    pub fn method_handle(&mut self, method: MethodId) -> Handle {
+        self.entry_for(Subject::Method(method), NodeId::ROOT)
+    }
+
+    /// A handle to the only item of `boxed`, which [`World::rehome`] can later point at a member.
+    pub(crate) fn boxed_handle(&mut self, boxed: NodeId) -> Handle {
+        let handle = self.member_handle(boxed, &[Step::item(0)]);
+        self.handles.entries[handle.id().index()].boxed = Some(boxed);
+        handle
+    }
+
+    fn entry_for(&mut self, subject: Subject, node: NodeId) -> Handle {
+        let index = self.handles.known.get(&subject).copied().unwrap_or_else(|| {
+            if self.handles.free.is_empty() && self.handles.entries.len() >= self.handles.prune_at {
+                self.prune_handles();
+            }
+            let handles = &mut self.handles;
+            let index = handles.free.pop().unwrap_or_else(|| {
+                handles.entries.push(Entry::default());
+                handles.entries.len() as u32 - 1
+            });
+            let generation = handles.entries[index as usize].generation + 1;
+            handles.entries[index as usize] = Entry { generation, subject: Some(subject.clone()), node, boxed: None };
+            handles.known.insert(subject, index);
+            index
+        });
+        self.encode(NodeId { index, generation: self.handles.entries[index as usize].generation }, IN_TABLE)
+    }
+
+    /// The object or list that `handle` names, if it is one that is alive and at hand. The quick case of `target`.
+    #[inline(always)]
+    pub fn live_node(&self, handle: Handle) -> Option<NodeId> {
+        let mut node = handle.id();
+        if handle.0 >> TAG_SHIFT != self.tag() {
+            return None;
+        }
+        if handle.0 & IN_TABLE != 0 {
+            let entry = self.handles.entries.get(node.index()).filter(|entry| entry.generation == node.generation)?;
+            matches!(&entry.subject, Some(Subject::Part(_, steps)) if steps.is_empty()).then_some(())?;
+            node = entry.node;
+        }
+        self.tree.is_alive(node).then_some(node)
+    }
+
+    /// What `handle` names. A removed object is still there for a host that retains it, or a callback that was given it.
+    pub fn target(&mut self, handle: Handle) -> Result<Target> {
+        let target = self.any_target(handle)?;
+        let (Target::Node(node) | Target::Member(node, _)) = target else { return Ok(target) };
+        let is_kept = |outer: NodeId| {
+            self.tree.is_held_by_host(outer) || self.stack[..self.top].iter().any(|val| val.to_node() == Some(outer))
+        };
+        match self.tree.is_alive(node) || self.tree.outwards(node).any(is_kept) {
+            true => Ok(target),
+            false => Err(stale("the handle's object has been removed")),
+        }
+    }
+
+    /// The same, even if the object has been removed, as long as it is in memory.
+    fn any_target(&mut self, handle: Handle) -> Result<Target> {
+        if handle.0 >> TAG_SHIFT != self.tag() {
+            return Err(if handle.0 == 0 {
+                Error::new(ErrorKind::Invalid, "the handle is null")
+            } else {
+                stale("the handle is not of this world")
+            });
+        }
+        let (id, gone) = (handle.id(), || stale("the handle's object is gone"));
+        if handle.0 & IN_TABLE == 0 {
+            return (id.generation != 0 && self.tree.exists(id)).then_some(Target::Node(id)).ok_or_else(gone);
+        }
+        let entry = self.handles.entries.get_mut(id.index()).filter(|entry| entry.generation == id.generation);
+        match entry {
+            Some(Entry { boxed: Some(boxed), .. }) if self.tree.is_alive(*boxed) => {
+                Ok(Target::Member(*boxed, [Step::item(0)].into()))
+            }
+            Some(Entry { subject: Some(Subject::Method(method)), .. }) => Ok(Target::Method(*method)),
+            Some(Entry { subject: Some(Subject::Part(origin, steps)), node, .. }) => {
+                if !self.tree.exists(*node) {
+                    *node = self.tree.locate(*origin)?.ok_or_else(gone)?;
+                }
+                Ok(if steps.is_empty() { Target::Node(*node) } else { Target::Member(*node, steps.clone()) })
+            }
+            _ => Err(gone()),
+        }
+    }
+
+    /// The box of a value that the host made and has not stored.
+    pub fn box_of(&self, handle: Handle) -> Option<NodeId> {
+        let is_entry = handle.0 >> TAG_SHIFT == self.tag() && handle.0 & IN_TABLE != 0;
+        let entry = self
+            .handles
+            .entries
+            .get(handle.id().index())
+            .filter(|entry| is_entry && entry.generation == handle.id().generation);
+        entry?.boxed.filter(|boxed| self.tree.is_alive(*boxed))
+    }
+
+    /// If `handle` is to a value that the host made, makes it name the member where that has now been stored.
+    pub fn rehome(&mut self, handle: Handle, node: NodeId, steps: &[Step]) {
+        let Some(boxed) = self.box_of(handle) else { return };
+        self.tree.disown(boxed);
+        let (subject, index) = (Subject::Part(self.tree.origin(node), steps.into()), handle.id().index);
+        let entry = &mut self.handles.entries[index as usize];
+        entry.node = node;
+        if let Some(old) = entry.subject.replace(subject.clone()) {
+            self.handles.known.remove(&old);
+        }
+        self.handles.known.entry(subject).or_insert(index);
+        // Waiting for the entry to end would leave the handle on the box until then.
+        drop(self.destroy(boxed));
+    }
+
+    /// Keeps the handle's object readable, even if it is removed, until a matching [`World::release`].
+    pub fn retain(&mut self, handle: Handle) -> Result<()> {
+        let target = self.any_target(handle)?;
+        let count = self.handles.retained.entry(handle).or_default();
+        *count += 1;
+        if let (1, Target::Node(node) | Target::Member(node, _)) = (*count, target) {
+            self.tree.hold_for_host(handle, node);
+        }
+        Ok(())
+    }
+
+    /// Undoes a retain. With none left to undo, gives up a value that the host made or took and has not stored.
+    pub fn release(&mut self, handle: Handle) -> Result<()> {
+        if let Some(count) = self.handles.retained.get_mut(&handle) {
+            *count -= 1;
+            if *count == 0 {
+                self.handles.retained.remove(&handle);
+                self.tree.unhold_for_host(handle);
+            }
+            return Ok(());
+        }
+        let node = match (self.box_of(handle), self.target(handle)?) {
+            (Some(node), _) | (None, Target::Node(node)) => Some(node),
+            _ => None,
+        };
+        match node.filter(|node| self.tree[*node].flags.has(Flags::HOST_OWNED)) {
+            Some(node) => {
+                self.tree.disown(node);
+                Ok(())
+            }
+            None => {
+                Err(Error::new(ErrorKind::Invalid, "the handle is not retained, and its value is not the host's own"))
+            }
+        }
+    }
+
+    pub(crate) fn restore_handles(&mut self) {
+        let (entries, tree) = (&self.handles.entries, &self.tree);
+        self.handles.dead.retain(|index, _| !entries[*index as usize].may_be_in(tree));
+        self.tree.drop_host_holds();
+        let retained: Vec<Handle> = self.handles.retained.keys().copied().collect();
+        for handle in retained {
+            if let Ok(Target::Node(node) | Target::Member(node, _)) = self.any_target(handle) {
+                self.tree.hold_for_host(handle, node);
+            }
+        }
+    }
+
+    fn prune_handles(&mut self) {
+        let now = self.moment();
+        for index in 0..self.handles.entries.len() as u32 {
+            let entry = &self.handles.entries[index as usize];
+            if entry.subject.is_none() || entry.may_be_in(&self.tree) {
+                continue;
+            }
+            let since = *self.handles.dead.entry(index).or_insert(now);
+            if self.could_return_to(since) {
+                continue;
+            }
+            let handles = &mut self.handles;
+            handles.dead.remove(&index);
+            let entry = &mut handles.entries[index as usize];
+            if let Some(subject) = entry.subject.take().filter(|subject| handles.known.get(subject) == Some(&index)) {
+                handles.known.remove(&subject);
+            }
+            handles.free.extend((entry.generation < MAX_GENERATION).then_some(index));
+        }
+        self.handles.prune_at = 2 * (self.handles.entries.len() - self.handles.free.len()) + 256;
+    }
+}
+
+impl Entry {
+    fn may_be_in(&self, tree: &crate::Tree) -> bool {
+        match &self.subject {
+            Some(Subject::Part(origin, _)) => {
+                tree.may_have(*origin) || self.boxed.is_some_and(|boxed| tree.exists(boxed))
+            }
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Between the host's values and the tree's.
+
+use crate::{Error, ErrorKind, Flags, Handle, Intent, NodeId, Result, Route, Tag, Target, Val, Value, World};
+
+impl World {
+    /// The value that `handle` names. A native value is the slot's own.
+    #[inline]
+    pub fn resolve(&mut self, handle: Handle, intent: Intent) -> Result<Val> {
+        match self.live_node(handle) {
+            Some(node) => Ok(node.into()),
+            None => self.resolve_slowly(handle, intent),
+        }
+    }
+
+    fn resolve_slowly(&mut self, handle: Handle, intent: Intent) -> Result<Val> {
+        match self.target(handle)? {
+            Target::Node(node) => Ok(node.into()),
+            Target::Method(method) => Ok(Val::method(method)),
+            Target::Member(node, steps) if self.tree.has(node.into(), steps[0], intent)? => {
+                self.tree.read(node.into(), Route::here(&steps), intent)
+            }
+            Target::Member(..) => Err(Error::new(ErrorKind::Stale, "the handle's member has been deleted")),
+        }
+    }
+
+    /// `val`, for the host to keep.
+    #[inline]
+    pub fn export(&mut self, val: Val) -> Value {
+        Value::from_inert(val).unwrap_or_else(|| self.export_owned(val))
+    }
+
+    fn export_owned(&mut self, val: Val) -> Value {
+        match (val.to_node(), val.to_method(), self.tree.native_ref(val)) {
+            (Some(node), ..) => Value::Handle(self.handle(node)),
+            (_, Some(method), _) => Value::Handle(self.method_handle(method)),
+            (.., Some(native)) => Value::Native(native.to_owned()),
+            _ => Value::String(self.tree.text(val).unwrap_or_default().to_owned()),
+        }
+    }
+
+    /// `value`, for the tree. A list or object is made with no parent, and removed unless it is stored in this entry.
+    #[inline]
+    pub fn import(&mut self, value: Value) -> Result<Val> {
+        value.to_inert().map_or_else(|| self.import_owned(value, 0), Ok)
+    }
+
+    fn import_owned(&mut self, value: Value, depth: u32) -> Result<Val> {
+        match value {
+            Value::String(text) => self.tree.string(&text),
+            Value::Native(native)
+                if self.tree.defs.types().iter().any(|info| std::sync::Arc::ptr_eq(info, native.borrow().info)) =>
+            {
+                self.tree.native(native)
+            }
+            Value::Native(_) => Err(Error::new(ErrorKind::Invalid, "the native value's type belongs to another world")),
+            Value::Handle(handle) => {
+                let val = self.resolve(handle, Intent::Use)?;
+                // It would be moved in, and lost with the rest if that then could not be stored.
+                if depth > 0
+                    && val.to_node().is_some_and(|node| {
+                        node != NodeId::ROOT && self.tree.parent(node).is_none() && self.tree.is_alive(node)
+                    })
+                {
+                    let error = Error::new(
+                        ErrorKind::Invalid,
+                        "a list or object value cannot hold an object that has no parent",
+                    );
+                    return Err(error.with_help("store the list or object first, and then put that in it"));
+                }
+                Ok(self.tree.detached(val))
+            }
+            Value::Strong(handle) => {
+                let val = self.import_owned(Value::Handle(handle), depth)?;
+                self.tree.node(val).map(|_| val.retagged(Tag::STRONG))
+            }
+            Value::List(_) | Value::Object(_) if depth >= self.tree.defs.limits.nesting => {
+                Err(self.tree.defs.limits.nesting_error())
+            }
+            Value::List(items) => {
+                let list = self.tree.new_list()?;
+                self.tree.orphan(list);
+                for item in items {
+                    let item = self.import_owned(item, depth + 1)?;
+                    self.add(list, item)?;
+                }
+                Ok(list.into())
+            }
+            Value::Object(members) => {
+                let object = self.tree.new_object(false)?;
+                self.tree.orphan(object);
+                for (name, member) in members {
+                    let (name, member) = (self.tree.string(&name)?, self.import_owned(member, depth + 1)?);
+                    let name = self.tree.name(object.into(), name)?;
+                    self.put(object, name, member)?;
+                }
+                Ok(object.into())
+            }
+            plain => Ok(plain.to_inert().unwrap_or_default()),
+        }
+    }
+
+    /// Makes `val` the host's own until it stores or releases it, and returns its handle.
+    pub fn hand_over(&mut self, val: Val) -> Result<Handle> {
+        if let Some(node) = val.to_node() {
+            if self.tree.parent(node).is_none() && node != NodeId::ROOT {
+                self.tree.flags_mut(node).set(Flags::HOST_OWNED);
+            }
+            return Ok(self.handle(node));
+        }
+        let boxed = self.tree.new_list()?;
+        self.tree.orphan(boxed);
+        self.add(boxed, val)?;
+        self.tree.flags_mut(boxed).set(Flags::HOST_OWNED);
+        Ok(self.boxed_handle(boxed))
+    }
+}

@@ -1,0 +1,45 @@
+//! The object tree of JC. Games use `jc-runtime`; what is public here is for the other `jc-` crates, and may change.
+//!
+//! Files compile into immutable [`Defs`]. The [`Tree`] holds only what differs from them. A [`World`] adds the state
+//! of the layers above, and is what every callback receives.
+
+#[macro_use]
+mod flat;
+
+mod defs;
+mod digest;
+mod error;
+mod handles;
+mod host;
+mod key;
+mod layer;
+mod limits;
+mod native;
+mod path;
+mod run;
+mod snapshot;
+mod tree;
+mod val;
+mod value;
+mod vector;
+mod world;
+
+pub use defs::{
+    Builder, DefId, Defs, Entry, Findings, Form, FormKind, Listens, Method, MethodId, MethodKind, Mount, Parser, Raw,
+    Site, Sites, Span, Spot, SyntaxError,
+};
+pub use digest::Digest;
+pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};
+pub use handles::{Handle, Target};
+pub use key::Key;
+pub use layer::{Layer, Layers};
+pub use limits::Limits;
+pub use native::{Field, FieldAccess, Hooks, NativeValue, TypeInfo};
+pub use path::{Path, Route, Start, Step};
+pub use run::{Invocation, Outcome, Run};
+pub use snapshot::Snapshot;
+pub use tree::{Flags, Hasher, Hot, Intent, Name, NodeId, PackId, Part, Tree, Visitor};
+pub use val::{Tag, Val};
+pub use value::{Kind, Value, with_article};
+pub use vector::{V2, V3};
+pub use world::World;

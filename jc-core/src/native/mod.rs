@@ -1,0 +1,8 @@
+//! Values of the host's own types.
+
+mod info;
+mod pool;
+
+pub(crate) use info::NativeRef;
+pub use info::{Field, FieldAccess, Hooks, NativeValue, TypeInfo};
+pub(crate) use pool::Pools;

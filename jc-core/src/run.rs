@@ -1,0 +1,198 @@
+//! Entries: everything that one call from the host, one `tick` subscriber, one due wait or one posted call causes.
+
+use crate::{Caller, Error, ErrorKind, MethodId, NodeId, Result, Spot, Val, World};
+
+/// A chain of calls longer than this is cut in the middle.
+const SHOWN_CALLERS: usize = 16;
+
+/// One call of a method.
+#[derive(Clone, Copy, Debug)]
+pub struct Invocation {
+    /// The method's `self`.
+    pub this: NodeId,
+    /// Where its arguments begin on the stack.
+    pub args: usize,
+    /// How many there are.
+    pub count: usize,
+}
+
+/// How a method came out.
+#[derive(Clone, Copy, Debug)]
+pub enum Outcome {
+    /// It ended, with this result.
+    Done(Val),
+    /// It waits. The number is the scheduler's name for it.
+    Waiting(u64),
+    /// It was ended where it would have waited.
+    Ended,
+    /// It failed, and [`Run::failure`] has been reported.
+    Failed,
+}
+
+/// The state of the entry that is under way.
+#[derive(Default)]
+pub struct Run {
+    /// The steps that are left. Below zero, the entry has to be aborted.
+    pub steps: i64,
+    /// How deep calls are nested.
+    pub depth: u32,
+    /// A limit was passed, so every running method ends and no other begins.
+    pub aborted: bool,
+    /// The methods that are calling, outermost first, and where each does.
+    pub callers: Vec<(MethodId, Spot)>,
+    /// The error that the last failed method ended with.
+    pub failure: Option<Error>,
+    /// How many entries are nested: a callback's calls are part of the entry that called it.
+    entries: u32,
+    /// Whether deferred blocks have had their further budget.
+    reprieved: bool,
+}
+
+impl World {
+    /// Runs `body` as an entry, or as part of the one that is under way.
+    #[inline(always)]
+    pub fn entry<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        if self.run.entries == 0 {
+            self.renew_budget();
+        }
+        self.run.entries += 1;
+        let top = self.top;
+        let result = body(self);
+        self.top = top;
+        self.run.entries -= 1;
+        self.tidy();
+        result
+    }
+
+    #[inline(always)]
+    fn renew_budget(&mut self) {
+        self.run.steps = self.tree.defs.limits.steps.min(i64::MAX as u64) as i64;
+        (self.run.aborted, self.run.reprieved) = (false, false);
+    }
+
+    /// Outside any entry: removes and frees what was left behind, and reports the warnings of files just read.
+    #[inline(always)]
+    pub fn tidy(&mut self) {
+        if (self.tree.has_garbage() | !self.tree.defs.warnings.is_empty()) && self.run.entries == 0 {
+            self.tidy_now();
+        }
+    }
+
+    #[inline(never)]
+    fn tidy_now(&mut self) {
+        // One budget for all of it, since a `deinit` can leave another object behind each time.
+        self.renew_budget();
+        self.run.entries += 1;
+        self.remove_abandoned();
+        self.run.entries -= 1;
+        if !self.tree.defs.warnings.is_empty() {
+            self.report_warnings();
+        }
+    }
+
+    /// Fails inside a callback, where `what` cannot be done.
+    pub fn between_entries(&self, what: &str) -> Result<()> {
+        match self.run.entries {
+            0 => Ok(()),
+            _ => Err(Error::new(ErrorKind::Busy, format!("{what} cannot be done inside a callback"))),
+        }
+    }
+
+    /// Pushes `val` on the stack, where it stays until `top` is put back.
+    #[inline(always)]
+    pub fn push(&mut self, val: Val) {
+        if self.top == self.stack.len() {
+            self.stack.resize(self.top + 64, Val::NULL);
+        }
+        self.stack[self.top] = val;
+        self.top += 1;
+    }
+
+    /// Counts `steps` against the budget.
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> Result<()> {
+        self.run.steps -= steps as i64;
+        if self.run.steps < 0 { Err(self.out_of_steps()) } else { Ok(()) }
+    }
+
+    /// Aborts the entry, whose budget has run out.
+    #[cold]
+    pub fn out_of_steps(&mut self) -> Error {
+        self.abort(self.tree.defs.limits.steps_error())
+    }
+
+    #[cold]
+    fn abort(&mut self, error: Error) -> Error {
+        // It is one error, however many deferred blocks run into it again.
+        let is_repeat =
+            std::mem::replace(&mut self.run.aborted, true) || self.run.reprieved && self.run.steps < -1 << 40;
+        if self.run.reprieved && self.run.steps < 0 {
+            self.run.steps = i64::MIN / 2;
+        }
+        if is_repeat { error.into_reported() } else { error }
+    }
+
+    /// Runs a deferred block. If the entry was aborted, all of those share one further budget.
+    pub fn reprieve(&mut self, block: impl FnOnce(&mut Self)) {
+        let aborted = std::mem::take(&mut self.run.aborted);
+        if aborted && !self.run.reprieved {
+            self.renew_budget();
+            self.run.reprieved = true;
+        }
+        block(self);
+        self.run.aborted |= aborted;
+    }
+
+    /// Runs `method`. This is no event: that is `jc-events`' business.
+    #[inline(always)]
+    pub fn invoke(&mut self, method: MethodId, call: &Invocation) -> Outcome {
+        let invoke = self.tree.defs.method(method).kind.invoke;
+        self.nested(Some(method), |world| invoke(world, method, call))
+    }
+
+    /// Runs `body`, which runs `method` if any, one call deeper.
+    #[inline(always)]
+    pub fn nested(&mut self, method: Option<MethodId>, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        self.run.steps -= 1;
+        if (self.run.depth >= self.tree.defs.limits.call_depth) | (self.run.steps < 0) | self.run.aborted {
+            return self.refuse(method);
+        }
+        self.run.depth += 1;
+        let outcome = body(self);
+        self.run.depth -= 1;
+        outcome
+    }
+
+    #[cold]
+    fn refuse(&mut self, method: Option<MethodId>) -> Outcome {
+        if self.run.aborted {
+            return Outcome::Failed;
+        }
+        let limits = &self.tree.defs.limits;
+        let error = self.abort(if self.run.steps < 0 { limits.steps_error() } else { limits.call_depth_error() });
+        let defs = &self.tree.defs;
+        let spot =
+            self.run.callers.last().map(|(_, spot)| *spot).or(method.map(|method| defs.method(method).head.into()));
+        self.fail(spot.into_iter().fold(error, |error, spot| defs.at(spot, error)))
+    }
+
+    /// Reports `error`, with the chain of calls, as the end of the running method.
+    #[cold]
+    pub fn fail(&mut self, mut error: Error) -> Outcome {
+        if !error.is_reported() {
+            // A report takes as long as thousands of steps, and a loop can cause one in every turn.
+            self.run.steps -= (self.tree.defs.limits.steps / 20_000) as i64;
+            let (defs, callers) = (&self.tree.defs, &self.run.callers);
+            let caller = |(method, spot): &(MethodId, Spot)| Caller {
+                method: defs.method(*method).name.to_string(),
+                location: defs.locate(*spot),
+            };
+            let cut = SHOWN_CALLERS / 2..callers.len().saturating_sub(SHOWN_CALLERS / 2);
+            let shown = callers.iter().rev().enumerate().filter(|(index, _)| !cut.contains(index));
+            let chain = shown.map(|(_, call)| caller(call)).collect();
+            error = callers.last().into_iter().fold(error, |error, (_, spot)| defs.at(*spot, error)).called_from(chain);
+        }
+        self.run.failure = Some(self.report(error));
+        Outcome::Failed
+    }
+}

@@ -1,0 +1,60 @@
+//! Freeing removed objects that only keep each other readable, through strong references.
+
+use hashbrown::HashMap;
+
+use super::{Flags, Loc, NodeId, Tree};
+use crate::Tag;
+
+/// One removed object with all that is in it.
+#[derive(Default)]
+struct Removed {
+    /// The holds on it and on its parts, less those that come from removed objects.
+    outside_holds: i64,
+    /// The removed objects that it holds.
+    holds: Vec<NodeId>,
+}
+
+impl Tree {
+    /// Frees the removed objects that nothing in use leads to, and returns how many nodes that freed.
+    pub(crate) fn collect_cycles(&mut self) -> usize {
+        let ids = (0..).zip(&self.state.nodes).map(|(index, node)| NodeId { index, generation: node.generation });
+        let is_top = |node: &NodeId| {
+            node.generation != 0 && self[*node].flags.has(Flags::REMOVED) && self.parent(*node).is_none()
+        };
+        let tops: Vec<NodeId> = ids.filter(is_top).collect();
+
+        let mut removed: HashMap<NodeId, Removed> = tops.iter().map(|top| (*top, Removed::default())).collect();
+        for top in &tops {
+            self.tally(*top, *top, &mut removed);
+        }
+        let mut in_use: Vec<NodeId> = tops.iter().copied().filter(|top| removed[top].outside_holds > 0).collect();
+        while let Some(top) = in_use.pop() {
+            in_use.extend(removed.remove(&top).into_iter().flat_map(|top| top.holds));
+        }
+
+        let before = self.state.free_nodes.len();
+        tops.into_iter().filter(|top| removed.contains_key(top)).for_each(|top| self.free_node(top));
+        self.free_garbage();
+        self.state.free_nodes.len() - before
+    }
+
+    fn tally(&self, node: NodeId, top: NodeId, removed: &mut HashMap<NodeId, Removed>) {
+        let mut holds = i64::from(self[node].holds);
+        for pos in self.has_slots(node).then(|| self.positions(node)).into_iter().flatten() {
+            let val = self.raw(Loc { node, pos });
+            if val.tag() == Tag::CHILD {
+                holds -= i64::from(self[val.as_node()].holds > 0);
+                self.tally(val.as_node(), top, removed);
+            } else if matches!(val.tag(), Tag::STRONG | Tag::STRONG_MEMBER)
+                && let Some(held) = self.outwards(val.as_node()).last().filter(|held| removed.contains_key(held))
+            {
+                removed.entry(held).or_default().outside_holds -= 1;
+                removed.entry(top).or_default().holds.push(held);
+            }
+        }
+        if let Some(annex) = self.annex(node) {
+            self.tally(annex, top, removed);
+        }
+        removed.entry(top).or_default().outside_holds += holds;
+    }
+}

@@ -1,0 +1,108 @@
+//! What starting and stopping an object have to visit. What they do there is `jc-events`' business.
+
+use super::{Flags, Loc, NodeId, Tree};
+use crate::defs::DefFlags;
+use crate::{Error, Key, MethodId, Result, Step, Tag};
+
+/// Something in an object that starting it has to act on.
+pub enum Part {
+    /// An object or list that becomes started. Its own parts follow, and then its `End`.
+    Begin(NodeId),
+    /// A method that subscribes, with its object and its name there.
+    Listener(NodeId, Key, MethodId),
+    /// The end of the parts of an object or list.
+    End(NodeId),
+    /// An object that cannot be started, since it is faulty.
+    Broken(Error),
+}
+
+impl Tree {
+    /// Marks `node` as started and returns true, if that is all there is to starting it.
+    #[inline]
+    pub fn start_if_idle(&mut self, node: NodeId) -> Result<bool> {
+        let is_idle = !self.defs.survey(self[node].def)?.has(DefFlags::LIVELY) && !self.has_slots(node);
+        if is_idle {
+            self[node].flags.set(Flags::STARTED);
+        }
+        Ok(is_idle)
+    }
+
+    /// Marks `node` and all in it as started, prefabs apart, and adds to `parts`, in order, what is left to do.
+    ///
+    /// A part with nothing to do gets no node, and takes the mark from its parent if it ever gets one.
+    pub fn mark_started(&mut self, node: NodeId, parts: &mut Vec<Part>) -> Result<()> {
+        self.wake_parts(node)?;
+        self.list_parts(node, parts);
+        Ok(())
+    }
+
+    /// Gives a node to each part that has something to do. This may fail, so it comes before any mark.
+    fn wake_parts(&mut self, node: NodeId) -> Result<()> {
+        let is_lively = self.defs.survey(self[node].def)?.has(DefFlags::LIVELY);
+        if !is_lively && !self.has_slots(node) {
+            return Ok(());
+        }
+        for pos in self.positions(node) {
+            let val = self.settled(Loc { node, pos });
+            let wakes = match val.tag() {
+                Tag::LAZY => {
+                    self.defs.survey(val.as_def())?.only(DefFlags::LIVELY.or(DefFlags::PREFAB)) == DefFlags::LIVELY
+                }
+                Tag::CHILD => !self[val.as_node()].flags.has(Flags::PREFAB),
+                _ => false,
+            };
+            if let Some(child) = if wakes { self.child(Loc { node, pos })? } else { None } {
+                self.wake_parts(child)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn list_parts(&mut self, node: NodeId, parts: &mut Vec<Part>) {
+        let is_new = !self[node].flags.has(Flags::STARTED);
+        self[node].flags.set(Flags::STARTED);
+        if !self.has_slots(node) && !self.def_flags(node).has(DefFlags::LIVELY) {
+            return parts.extend([Part::Begin(node), Part::End(node)].into_iter().filter(|_| is_new));
+        }
+        parts.extend(is_new.then_some(Part::Begin(node)));
+        for pos in self.positions(node) {
+            let (loc, val) = (Loc { node, pos }, self.raw(Loc { node, pos }));
+            match val.to_method() {
+                Some(method) if is_new && self.defs.method(method).listens.is_some() => {
+                    parts.push(Part::Listener(node, self.step_at(loc).key, method));
+                }
+                _ if val.tag() == Tag::CHILD && !self[val.as_node()].flags.has(Flags::PREFAB.or(Flags::STOPPING)) => {
+                    self.list_parts(val.as_node(), parts);
+                }
+                _ if is_new && val.tag() == Tag::FAULT && self.is_written_as_object(loc) => {
+                    parts.push(Part::Broken(self.defs.fault_of(val)));
+                }
+                _ => {}
+            }
+        }
+        parts.extend(is_new.then_some(Part::End(node)));
+    }
+
+    fn is_written_as_object(&mut self, loc: Loc) -> bool {
+        let def = self[loc.node].def;
+        match self.step_at(loc) {
+            Step { index: Step::NO_INDEX, .. } => {
+                let slot = self.defs.slot(&self.defs.store[def], self.step_at(loc));
+                let top = slot.and_then(|slot| self.defs.member_layers(def, slot).pop());
+                top.is_some_and(|top| self.defs.store[top.site].tag() == Tag::LAZY)
+            }
+            _ => true,
+        }
+    }
+
+    /// Adds to `nodes` those in and at `node` that exist, children before their parent.
+    pub fn list_nodes(&mut self, node: NodeId, nodes: &mut Vec<NodeId>) {
+        self.each_child(node, |tree, child| tree.list_nodes(child, nodes));
+        nodes.push(node);
+    }
+
+    /// Where the definition of `node` is written, for messages about it.
+    pub fn site(&self, node: NodeId) -> crate::Site {
+        self.defs.store[self[node].def].site
+    }
+}

@@ -1,0 +1,201 @@
+//! The live tree: a node for each object or list that has been touched, holding only what differs from its definition.
+//!
+//! Nothing here may let the game tell whether a node exists yet. Looking makes nodes; it never marks, binds or counts.
+
+mod bind;
+mod collect;
+mod copy;
+mod cursor;
+mod dump;
+mod edit;
+mod hash;
+mod hold;
+mod hot;
+mod layout;
+mod life;
+mod node;
+mod origin;
+mod pack;
+mod read;
+mod remove;
+mod rope;
+mod rows;
+mod table;
+mod text;
+mod write;
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+pub use dump::Visitor;
+pub use edit::Name;
+pub use hash::Hasher;
+pub(crate) use hash::hash_inert;
+pub use hot::Hot;
+pub use life::Part;
+pub use node::{Flags, NodeId};
+pub(crate) use node::{MAX_GENERATION, MAX_NODES, Node};
+pub(crate) use origin::Origin;
+pub use pack::PackId;
+pub use read::Intent;
+
+use crate::defs::{LinkId, PlaceId};
+use crate::flat::Slab;
+use crate::native::Pools;
+use crate::{DefId, Defs, Handle, Limits, Result, Step, Val};
+
+/// A slot: a member of an object or an item of a list. It holds until the node's members next change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Loc {
+    pub node: NodeId,
+    /// The index in a list, the slot in a shape, or the entry in a table.
+    pub pos: u32,
+}
+
+reusing_clone! {
+    /// All of the tree that a snapshot holds. It is plain data, with no address in it.
+    #[derive(Default)]
+    pub(crate) struct State {
+        nodes: Vec<Node>,
+        free_nodes: Vec<u32>,
+        rows: rows::Rows,
+        tables: Slab<table::Table>,
+        ropes: Slab<rope::Rope>,
+        strings: Slab<Option<text::Counted>>,
+        natives: Pools,
+        packs: Slab<pack::Pack>,
+        /// For each node, how many methods, jobs and posted calls of other objects have it.
+        pins: Vec<u32>,
+        /// Nodes that are no longer where their definition put them, both ways round.
+        moved: HashMap<Origin, NodeId>,
+        origins: HashMap<u32, Origin>,
+        /// For a node, a hidden object: its deleted plain members, which `-s` still reads, and its bound bases.
+        annexes: HashMap<u32, NodeId>,
+        /// What `-w` and `-s` references that leave `DOCS` found when the game first used them.
+        first_uses: BTreeMap<u64, Val>,
+        /// The `each` loops that are under way in a list.
+        cursors: HashMap<u32, SmallVec<[PackId; 2]>>,
+        ids: HashMap<u32, i64>,
+        by_id: HashMap<i64, NodeId>,
+        last_id: i64,
+        last_fresh_key: u64,
+        random: u64,
+        /// Nodes that may have no parent and no keeper when the entry ends.
+        orphans: Vec<NodeId>,
+        /// What may have lost its last holder.
+        garbage: Vec<Val>,
+        /// Parentless results of the host's calls, kept until the next frame.
+        lent: Vec<NodeId>,
+        /// The node that each of the host's retained handles holds, and for each such node how many do.
+        host_holds: HashMap<Handle, NodeId>,
+        host_held: HashMap<NodeId, u32>,
+        /// Memory that the lengths of the pools do not show.
+        other_bytes: usize,
+    }
+}
+
+/// The definitions, and the live objects over them.
+pub struct Tree {
+    /// The definitions.
+    pub defs: Defs,
+    pub(crate) state: State,
+    /// For each node slot, the last generation given out. A rollback leaves these be, so what it undoes stays stale.
+    generations: Vec<u32>,
+    /// The node that each place's object had when last asked.
+    place_nodes: HashMap<PlaceId, NodeId>,
+    /// The steps from an owner to a plain value that some reference is bound to.
+    tails: Vec<(LinkId, Box<[Step]>)>,
+    tail_ids: HashMap<(LinkId, Box<[Step]>), u32>,
+    /// How much may be allocated before the memory is added up again.
+    allowance: usize,
+    /// The bytes of strings and native values made since they were last swept.
+    unswept: usize,
+}
+
+impl Tree {
+    pub(crate) fn new(limits: Limits, seed: u64) -> Self {
+        let mut tree = Self {
+            defs: Defs::new(limits),
+            state: State { random: seed, ..State::default() },
+            generations: Vec::new(),
+            place_nodes: HashMap::new(),
+            tails: Vec::new(),
+            tail_ids: HashMap::new(),
+            allowance: 0,
+            unswept: 0,
+        };
+        tree.add_node(tree.defs.root, Flags::STATIC.or(Flags::MADE));
+        tree
+    }
+
+    /// The definition that `node` differs from.
+    #[inline]
+    pub(crate) fn def_of(&self, node: NodeId) -> DefId {
+        self[node].def
+    }
+
+    /// About how many bytes the definitions and the game's state take.
+    pub fn bytes(&self) -> usize {
+        let state = &self.state;
+        let nodes = (state.nodes.len() - state.free_nodes.len()) * (size_of::<Node>() + size_of::<u32>());
+        let maps = (state.moved.len() + state.ids.len()) * 64 + size_of_val(&state.garbage[..]);
+        let slabs = state.tables.bytes() + state.ropes.bytes() + state.strings.bytes() + state.packs.bytes();
+        self.defs.bytes() + nodes + maps + slabs + state.rows.bytes() + state.natives.bytes() + state.other_bytes
+    }
+
+    /// Fails if `bytes` more would pass the memory limit. It comes before a change, so that none is left half made.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        match self.allowance.checked_sub(bytes) {
+            Some(left) => self.allowance = left,
+            None => self.renew_allowance(bytes)?,
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn renew_allowance(&mut self, bytes: usize) -> Result<()> {
+        let left = self.defs.limits.memory_bytes.checked_sub(self.bytes().saturating_add(bytes));
+        let left = left.filter(|_| self.state.nodes.len() + (1 << 20) < MAX_NODES);
+        self.allowance = left.ok_or_else(|| self.defs.limits.memory_error())?.min(1 << 20);
+        Ok(())
+    }
+
+    /// Counts `bytes` of a layer's game state against the memory limit.
+    #[inline]
+    pub fn charge(&mut self, bytes: usize) -> Result<()> {
+        self.reserve(bytes)?;
+        self.state.other_bytes += bytes;
+        Ok(())
+    }
+
+    /// Undoes a [`Tree::charge`].
+    #[inline]
+    pub fn refund(&mut self, bytes: usize) {
+        self.state.other_bytes -= bytes;
+    }
+
+    /// The next of the game's random numbers, from 0 up to but not including 1. The generator is SplitMix64.
+    pub fn random(&mut self) -> f64 {
+        self.state.random = self.state.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        (crate::digest::scramble(self.state.random) >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    /// The lasting id of `node`, which it gets when it is first asked for one.
+    pub fn id(&mut self, node: NodeId) -> i64 {
+        let state = &mut self.state;
+        state.nodes[node.index()].flags.set(Flags::HAS_ID);
+        *state.ids.entry(node.index).or_insert_with(|| {
+            state.last_id += 1;
+            state.by_id.insert(state.last_id, node);
+            state.last_id
+        })
+    }
+
+    /// The object with this lasting id, unless it has been removed.
+    pub fn by_id(&self, id: i64) -> Option<NodeId> {
+        self.state.by_id.get(&id).copied().filter(|node| self.is_alive(*node))
+    }
+}

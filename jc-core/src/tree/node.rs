@@ -1,0 +1,264 @@
+use super::Tree;
+use super::rows::grow;
+use crate::DefId;
+use crate::defs::DefFlags;
+
+/// A handle has this many bits for a node's index, and for its generation.
+pub(crate) const MAX_NODES: usize = 1 << 27;
+pub(crate) const MAX_GENERATION: u32 = (1 << 20) - 1;
+pub(super) const NO_PARENT: u32 = u32::MAX;
+
+/// A live object or list. An id is never given out twice, not even after a rollback.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId {
+    pub(crate) index: u32,
+    pub(crate) generation: u32,
+}
+
+impl NodeId {
+    /// `ROOT`.
+    pub const ROOT: Self = Self { index: 0, generation: 1 };
+
+    /// A small number that no other existing node has, for a layer's own tables.
+    #[inline(always)]
+    pub const fn index(self) -> usize {
+        self.index as usize
+    }
+
+    #[inline(always)]
+    pub(crate) const fn to_bits(self) -> u64 {
+        self.index as u64 | (self.generation as u64) << 32
+    }
+
+    #[inline(always)]
+    pub(crate) const fn from_bits(bits: u64) -> Self {
+        Self { index: bits as u32, generation: (bits >> 32) as u32 }
+    }
+}
+
+/// What is true of a node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags(u32);
+
+impl Flags {
+    /// No flag.
+    pub const NONE: Self = Self(0);
+    /// It is a list.
+    pub const LIST: Self = Self(1);
+    /// It has a row of its own. Without this or `LARGE`, it reads its definition's.
+    pub(crate) const OWN_ROW: Self = Self(1 << 1);
+    /// Its members are in a table, or its items in a rope.
+    pub(crate) const LARGE: Self = Self(1 << 2);
+    /// The game may have written to it or to something in it. If a node has this, so do its ancestors.
+    pub(crate) const DIRTY: Self = Self(1 << 3);
+    /// The game has added or removed members or items.
+    pub(crate) const RESHAPED: Self = Self(1 << 4);
+    /// A list whose items no longer have the indices that they have in its definition.
+    pub(crate) const SHIFTED: Self = Self(1 << 5);
+    /// It is the very object that the files put somewhere, not a copy.
+    pub(crate) const STATIC: Self = Self(1 << 6);
+    /// It was made, and is not a part that another node's definition gave it.
+    pub(crate) const MADE: Self = Self(1 << 7);
+    /// It is in `State::moved`.
+    pub(crate) const MOVED: Self = Self(1 << 8);
+    /// It is not started with its parent.
+    pub const PREFAB: Self = Self(1 << 9);
+    /// It acts by itself.
+    pub const STARTED: Self = Self(1 << 10);
+    /// It is being started, and `init` has not been called yet.
+    pub const AWAITS_INIT: Self = Self(1 << 11);
+    /// It or an ancestor is being removed, or has been.
+    pub const STOPPING: Self = Self(1 << 12);
+    /// It is what is being removed, not just inside that.
+    pub(crate) const DOOMED: Self = Self(1 << 13);
+    /// It has been stopped, and takes no more subscriptions, waits or jobs.
+    pub const CLOSED: Self = Self(1 << 14);
+    /// It has been removed, for good.
+    pub const REMOVED: Self = Self(1 << 15);
+    /// The host made or took it, and has not stored or released it yet.
+    pub(crate) const HOST_OWNED: Self = Self(1 << 16);
+    pub(crate) const HAS_ID: Self = Self(1 << 17);
+    /// A reference is bound to one of its plain members.
+    pub(crate) const AIMED_AT: Self = Self(1 << 18);
+    pub(crate) const HAS_ANNEX: Self = Self(1 << 19);
+    /// A copy with `-tw` or `-ts` references that bind when it is placed.
+    pub(crate) const UNBOUND: Self = Self(1 << 20);
+    /// One of its events has subscribers or is registered.
+    pub const HEARD: Self = Self(1 << 21);
+    /// It has a scope.
+    pub const SCOPED: Self = Self(1 << 22);
+
+    /// The top byte is not flags. It is at least the levels of objects that the game has stored under this one.
+    const HEIGHT_SHIFT: u32 = 24;
+
+    /// Whether any of these is set.
+    #[inline(always)]
+    pub const fn has(self, any: Self) -> bool {
+        self.0 & any.0 != 0
+    }
+
+    /// Both sets together.
+    #[inline(always)]
+    pub const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Sets these.
+    #[inline(always)]
+    pub fn set(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    /// Clears these.
+    #[inline(always)]
+    pub fn clear(&mut self, other: Self) {
+        self.0 &= !other.0;
+    }
+
+    #[inline(always)]
+    pub(crate) const fn only(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn has_all(self, all: Self) -> bool {
+        self.0 & all.0 == all.0
+    }
+
+    pub(super) const fn height(self) -> u32 {
+        self.0 >> Self::HEIGHT_SHIFT
+    }
+
+    pub(super) fn set_height(&mut self, height: u32) {
+        self.0 = self.0 & ((1 << Self::HEIGHT_SHIFT) - 1) | height.min(255) << Self::HEIGHT_SHIFT;
+    }
+}
+
+/// 32 bytes: with its slot in a list, all that an untouched instance costs.
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    /// Zero while the node is free.
+    pub(crate) generation: u32,
+    pub(crate) def: DefId,
+    /// Of an object that is not large, its shape. Of a list, its length.
+    pub(crate) shape: u32,
+    /// Where its members are: in the definitions, the rows, the tables or the ropes, as its flags say.
+    pub(crate) row: u32,
+    pub(crate) parent: u32,
+    /// Its position in its parent; in a rope, its leaf.
+    pub(crate) at: u32,
+    /// What keeps it readable once it is removed. From then on, each child that is held counts too.
+    pub(crate) holds: u32,
+    pub(crate) flags: Flags,
+}
+
+impl Tree {
+    /// A parentless node that is exactly `def`.
+    #[inline]
+    pub(super) fn add_node(&mut self, def: DefId, mut flags: Flags) -> NodeId {
+        let source = &self.defs.store[def];
+        if source.flags.has(DefFlags::LIST) {
+            flags.set(Flags::LIST);
+        }
+        let (shape, row) = (source.shape, source.row);
+        let mut node = Node { generation: 0, def, shape, row, parent: NO_PARENT, at: 0, holds: 0, flags };
+        loop {
+            let index = self.state.free_nodes.pop().unwrap_or_else(|| {
+                grow(&mut self.state.nodes, 1);
+                self.state.nodes.push(node);
+                if self.generations.len() < self.state.nodes.len() {
+                    grow(&mut self.generations, 1);
+                    self.generations.push(0);
+                }
+                self.state.nodes.len() as u32 - 1
+            });
+            // A slot that has used up its generations is left empty for good.
+            let generation = &mut self.generations[index as usize];
+            if *generation < MAX_GENERATION {
+                *generation += 1;
+                node.generation = *generation;
+                self.state.nodes[index as usize] = node;
+                return NodeId { index, generation: node.generation };
+            }
+        }
+    }
+
+    /// Whether `node` has not been freed. A removed node may still exist.
+    #[inline(always)]
+    pub fn exists(&self, node: NodeId) -> bool {
+        self.state.nodes.get(node.index()).is_some_and(|found| found.generation == node.generation)
+    }
+
+    /// Whether `node` has not been removed.
+    #[inline(always)]
+    pub fn is_alive(&self, node: NodeId) -> bool {
+        is_alive(&self.state.nodes, node)
+    }
+
+    /// The flags of a node that exists.
+    #[inline(always)]
+    pub fn flags(&self, node: NodeId) -> Flags {
+        self[node].flags
+    }
+
+    /// The same, for a layer to change its own.
+    #[inline(always)]
+    pub fn flags_mut(&mut self, node: NodeId) -> &mut Flags {
+        &mut self[node].flags
+    }
+
+    /// The object or list that owns `node`.
+    #[inline]
+    pub fn parent(&self, node: NodeId) -> Option<NodeId> {
+        let index = self[node].parent;
+        self.state.nodes.get(index as usize).map(|parent| NodeId { index, generation: parent.generation })
+    }
+
+    /// `node` and its ancestors, innermost first.
+    #[inline]
+    pub fn outwards(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |node| self.parent(*node))
+    }
+
+    /// Whether `node` is a timer.
+    pub fn is_timer(&self, node: NodeId) -> bool {
+        self.def_flags(node).has(DefFlags::TIMER)
+    }
+
+    #[inline]
+    pub(super) fn def_flags(&self, node: NodeId) -> DefFlags {
+        self.defs.store[self[node].def].flags
+    }
+
+    #[inline]
+    pub(super) fn mark_dirty(&mut self, node: NodeId) {
+        let mut index = node.index;
+        while let Some(node) = self.state.nodes.get_mut(index as usize).filter(|node| !node.flags.has(Flags::DIRTY)) {
+            node.flags.set(Flags::DIRTY);
+            index = node.parent;
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn is_alive(nodes: &[Node], node: NodeId) -> bool {
+    nodes.get(node.index()).is_some_and(|found| found.generation == node.generation && !found.flags.has(Flags::REMOVED))
+}
+
+impl std::ops::Index<NodeId> for Tree {
+    type Output = Node;
+
+    #[inline(always)]
+    fn index(&self, node: NodeId) -> &Node {
+        debug_assert!(self.exists(node), "a freed node is used");
+        &self.state.nodes[node.index()]
+    }
+}
+
+impl std::ops::IndexMut<NodeId> for Tree {
+    #[inline(always)]
+    fn index_mut(&mut self, node: NodeId) -> &mut Node {
+        debug_assert!(self.exists(node), "a freed node is used");
+        &mut self.state.nodes[node.index()]
+    }
+}

@@ -1,0 +1,112 @@
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::handles::Handles;
+use crate::run::Run;
+use crate::snapshot::Snapshots;
+use crate::{Error, Layers, Limits, NodeId, Severity, Tree, Val};
+
+/// How many messages are kept for a host that has set no log.
+const KEPT_MESSAGES: usize = 1024;
+
+/// Numbers the worlds, so that one can refuse another's handles. It never reaches a result.
+static WORLDS: AtomicU32 = AtomicU32::new(0);
+
+type Sink<T> = Option<Box<dyn FnMut(&T) + Send>>;
+
+/// The tree, the layers' state, and what is running.
+pub struct World {
+    /// The definitions and the live objects.
+    pub tree: Tree,
+    /// The state of the crates above this one.
+    pub layers: Layers,
+    /// The registers and arguments of all running methods. It only grows; the part in use ends at `top`.
+    pub stack: Vec<Val>,
+    /// The end of the part of `stack` that is in use.
+    pub top: usize,
+    /// The entry that is under way.
+    pub run: Run,
+    /// Stops an object that is about to be removed.
+    pub on_stop: fn(&mut World, NodeId),
+    /// Runs when an entry has ended, before removed objects are freed.
+    pub on_tidy: fn(&mut World),
+    /// Receives errors and warnings.
+    pub log: Sink<Error>,
+    /// Receives the lines that scripts print.
+    pub print: Sink<str>,
+    pub(crate) handles: Handles,
+    pub(crate) snapshots: Snapshots,
+    number: u32,
+    errors: u64,
+    messages: VecDeque<Error>,
+}
+
+impl World {
+    /// An empty world with no layers. `seed` begins its random numbers.
+    pub fn new(limits: Limits, seed: u64) -> Self {
+        Self {
+            tree: Tree::new(limits, seed),
+            layers: Layers::default(),
+            stack: Vec::new(),
+            top: 0,
+            run: Run::default(),
+            on_stop: |_, _| {},
+            on_tidy: |_| {},
+            log: None,
+            print: None,
+            handles: Handles::default(),
+            snapshots: Snapshots::default(),
+            number: WORLDS.fetch_add(1, Ordering::Relaxed),
+            errors: 0,
+            messages: VecDeque::new(),
+        }
+    }
+
+    pub(crate) fn number(&self) -> u32 {
+        self.number
+    }
+
+    /// Sixteen bits, never zero, that go into everything that this world gives a host to keep.
+    #[inline(always)]
+    pub fn tag(&self) -> u64 {
+        u64::from(self.number % 0xffff + 1)
+    }
+
+    /// Gives `error` to the host's log, unless it has been there. Returns it, marked as reported.
+    #[cold]
+    pub fn report(&mut self, error: Error) -> Error {
+        if error.is_reported() {
+            return error;
+        }
+        self.errors += u64::from(error.severity() == Severity::Error);
+        match &mut self.log {
+            Some(log) => log(&error),
+            // The first errors are the ones that explain the rest.
+            None if self.messages.len() < KEPT_MESSAGES => self.messages.push_back(error.clone()),
+            None => {}
+        }
+        error.into_reported()
+    }
+
+    /// Reports `error` as a warning.
+    pub fn warn(&mut self, error: Error) {
+        self.report(error.into_warning());
+    }
+
+    /// How many errors have been reported.
+    pub fn error_count(&self) -> u64 {
+        self.errors
+    }
+
+    /// The oldest message that was reported while there was no log.
+    pub fn next_message(&mut self) -> Option<Error> {
+        self.messages.pop_front()
+    }
+
+    #[cold]
+    pub(crate) fn report_warnings(&mut self) {
+        for warning in std::mem::take(&mut self.tree.defs.warnings) {
+            self.report(warning);
+        }
+    }
+}

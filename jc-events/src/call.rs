@@ -1,0 +1,154 @@
+//! A call: the method, if there is one, and then each subscriber.
+
+use jc_core::{
+    Error, ErrorKind, Flags, Intent, Invocation, Key, MethodId, NodeId, Outcome, Result, Step, Val, World, with_article,
+};
+
+use crate::channel::{self, ChannelId, Listener};
+use crate::{Events, events, host};
+
+const NOW: Step = Step::member(Key::new("now"));
+
+/// The method that a call of `name` on `node` runs, if there is one.
+#[inline(always)]
+pub fn method_of(world: &mut World, node: NodeId, name: Step) -> Result<Option<MethodId>> {
+    match world.tree.peek(node, &[name]).and_then(Val::to_method) {
+        Some(method) => Ok(Some(method)),
+        None => look_for_method(world, node, name),
+    }
+}
+
+fn look_for_method(world: &mut World, node: NodeId, name: Step) -> Result<Option<MethodId>> {
+    let Some(member) = world.tree.member(node, name, Intent::Use)? else { return Ok(None) };
+    member.to_method().map(Some).ok_or_else(|| {
+        let (tree, found) = (&world.tree, with_article(world.tree.type_name(member)));
+        let name = tree.defs.name(name.key).map_or("the member".to_owned(), |name| format!("`{name}`"));
+        Error::new(ErrorKind::WrongKind, format!("{name} of {} is {found}, not a method", tree.describe(node)))
+    })
+}
+
+/// False only if a call of `event` on `node` has no subscribers and is not counted.
+#[inline(always)]
+pub fn is_heard(world: &World, node: NodeId, event: Key) -> bool {
+    world.tree.flags(node).has(Flags::HEARD) | world.layers.get::<Events>().hosts.may_hear(event)
+}
+
+/// Calls `name`. The outcome is the method's; with no method, it is null.
+#[inline(always)]
+pub fn call(world: &mut World, name: Step, call: &Invocation) -> Outcome {
+    match method_of(world, call.this, name) {
+        Ok(method) => call_and(world, method, name.key, call, |_, _| {}),
+        Err(error) => world.fail(error),
+    }
+}
+
+/// The same for a method that has been looked up. `between` sees its outcome before any subscriber runs.
+#[inline(always)]
+pub fn call_and(
+    world: &mut World,
+    method: Option<MethodId>,
+    event: Key,
+    call: &Invocation,
+    between: fn(&mut World, Outcome),
+) -> Outcome {
+    if is_heard(world, call.this, event) {
+        return call_heard(world, method, event, call, between);
+    }
+    method.map_or(Outcome::Done(Val::NULL), |method| world.invoke(method, call))
+}
+
+#[inline(never)]
+fn call_heard(
+    world: &mut World,
+    method: Option<MethodId>,
+    event: Key,
+    call: &Invocation,
+    between: fn(&mut World, Outcome),
+) -> Outcome {
+    let audience = gather(world, call.this, event);
+    let outcome = method.map_or(Outcome::Done(Val::NULL), |method| world.invoke(method, call));
+    between(world, outcome);
+    let (top, failure) = (world.top, world.run.failure.take());
+    if let Outcome::Done(result) = outcome {
+        world.push(result);
+    }
+    if let Some((channel, len)) = audience {
+        (0..len).for_each(|position| tell(world, channel, position, call));
+        dismiss(world, channel);
+    }
+    host::tell_those_who_hear_all(world, event, call);
+    world.top = top;
+    if world.run.aborted {
+        world.run.failure = failure.filter(|_| matches!(outcome, Outcome::Failed)).or(world.run.failure.take());
+    } else {
+        world.run.failure = failure;
+    }
+    outcome
+}
+
+/// Counts the event. Returns its channel and how many are in it now: one who joins later hears the next.
+fn gather(world: &mut World, source: NodeId, event: Key) -> Option<(ChannelId, usize)> {
+    let id = channel::find(world, source, event)?;
+    if let Some((count, _)) = events(world).state.channels[id].record {
+        let now = world.tree.clock(source, Intent::Use).and_then(|clock| world.tree.member(clock, NOW, Intent::Use));
+        let now = now.unwrap_or_else(|error| {
+            world.fail(error);
+            None
+        });
+        events(world).state.channels[id].record = Some((count + 1, now.and_then(Val::to_number)));
+    }
+    let channel = &mut events(world).state.channels[id];
+    channel.calls += 1;
+    Some((id, channel.listeners.len()))
+}
+
+fn dismiss(world: &mut World, id: ChannelId) {
+    if let Some(channel) = events(world).state.channels.get_mut(id) {
+        channel.calls -= 1;
+        channel::close_gaps(world, id);
+    }
+}
+
+#[inline(always)]
+fn tell(world: &mut World, channel: ChannelId, position: usize, call: &Invocation) {
+    let layer = events(world);
+    match layer.state.channels.get(channel).and_then(|channel| channel.listeners.get(position)) {
+        Some(&(Listener::Method(this, name), _)) => {
+            let call = &Invocation { this, ..*call };
+            match method_of(world, this, Step::member(name)) {
+                // A subscriber's call is an event too, and a ring of those has to run into the depth limit.
+                Ok(method) if is_heard(world, this, name) => {
+                    world.nested(method, |world| call_heard(world, method, name, call, |_, _| {}));
+                }
+                Ok(Some(method)) => drop(world.invoke(method, call)),
+                Ok(None) => {}
+                Err(error) => drop(world.fail(error)),
+            }
+        }
+        Some(&(Listener::Waiter(waiter), _)) => (layer.hooks.wake)(world, waiter, call),
+        Some(&(Listener::Host(id), _)) => host::tell(world, id, call),
+        Some((Listener::Gone, _)) | None => {}
+    }
+}
+
+/// Raises `event` from outside any entry, with the method and each subscriber as an entry of its own.
+pub fn raise_apart(world: &mut World, source: NodeId, event: Key, argument: Val) {
+    let call = &Invocation { this: source, args: world.top, count: 1 };
+    world.push(argument);
+    let audience = world.entry(|world| {
+        let audience = gather(world, source, event);
+        match method_of(world, source, Step::member(event)) {
+            Ok(method) => drop(method.map(|method| world.invoke(method, call))),
+            Err(error) => drop(world.fail(error)),
+        }
+        audience
+    });
+    if let Some((channel, len)) = audience {
+        (0..len).for_each(|position| world.entry(|world| tell(world, channel, position, call)));
+        dismiss(world, channel);
+    }
+    if world.tree.is_alive(source) {
+        world.entry(|world| host::tell_those_who_hear_all(world, event, call));
+    }
+    world.top = call.args;
+}

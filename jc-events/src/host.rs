@@ -1,0 +1,210 @@
+//! The host's subscriptions. They live outside snapshots, and last for as long as their source does or could again.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, Key, Outcome, Result, Val, Value, World};
+use slotmap::{SlotMap, new_key_type};
+
+use crate::channel::{self, Listener};
+use crate::events;
+
+/// A host that collects events and never drains them is told so at this many.
+const MOST_COLLECTED: usize = 1 << 20;
+
+new_key_type! {
+    /// One of the host's subscriptions.
+    pub struct HostId;
+}
+
+impl HostId {
+    /// The id as a number.
+    pub fn to_bits(self) -> u64 {
+        slotmap::Key::data(&self).as_ffi()
+    }
+
+    /// The id that [`HostId::to_bits`] gave.
+    pub fn from_bits(bits: u64) -> Self {
+        slotmap::KeyData::from_ffi(bits).into()
+    }
+}
+
+/// A host's subscriber.
+pub type Callback = Arc<dyn Fn(&mut World, &Invocation) -> Result<()> + Send + Sync>;
+
+/// What the host does with an event.
+#[derive(Clone)]
+pub enum Hearing {
+    /// It is called at once.
+    Call(Callback),
+    /// The event is kept for [`drain`].
+    Collect,
+}
+
+/// An event that was collected.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Collected {
+    /// The object that raised it, which may have been removed since.
+    pub source: Handle,
+    /// The key of the event's name.
+    pub event: Key,
+    /// Its arguments.
+    pub arguments: Vec<Value>,
+}
+
+struct Connection {
+    /// `None` for the event of every object.
+    source: Option<Handle>,
+    event: Key,
+    hearing: Hearing,
+    order: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Hosts {
+    connections: SlotMap<HostId, Connection>,
+    made: u64,
+    /// Those whose source is gone, and since when.
+    sourceless: HashMap<HostId, u64>,
+    /// Those that hear every object, and a bit for each of their events, which spares other calls the search.
+    hear_all: Vec<HostId>,
+    filter: u64,
+    collected: Vec<Collected>,
+}
+
+impl Hosts {
+    #[inline(always)]
+    pub fn may_hear(&self, event: Key) -> bool {
+        self.filter >> (event.to_bits() % 64) & 1 != 0
+    }
+
+    fn refilter(&mut self) {
+        let bit = |id: &HostId| 1 << (self.connections[*id].event.to_bits() % 64);
+        self.filter = self.hear_all.iter().map(bit).fold(0, |filter, bit: u64| filter | bit);
+    }
+}
+
+/// Subscribes the host to `event` of `source`, or of every object.
+pub fn connect(world: &mut World, source: Option<Handle>, event: Key, hearing: Hearing) -> Result<HostId> {
+    let hosts = &mut events(world).hosts;
+    hosts.made += 1;
+    let id = hosts.connections.insert(Connection { source, event, hearing, order: hosts.made });
+    if source.is_none() {
+        hosts.hear_all.push(id);
+        hosts.refilter();
+    }
+    attach(world, id).inspect_err(|_| _ = disconnect(world, id)).map(|()| id)
+}
+
+fn attach(world: &mut World, id: HostId) -> Result<()> {
+    let Connection { source: Some(source), event, .. } = events(world).hosts.connections[id] else { return Ok(()) };
+    let source = world.resolve(source, Intent::Look).and_then(|source| world.tree.node(source))?;
+    let subscription = channel::add(world, source, event, Listener::Host(id))?;
+    let subscription =
+        subscription.ok_or_else(|| Error::new(ErrorKind::Stale, "the event's source has been removed"))?;
+    events(world).state.attached.insert(id, subscription);
+    Ok(())
+}
+
+/// Ends one of the host's subscriptions. Returns false if it had ended.
+pub fn disconnect(world: &mut World, id: HostId) -> bool {
+    if let Some(subscription) = events(world).state.attached.remove(&id) {
+        channel::cancel(world, subscription);
+    }
+    let hosts = &mut events(world).hosts;
+    hosts.sourceless.remove(&id);
+    let Some(connection) = hosts.connections.remove(id) else { return false };
+    if connection.source.is_none() {
+        hosts.hear_all.retain(|other| *other != id);
+        hosts.refilter();
+    }
+    true
+}
+
+pub(crate) fn lose_source(world: &mut World, id: HostId) {
+    let now = world.moment();
+    events(world).state.attached.remove(&id);
+    if world.could_return_to(now) {
+        events(world).hosts.sourceless.entry(id).or_insert(now);
+    } else {
+        disconnect(world, id);
+    }
+}
+
+/// Ends the host's subscriptions whose source no snapshot can bring back.
+pub fn forget_dead_sources(world: &mut World) {
+    let sourceless: Vec<(HostId, u64)> =
+        events(world).hosts.sourceless.iter().map(|(id, since)| (*id, *since)).collect();
+    for (id, since) in sourceless {
+        if !world.could_return_to(since) {
+            disconnect(world, id);
+        }
+    }
+}
+
+/// After a rollback, makes the channels agree with the subscriptions that the host has now.
+pub(crate) fn reattach(world: &mut World) {
+    let crate::Events { state, hosts, .. } = events(world);
+    let ended: Vec<HostId> = state.attached.keys().copied().filter(|id| !hosts.connections.contains_key(*id)).collect();
+    hosts.sourceless.retain(|id, _| !state.attached.contains_key(id));
+    let is_missing =
+        |(id, connection): &(HostId, &Connection)| connection.source.is_some() && !state.attached.contains_key(id);
+    let mut missing: Vec<(u64, HostId)> =
+        hosts.connections.iter().filter(is_missing).map(|(id, connection)| (connection.order, id)).collect();
+    missing.sort_unstable();
+    ended.into_iter().for_each(|id| _ = disconnect(world, id));
+    for (_, id) in missing {
+        match attach(world, id) {
+            Ok(()) => drop(events(world).hosts.sourceless.remove(&id)),
+            Err(_) => lose_source(world, id),
+        }
+    }
+}
+
+pub(crate) fn tell(world: &mut World, id: HostId, call: &Invocation) {
+    match events(world).hosts.connections.get(id).map(|connection| (connection.hearing.clone(), connection.event)) {
+        Some((Hearing::Call(callback), _)) => {
+            world.nested(None, |world| match callback(world, call) {
+                Ok(()) => Outcome::Done(Val::NULL),
+                Err(error) => world.fail(error),
+            });
+        }
+        Some((Hearing::Collect, event)) => collect(world, event, call),
+        None => {}
+    }
+}
+
+fn collect(world: &mut World, event: Key, call: &Invocation) {
+    let waiting = events(world).hosts.collected.len();
+    if waiting < MOST_COLLECTED {
+        let arguments = (call.args..call.args + call.count).map(|index| world.export(world.stack[index])).collect();
+        let source = world.handle(call.this);
+        events(world).hosts.collected.push(Collected { source, event, arguments });
+    }
+    if waiting + 1 == MOST_COLLECTED {
+        let message = format!(
+            "the limit of {MOST_COLLECTED} collected events is reached; more are lost until the host drains them"
+        );
+        world.report(Error::new(ErrorKind::Limit, message));
+    }
+}
+
+#[inline]
+pub(crate) fn tell_those_who_hear_all(world: &mut World, event: Key, call: &Invocation) {
+    let hosts = &events(world).hosts;
+    if hosts.may_hear(event) {
+        let hearing = hosts.hear_all.iter().copied().filter(|id| hosts.connections[*id].event == event);
+        hearing.collect::<smallvec::SmallVec<[_; 4]>>().into_iter().for_each(|id| tell(world, id, call));
+    }
+}
+
+/// The events that the host subscribes to.
+pub fn heard_by_host(world: &mut World) -> Vec<Key> {
+    events(world).hosts.connections.values().map(|connection| connection.event).collect()
+}
+
+/// The events collected since the last drain, in the order raised.
+pub fn drain(world: &mut World) -> std::vec::Drain<'_, Collected> {
+    events(world).hosts.collected.drain(..)
+}

@@ -1,0 +1,137 @@
+//! Starting an object, and stopping it.
+
+use jc_core::{Error, ErrorKind, Flags, Intent, Invocation, Key, MethodId, NodeId, Part, Result, Route, Step, World};
+
+use crate::{call, channel, events, scope};
+
+const INIT: Key = Key::new("init");
+const DEINIT: Key = Key::new("deinit");
+
+/// Buffers to use again. Starts and stops nest, so there may be several of each.
+#[derive(Default)]
+pub(crate) struct Spare {
+    parts: Vec<Vec<Part>>,
+    nodes: Vec<Vec<NodeId>>,
+}
+
+/// Starts `call.this` and all in it that is not started yet. Its `init` gets the arguments.
+///
+/// An error in a method or a subscription is reported, and the rest goes on. The result is an error only if nothing
+/// could be started.
+#[inline]
+pub fn start(world: &mut World, call: &Invocation) -> Result<()> {
+    if world.tree.flags(call.this).has(Flags::STOPPING) || world.tree.start_if_idle(call.this)? {
+        return Ok(());
+    }
+    start_parts(world, call)
+}
+
+/// Adds a copy of `call.this` to `parent`, and starts it with the arguments.
+#[inline]
+pub fn spawn(world: &mut World, parent: NodeId, call: &Invocation) -> Result<NodeId> {
+    let (copy, slots) = world.tree.copy(call.this)?;
+    world.run.steps -= slots as i64;
+    world.add(parent, copy.into()).inspect_err(|_| world.tree.orphan(copy))?;
+    start(world, &Invocation { this: copy, ..*call }).inspect_err(|_| _ = world.destroy(copy))?;
+    Ok(copy)
+}
+
+fn start_parts(world: &mut World, call: &Invocation) -> Result<()> {
+    let mut parts = events(world).spare.parts.pop().unwrap_or_default();
+    world.tree.mark_started(call.this, &mut parts)?;
+    for part in &parts {
+        match *part {
+            Part::Begin(node) if world.tree.is_timer(node) => (events(world).hooks.begin_timer)(world, node),
+            Part::Listener(node, name, method) => {
+                listen(world, node, name, method).unwrap_or_else(|error| _ = world.fail(error));
+            }
+            Part::Broken(ref error) => world.warn(error.clone()),
+            _ => {}
+        }
+    }
+    // Whether some other part has a node depends on who has looked at it, so only these may have an effect.
+    parts.retain(
+        |part| matches!(*part, Part::End(node) if takes_part(world, node, INIT) || world.tree.has_own(node, DEINIT)),
+    );
+    let ends = || parts.iter().filter_map(|part| if let Part::End(node) = part { Some(*node) } else { None });
+    ends().for_each(|node| world.tree.flags_mut(node).set(Flags::AWAITS_INIT));
+    for node in ends() {
+        if world.tree.flags(node).has(Flags::AWAITS_INIT) {
+            world.tree.flags_mut(node).clear(Flags::AWAITS_INIT);
+            call_own(
+                world,
+                INIT,
+                &Invocation { this: node, count: if node == call.this { call.count } else { 0 }, ..*call },
+            );
+        }
+    }
+    parts.clear();
+    events(world).spare.parts.push(parts);
+    Ok(())
+}
+
+fn takes_part(world: &mut World, node: NodeId, event: Key) -> bool {
+    world.tree.has_own(node, event) || channel::find(world, node, event).is_some()
+}
+
+/// Calls `init` or `deinit`. A base that is included by reference lives its own life, so its method is not used.
+fn call_own(world: &mut World, event: Key, call: &Invocation) {
+    if world.tree.has_own(call.this, event) {
+        call::call(world, Step::member(event), call);
+    } else if channel::find(world, call.this, event).is_some() {
+        call::call_and(world, None, event, call, |_, _| {});
+    }
+}
+
+fn listen(world: &mut World, node: NodeId, name: Key, method: MethodId) -> Result<()> {
+    let method = world.tree.defs.method(method);
+    let (Some(listens), site) = (method.listens.clone(), method.head) else { return Ok(()) };
+    let mut subscribe = || {
+        if world.tree.flags(node).has(Flags::LIST) {
+            return Err(Error::new(ErrorKind::Content, "a method that subscribes has to be a member of an object"));
+        }
+        let start = world.tree.start(node, listens.start, Some(site), Intent::Use)?;
+        let source = world.tree.read(start.into(), Route::here(&listens.steps), Intent::Use)?;
+        let source = world.tree.node(source)?;
+        channel::subscribe(world, source, listens.event, node, name)
+    };
+    subscribe().map_err(|error| world.tree.defs.at(listens.spot, error))
+}
+
+/// Stops `top` and all in it, children first. The tree has marked them as stopping.
+pub(crate) fn stop(world: &mut World, top: NodeId) {
+    let mut nodes = events(world).spare.nodes.pop().unwrap_or_default();
+    world.tree.list_nodes(top, &mut nodes);
+    for node in nodes.drain(..) {
+        // An earlier `deinit` may have taken it out, to go on without the rest.
+        if !world.tree.flags(node).has(Flags::STOPPING) {
+            continue;
+        }
+        let flags = world.tree.flags(node);
+        world.tree.flags_mut(node).clear(Flags::STARTED.or(Flags::AWAITS_INIT));
+        if flags.has(Flags::STARTED) && !flags.has(Flags::AWAITS_INIT) {
+            call_own(world, DEINIT, &Invocation { this: node, args: world.top, count: 0 });
+        }
+        close(world, node);
+    }
+    // A part that a `deinit` was the first to touch has got a node since the list was made.
+    world.tree.list_nodes(top, &mut nodes);
+    for node in nodes.drain(..) {
+        if world.tree.flags(node).has(Flags::STOPPING) && !world.tree.flags(node).has(Flags::CLOSED) {
+            world.tree.flags_mut(node).clear(Flags::STARTED);
+            close(world, node);
+        }
+    }
+    events(world).spare.nodes.push(nodes);
+}
+
+fn close(world: &mut World, node: NodeId) {
+    let flags = world.tree.flags_mut(node);
+    if flags.has(Flags::STOPPING) {
+        flags.set(Flags::CLOSED);
+    }
+    scope::close(world, node);
+    if world.tree.flags(node).has(Flags::HEARD) {
+        channel::end_waiters(world, node);
+    }
+}

@@ -1,0 +1,108 @@
+//! Where files come from: the host's own code, a folder on disk, or memory.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+/// A file or subfolder in a listing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileEntry {
+    /// Its name, with no path.
+    pub name: String,
+    /// Whether it is a folder.
+    pub is_folder: bool,
+}
+
+impl FileEntry {
+    /// A file.
+    pub fn file(name: impl Into<String>) -> Self {
+        Self { name: name.into(), is_folder: false }
+    }
+
+    /// A subfolder.
+    pub fn folder(name: impl Into<String>) -> Self {
+        Self { name: name.into(), is_folder: true }
+    }
+}
+
+/// A host's own access to files, such as an archive or a platform's asset store.
+///
+/// A path is names joined by `/`, and the top folder's is empty. Each folder and file is asked for at most once, when
+/// the game first needs it.
+pub trait Files: Send {
+    /// The files and subfolders of `folder`, in any order.
+    fn list(&mut self, folder: &str) -> io::Result<Vec<FileEntry>>;
+
+    /// The bytes of `file`. More than `limit` are an error, so reading may stop one byte past that.
+    fn read(&mut self, file: &str, limit: usize) -> io::Result<Vec<u8>>;
+
+    /// What messages call a file or folder.
+    fn label(&self, path: &str) -> String {
+        path.to_owned()
+    }
+}
+
+pub(crate) struct Disk(pub PathBuf);
+
+impl Disk {
+    /// Whether the link at `path` leads to a folder that the way to it has already passed.
+    fn loops(&self, folder: &str, name: &str) -> bool {
+        let here = self.0.join(folder);
+        let Ok(target) = here.join(name).canonicalize() else { return true };
+        let way = here.ancestors().take(folder.split_terminator('/').count() + 1);
+        way.filter_map(|passed| passed.canonicalize().ok()).any(|passed| passed.starts_with(&target))
+    }
+}
+
+impl Files for Disk {
+    fn list(&mut self, folder: &str) -> io::Result<Vec<FileEntry>> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(self.0.join(folder))? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_link = entry.file_type()?.is_symlink();
+            let is_folder = if is_link { entry.path().is_dir() } else { entry.file_type()?.is_dir() };
+            if !(is_link && is_folder && self.loops(folder, &name)) {
+                entries.push(FileEntry { name, is_folder });
+            }
+        }
+        Ok(entries)
+    }
+
+    fn read(&mut self, file: &str, limit: usize) -> io::Result<Vec<u8>> {
+        let path = self.0.join(file);
+        let about = fs::metadata(&path)?;
+        // Opening a pipe would block.
+        if !about.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let most = (limit as u64).saturating_add(1);
+        let mut bytes = Vec::with_capacity(about.len().min(most) as usize);
+        File::open(path)?.take(most).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn label(&self, path: &str) -> String {
+        let joined = if path.is_empty() { self.0.clone() } else { self.0.join(path) };
+        joined.strip_prefix(".").ok().filter(|_| !path.is_empty()).unwrap_or(&joined).display().to_string()
+    }
+}
+
+/// Each file's text, by its path.
+pub(crate) struct Memory(pub BTreeMap<String, String>);
+
+impl Files for Memory {
+    fn list(&mut self, folder: &str) -> io::Result<Vec<FileEntry>> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let inside = self.0.range(prefix.clone()..).map_while(|(path, _)| path.strip_prefix(&prefix));
+        Ok(inside
+            .map(|rest| rest.split_once('/').map_or_else(|| FileEntry::file(rest), |(name, _)| FileEntry::folder(name)))
+            .collect())
+    }
+
+    fn read(&mut self, file: &str, _: usize) -> io::Result<Vec<u8>> {
+        self.0.get_mut(file).map(|text| std::mem::take(text).into_bytes()).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+}

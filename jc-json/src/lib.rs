@@ -1,0 +1,28 @@
+//! Mounts, and reading and writing JSON. Games use `jc-runtime`, which offers what they need of this.
+
+mod encoding;
+mod exact;
+mod files;
+mod quick;
+mod source;
+mod writer;
+
+pub use files::{FileEntry, Files};
+pub use source::{Source, mount};
+pub use writer::{JsonOptions, to_json};
+
+use jc_core::{Builder, SyntaxError};
+
+/// Parses JSON as people write it.
+///
+/// Strict JSON with nothing to warn of streams through `serde_json`. Anything else is read again by a parser that
+/// knows positions, and that one alone decides what is accepted and what the messages are.
+fn parse(text: &str, builder: &mut Builder<'_>) -> Result<(), SyntaxError> {
+    if !builder.is_exact() {
+        if quick::parse(text, builder) {
+            return Ok(());
+        }
+        builder.restart();
+    }
+    exact::parse(text, builder)
+}

@@ -1,0 +1,108 @@
+use std::io;
+use std::path::PathBuf;
+
+use jc_core::{Defs, Entry, Error, ErrorKind, Limits, Mount, Parser, Result};
+
+use crate::files::{Disk, Memory};
+use crate::{FileEntry, Files, encoding};
+
+/// Files to mount at `DOCS`.
+///
+/// Subfolders and files that end in `.json` or `.jsonc`, in any letter case, become members. Names that begin with a
+/// dot are left out.
+pub struct Source {
+    files: Box<dyn Files>,
+    endings: Vec<String>,
+    /// Paths that are members whatever their names.
+    named: Vec<String>,
+    /// A folder on disk is looked for when it is mounted, since a wrong path is the likeliest mistake of all.
+    on_disk: Option<PathBuf>,
+}
+
+impl Source {
+    /// A folder on disk.
+    pub fn folder(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        Self { on_disk: Some(path.clone()), ..Self::files(Disk(path)) }
+    }
+
+    /// Text in memory: each file's path, such as `mobs/orc.json`, and its text.
+    pub fn texts<P: Into<String>, T: Into<String>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
+        let files: Vec<(String, String)> = files.into_iter().map(|(path, text)| (path.into(), text.into())).collect();
+        let mut named: Vec<String> = files.iter().map(|(path, _)| path.clone()).collect();
+        named.sort_unstable();
+        Self { named, ..Self::files(Memory(files.into_iter().collect())) }
+    }
+
+    /// Files that the host reads itself.
+    pub fn files(files: impl Files + 'static) -> Self {
+        Self {
+            files: Box::new(files),
+            endings: vec![".json".into(), ".jsonc".into()],
+            named: Vec::new(),
+            on_disk: None,
+        }
+    }
+
+    /// Also reads the files with this ending, such as `ldtk` or `.tmj`, as JSON.
+    #[must_use]
+    pub fn with_ending(mut self, ending: &str) -> Self {
+        self.endings.push(format!(".{}", ending.trim_start_matches('.').to_lowercase()));
+        self
+    }
+
+    /// Also reads the file at `path` as JSON, whatever its name.
+    #[must_use]
+    pub fn with_file(mut self, path: impl Into<String>) -> Self {
+        self.named.push(path.into());
+        self.named.sort_unstable();
+        self
+    }
+
+    fn unreadable(&self, path: &str, error: &io::Error) -> Error {
+        let label = Some(self.files.label(path)).filter(|label| !label.is_empty());
+        Error::new(ErrorKind::Io, format!("cannot read {}: {error}", label.as_deref().unwrap_or("the top folder")))
+    }
+}
+
+/// Mounts `source` over what is mounted already.
+pub fn mount(defs: &mut Defs, source: Source) -> Result<()> {
+    if let Some(path) = &source.on_disk {
+        std::fs::read_dir(path).map_err(|error| source.unreadable("", &error))?;
+    }
+    defs.mount(Box::new(Mounted(source)))
+}
+
+struct Mounted(Source);
+
+impl Mount for Mounted {
+    fn list(&mut self, folder: &str) -> Result<Vec<Entry>> {
+        let source = &mut self.0;
+        let listed = source.files.list(folder).map_err(|error| source.unreadable(folder, &error))?;
+        let member = |FileEntry { name, is_folder }: FileEntry| {
+            let path = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
+            let lower = name.to_lowercase();
+            let is_wanted =
+                !name.starts_with('.') && (is_folder || source.endings.iter().any(|ending| lower.ends_with(ending)));
+            let parser = (!is_folder).then_some(crate::parse as Parser);
+            (!name.is_empty() && (is_wanted || source.named.binary_search(&path).is_ok()))
+                .then_some(Entry { name, parser })
+        };
+        Ok(listed.into_iter().filter_map(member).collect())
+    }
+
+    fn read(&mut self, file: &str, limits: &Limits) -> Result<String> {
+        // Positions in a file are 32 bits, and UTF-16 can grow by half as it is decoded.
+        let limit = limits.file_bytes.min(1 << 31);
+        let bytes = self.0.files.read(file, limit).map_err(|error| self.0.unreadable(file, &error))?;
+        if bytes.len() > limit {
+            let message = format!("{} passes the limit of {limit} bytes for a file", self.label(file));
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        encoding::decode(bytes, || self.label(file))
+    }
+
+    fn label(&self, path: &str) -> String {
+        self.0.files.label(path)
+    }
+}

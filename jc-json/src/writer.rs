@@ -1,0 +1,105 @@
+use jc_core::{Result, Tag, Tree, Val, Visitor};
+
+/// How to write JSON. The default is one line, for people to read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct JsonOptions {
+    /// Indent, with a line for each member and item.
+    pub pretty: bool,
+    /// Write references, methods and markers as forms, and protect text that looks like one, so that the result loads
+    /// again as it was. What was inherited is written out, so the result needs none of its bases.
+    pub keep_forms: bool,
+}
+
+impl JsonOptions {
+    /// These options, with `pretty`.
+    #[must_use]
+    pub fn pretty(self) -> Self {
+        Self { pretty: true, ..self }
+    }
+
+    /// These options, with `keep_forms`.
+    #[must_use]
+    pub fn keep_forms(self) -> Self {
+        Self { keep_forms: true, ..self }
+    }
+}
+
+/// `val` and all that is in it, as JSON.
+pub fn to_json(tree: &mut Tree, val: Val, options: JsonOptions) -> Result<String> {
+    let mut writer = Writer { out: Vec::new(), pretty: options.pretty, depth: 0, last: Last::Key };
+    tree.dump(val, options.keep_forms, &mut writer)?;
+    Ok(String::from_utf8(writer.out).expect("only whole strings are written"))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Last {
+    Opening,
+    Key,
+    Value,
+}
+
+struct Writer {
+    out: Vec<u8>,
+    pretty: bool,
+    depth: usize,
+    last: Last,
+}
+
+impl Writer {
+    fn separate(&mut self, next: Last) {
+        let last = std::mem::replace(&mut self.last, next);
+        if last == Last::Value {
+            self.out.push(b',');
+        }
+        if last != Last::Key {
+            self.new_line();
+        }
+    }
+
+    fn new_line(&mut self) {
+        if self.pretty {
+            self.out.push(b'\n');
+            self.out.resize(self.out.len() + 2 * self.depth, b' ');
+        }
+    }
+
+    fn write(&mut self, value: impl serde::Serialize, next: Last) {
+        self.separate(next);
+        serde_json::to_writer(&mut self.out, &value).expect("a plain value is written to memory");
+    }
+}
+
+impl Visitor for Writer {
+    fn scalar(&mut self, val: Val) {
+        match val.tag() {
+            Tag::BOOL => self.write(val.is_true(), Last::Value),
+            Tag::INT => self.write(val.as_int(), Last::Value),
+            Tag::FLOAT => self.write(val.as_float(), Last::Value),
+            _ => self.write((), Last::Value),
+        }
+    }
+
+    fn string(&mut self, text: &str) {
+        self.write(text, Last::Value);
+    }
+
+    fn begin(&mut self, is_list: bool) {
+        self.separate(Last::Opening);
+        self.out.push(if is_list { b'[' } else { b'{' });
+        self.depth += 1;
+    }
+
+    fn key(&mut self, name: &str) {
+        self.write(name, Last::Key);
+        self.out.extend_from_slice(if self.pretty { b": " } else { b":" });
+    }
+
+    fn end(&mut self, is_list: bool) {
+        self.depth -= 1;
+        if std::mem::replace(&mut self.last, Last::Value) != Last::Opening {
+            self.new_line();
+        }
+        self.out.push(if is_list { b']' } else { b'}' });
+    }
+}

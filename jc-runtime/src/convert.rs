@@ -1,0 +1,222 @@
+//! Between Rust's types and [`Value`].
+
+use jc_core::{Error, ErrorKind, Handle, NativeValue, Result, V2, V3, Value, with_article};
+
+/// What can be written to a world, or given to a call.
+pub trait IntoValue {
+    /// The value.
+    fn into_value(self) -> Value;
+}
+
+/// What can be read from a world. An int passes as a float, and a float with no fraction as an int.
+pub trait FromValue: Sized {
+    /// Fails with [`ErrorKind::WrongKind`] if `value` is of another kind, or does not fit.
+    fn from_value(value: Value) -> Result<Self>;
+}
+
+#[cold]
+fn mismatch(wanted: &str, found: &Value) -> Error {
+    let found = match found {
+        Value::Null => "null".to_owned(),
+        Value::Bool(_) => "a bool".to_owned(),
+        Value::Int(int) => format!("the int {int}"),
+        Value::Float(float) => format!("the float {float:?}"),
+        Value::String(_) => "a string".to_owned(),
+        Value::V2(_) => "a v2".to_owned(),
+        Value::V3(_) => "a v3".to_owned(),
+        Value::Native(native) => with_article(native.type_name()),
+        _ => "an object, a list or a method".to_owned(),
+    };
+    Error::new(ErrorKind::WrongKind, format!("expected {wanted}, found {found}"))
+}
+
+macro_rules! into_value {
+    ($($type:ty),*) => {$(
+        impl IntoValue for $type {
+            #[inline]
+            fn into_value(self) -> Value {
+                self.into()
+            }
+        }
+    )*};
+}
+
+into_value!(Value, bool, i8, i16, i32, i64, u8, u16, u32, f32, f64, &str, String, &String, V2, V3, NativeValue, Handle);
+
+/// `None` is null.
+impl<T: IntoValue> IntoValue for Option<T> {
+    fn into_value(self) -> Value {
+        self.map_or(Value::Null, T::into_value)
+    }
+}
+
+/// A new list.
+impl<T: IntoValue> IntoValue for Vec<T> {
+    fn into_value(self) -> Value {
+        Value::List(self.into_iter().map(T::into_value).collect())
+    }
+}
+
+macro_rules! from_value {
+    ($($type:ty, $wanted:literal: $($pattern:pat => $result:expr),+;)*) => {$(
+        impl FromValue for $type {
+            #[inline]
+            fn from_value(value: Value) -> Result<Self> {
+                match value {
+                    $($pattern => Ok($result),)+
+                    other => Err(mismatch($wanted, &other)),
+                }
+            }
+        }
+    )*};
+}
+
+from_value! {
+    bool, "a bool": Value::Bool(value) => value;
+    f64, "a number": Value::Float(float) => float, Value::Int(int) => int as f64;
+    f32, "a number": Value::Float(float) => float as f32, Value::Int(int) => int as f32;
+    String, "a string": Value::String(text) => text;
+    V2, "a v2": Value::V2(vector) => vector;
+    V3, "a v3": Value::V3(vector) => vector;
+    NativeValue, "a native value": Value::Native(native) => native;
+    Handle, "an object, a list or a method": Value::Handle(handle) => handle;
+}
+
+macro_rules! int_from_value {
+    ($($type:ty),*) => {$(
+        impl FromValue for $type {
+            #[inline]
+            fn from_value(value: Value) -> Result<Self> {
+                let int = match value {
+                    Value::Int(int) => int.try_into().ok(),
+                    Value::Float(float) if float.fract() == 0.0 => (float as i128).try_into().ok(),
+                    _ => None,
+                };
+                int.ok_or_else(|| mismatch(concat!("a whole number that fits ", stringify!($type)), &value))
+            }
+        }
+    )*};
+}
+
+int_from_value!(i8, i16, i32, i64, u8, u16, u32, u64, usize);
+
+impl FromValue for Value {
+    #[inline]
+    fn from_value(value: Value) -> Result<Self> {
+        Ok(value)
+    }
+}
+
+/// Null is `None`.
+impl<T: FromValue> FromValue for Option<T> {
+    fn from_value(value: Value) -> Result<Self> {
+        if matches!(value, Value::Null) { Ok(None) } else { T::from_value(value).map(Some) }
+    }
+}
+
+/// The arguments of a call: `()`, a tuple such as `(3, "fire")`, or an array, slice or vector of values.
+pub trait Arguments {
+    /// Gives each value to `each`, in order.
+    fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()>;
+}
+
+/// What a callback takes: `()`, a tuple such as `(Handle, f64)`, or a `Vec<Value>` of all that it is given.
+/// In a tuple, missing arguments are null and extra ones are dropped.
+pub trait Inputs: Sized {
+    /// How many values this is, unless it is any number.
+    const COUNT: Option<u8>;
+
+    /// Takes the values.
+    fn from_values(values: impl Iterator<Item = Value>) -> Result<Self>;
+}
+
+/// What a word leaves on the stack: `()`, one value, or a tuple of them.
+pub trait Outputs {
+    /// How many values this is.
+    const COUNT: u8;
+
+    /// Gives each value to `each`, in order.
+    fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()>;
+}
+
+impl<T: IntoValue> Outputs for T {
+    const COUNT: u8 = 1;
+
+    fn each(self, mut each: impl FnMut(Value) -> Result<()>) -> Result<()> {
+        each(self.into_value())
+    }
+}
+
+impl<T: IntoValue> Arguments for Vec<T> {
+    fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()> {
+        self.into_iter().map(T::into_value).try_for_each(each)
+    }
+}
+
+impl<T: IntoValue, const N: usize> Arguments for [T; N] {
+    fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()> {
+        self.into_iter().map(T::into_value).try_for_each(each)
+    }
+}
+
+impl<T: IntoValue + Clone> Arguments for &[T] {
+    #[inline]
+    fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()> {
+        self.iter().cloned().map(T::into_value).try_for_each(each)
+    }
+}
+
+impl Inputs for Vec<Value> {
+    const COUNT: Option<u8> = None;
+
+    fn from_values(values: impl Iterator<Item = Value>) -> Result<Self> {
+        Ok(values.collect())
+    }
+}
+
+fn input<T: FromValue>(value: Option<Value>, index: usize) -> Result<T> {
+    let numbered = |error: Error| Error::new(error.kind(), format!("input {}: {}", index + 1, error.message()));
+    T::from_value(value.unwrap_or_default()).map_err(numbered)
+}
+
+macro_rules! tuples {
+    ($($count:literal: ($($type:ident $index:tt),*);)*) => {$(
+        impl<$($type: IntoValue),*> Arguments for ($($type,)*) {
+            #[inline]
+            fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()> {
+                let values: [Value; $count] = [$(self.$index.into_value()),*];
+                values.into_iter().try_for_each(each)
+            }
+        }
+
+        impl<$($type: IntoValue),*> Outputs for ($($type,)*) {
+            const COUNT: u8 = $count;
+
+            fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()> {
+                Arguments::each(self, each)
+            }
+        }
+
+        impl<$($type: FromValue),*> Inputs for ($($type,)*) {
+            const COUNT: Option<u8> = Some($count);
+
+            #[inline]
+            fn from_values(values: impl Iterator<Item = Value>) -> Result<Self> {
+                let _values = &mut values.fuse();
+                Ok(($(input::<$type>(_values.next(), $index)?,)*))
+            }
+        }
+    )*};
+}
+
+tuples! {
+    0: ();
+    1: (A 0);
+    2: (A 0, B 1);
+    3: (A 0, B 1, C 2);
+    4: (A 0, B 1, C 2, D 3);
+    5: (A 0, B 1, C 2, D 3, E 4);
+    6: (A 0, B 1, C 2, D 3, E 4, F 5);
+    7: (A 0, B 1, C 2, D 3, E 4, F 5, G 6);
+    8: (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7);
+}

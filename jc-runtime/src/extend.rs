@@ -1,0 +1,96 @@
+//! The host's words, methods and forms. Each hides a built-in one of the same name, and has to be registered before a
+//! file that uses its name is read: otherwise what a file means would depend on when it was first needed.
+
+use std::sync::Arc;
+
+use jc_core::{Error, ErrorKind, Form, FormKind, Handle, Result, Value};
+use jc_sched::Ticket;
+use jc_script::{HostFn, HostWord};
+
+use crate::calls::call_back;
+use crate::{Arguments, Inputs, IntoValue, Outputs, World};
+
+fn fixed_count<I: Inputs>() -> Result<u8> {
+    let error = || Error::new(ErrorKind::Invalid, "a word takes a fixed number of inputs, so they have to be a tuple");
+    I::COUNT.ok_or_else(error)
+}
+
+fn leave(world: &mut jc_core::World, value: Value) -> Result<()> {
+    world.import(value).map(|val| world.push(val))
+}
+
+fn host_fn<I: Inputs, O: Outputs>(body: impl Fn(&mut World, Handle, I) -> Result<O> + Send + Sync + 'static) -> HostFn {
+    Arc::new(move |world, call, _| call_back(world, call, &body)?.each(|value| leave(world, value)))
+}
+
+impl World {
+    /// Registers a word. It is given the script's `self` and its inputs, the deepest first.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, V2, World};
+    /// # let mut world = World::new();
+    /// world.register_word("distance", |_, _, (a, b): (V2, V2)| Ok((a.x - b.x).hypot(a.y - b.y)))?;
+    /// world.mount(Source::texts([("main.json", r#"{ "f": ["=fn", "0 0 v2 3 4 v2 distance"] }"#)]))?;
+    /// let game = world.start_game("main")?;
+    /// assert_eq!(world.call(game, "f", ())?, 5.0.into());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn register_word<I: Inputs, O: Outputs>(
+        &mut self,
+        name: &str,
+        body: impl Fn(&mut World, Handle, I) -> Result<O> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let word = HostWord { inputs: fixed_count::<I>()?, outputs: O::COUNT, waits: false, body: host_fn(body) };
+        jc_script::register_word(&mut self.0, name, word)
+    }
+
+    /// The same, for a word whose numbers of inputs and outputs are not known until run time.
+    pub fn register_dynamic_word(
+        &mut self,
+        name: &str,
+        inputs: u8,
+        outputs: u8,
+        body: impl Fn(&mut World, Handle, Vec<Value>) -> Result<Vec<Value>> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let body: HostFn = Arc::new(move |world, call, _| {
+            Arguments::each(call_back(world, call, &body)?, |value| leave(world, value))
+        });
+        jc_script::register_word(&mut self.0, name, HostWord { inputs, outputs, waits: false, body })
+    }
+
+    /// Registers a word that makes its script wait until the host calls [`World::finish_ticket`], at once or on a later
+    /// frame. It takes `inputs` values, and with `has_output` leaves the one that the ticket is finished with.
+    pub fn register_waiting_word<I: Inputs>(
+        &mut self,
+        name: &str,
+        inputs: u8,
+        has_output: bool,
+        body: impl Fn(&mut World, Handle, I, Ticket) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let body: HostFn = Arc::new(move |world, call, ticket| {
+            call_back(world, call, |world, this, inputs| body(world, this, inputs, ticket))
+        });
+        jc_script::register_word(&mut self.0, name, HostWord { inputs, outputs: has_output.into(), waits: true, body })
+    }
+
+    /// Registers a native method, which is given `self` and the arguments, and returns `()` or one value.
+    /// A file names it as `"=native NAME"`, and the handle that is returned can be [`put`](World::put) in an object.
+    pub fn register_method<I: Inputs, O: Outputs>(
+        &mut self,
+        name: &str,
+        body: impl Fn(&mut World, Handle, I) -> Result<O> + Send + Sync + 'static,
+    ) -> Result<Handle> {
+        const { assert!(O::COUNT <= 1, "a method has at most one result") };
+        jc_script::register_method(&mut self.0, name, host_fn(body)).map(|method| self.0.method_handle(method))
+    }
+
+    /// Registers a form, in all three spellings. `make` runs when a member is first needed, and may depend on nothing but
+    /// what it is given. It can make any value but a handle.
+    pub fn register_form<T: IntoValue>(
+        &mut self,
+        name: &str,
+        make: impl Fn(&Form) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<()> {
+        self.0.tree.defs.register_form(name, FormKind::Value(Arc::new(move |form| make(form).map(T::into_value))))
+    }
+}

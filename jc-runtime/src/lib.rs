@@ -1,0 +1,49 @@
+//! A game's gameplay layer: a folder of JSON becomes one live tree of objects, with inheritance, references, lazy
+//! copies, scripts, events and timers.
+//!
+//! ```
+//! use jc_runtime::{Source, World};
+//!
+//! let main = r#"{
+//!     "orc":  { "=": "prefab", "hp": 10, "hurt": ["=fn amount", "@hp $amount - !hp"] },
+//!     "mobs": [],
+//!     "init": ["=fn", "@orc @mobs spawn drop"]
+//! }"#;
+//! let mut world = World::new();
+//! world.mount(Source::texts([("main.json", main)]))?;
+//! let game = world.start_game("main")?;
+//!
+//! world.call(game, "mobs/0/hurt", (3,))?;
+//! world.frame(1.0 / 60.0)?;
+//! assert_eq!(world.get::<i64>(game, "mobs/0/hp")?, 7);
+//! # Ok::<(), jc_runtime::Error>(())
+//! ```
+//!
+//! Everything is a method of [`World`]. Most take a [`Handle`] to start from, and a path from there ([`ToPath`]).
+
+mod calls;
+mod convert;
+mod edit;
+mod extend;
+mod path;
+mod raw_type;
+mod read;
+mod rust_type;
+mod time;
+mod world;
+
+pub use calls::Connection;
+pub use convert::{Arguments, FromValue, Inputs, IntoValue, Outputs};
+pub use jc_core::{
+    Caller, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result, Severity, Snapshot,
+    V2, V3, Value,
+};
+pub use jc_events::Collected;
+pub use jc_json::{FileEntry, Files, JsonOptions, Source};
+pub use jc_sched::{Schedule, Sender, Ticket};
+pub use jc_script::{WordInfo, built_in_words};
+pub use path::ToPath;
+pub use raw_type::{RawField, RawHooks, RawType};
+pub use rust_type::{FieldType, Type};
+pub use time::Job;
+pub use world::{Options, World};

@@ -1,0 +1,268 @@
+//! Native types of another language, described by their layout.
+//!
+//! Invariant: each field lies inside the type's size. The rest is the promise that `register_raw_type` asks for.
+#![allow(unsafe_code)]
+
+use std::alloc::Layout;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use jc_core::{
+    Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree, TypeInfo, V2, V3, Val,
+    Value, with_article,
+};
+
+use crate::path::follow;
+use crate::{FieldType, ToPath, World};
+
+/// How a field of a [`RawType`] is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the type of the same name")]
+pub enum RawField {
+    /// One byte, which is true unless it is zero.
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    F32,
+    F64,
+    V2,
+    V3,
+}
+
+/// How values of a [`RawType`] begin, are copied and end. The defaults suit plain data.
+///
+/// Every pointer is to the type's size in bytes, at its alignment.
+pub trait RawHooks: Send + Sync + 'static {
+    /// Makes the default value out of zeroed bytes.
+    ///
+    /// # Safety
+    ///
+    /// `value` is room for a value.
+    unsafe fn init(&self, _value: *mut u8) {}
+
+    /// Makes `to`, which holds the bytes of `from`, a value of its own.
+    ///
+    /// # Safety
+    ///
+    /// `from` is a value, and `to` is a copy of its bytes.
+    unsafe fn copy(&self, _to: *mut u8, _from: *const u8) {}
+
+    /// Ends a value.
+    ///
+    /// # Safety
+    ///
+    /// `value` is a value that is not used again.
+    unsafe fn end(&self, _value: *mut u8) {}
+
+    /// What the value adds to the world's hash beyond its fields.
+    ///
+    /// # Safety
+    ///
+    /// `value` is a value.
+    unsafe fn hash(&self, _value: *const u8) -> u64 {
+        0
+    }
+
+    /// What follows the name when a value is written back, if its form is not just its fields.
+    ///
+    /// # Safety
+    ///
+    /// `value` is a value.
+    unsafe fn words(&self, _value: *const u8) -> Option<String> {
+        None
+    }
+}
+
+/// Plain data.
+impl RawHooks for () {}
+
+type Fill = Box<dyn Fn(&Form, *mut u8) -> Result<()> + Send + Sync>;
+
+/// Describes a type that is not Rust's, for [`World::register_raw_type`]. It has a form that sets its fields.
+pub struct RawType {
+    name: String,
+    layout: Layout,
+    fields: Vec<(String, usize, RawField)>,
+    hooks: Box<dyn RawHooks>,
+    form: Option<Fill>,
+}
+
+impl RawType {
+    /// A type with no fields yet.
+    pub fn new(name: impl Into<String>, layout: Layout, hooks: impl RawHooks) -> Self {
+        Self { name: name.into(), layout, fields: Vec::new(), hooks: Box::new(hooks), form: None }
+    }
+
+    /// Adds a field, `offset` bytes into the value.
+    #[must_use]
+    pub fn field(mut self, name: impl Into<String>, offset: usize, field: RawField) -> Self {
+        self.fields.push((name.into(), offset, field));
+        self
+    }
+
+    /// Gives the type a form of its own. `fill` is given the address of a default value to change.
+    #[must_use]
+    pub fn with_form(mut self, fill: impl Fn(&Form, *mut u8) -> Result<()> + Send + Sync + 'static) -> Self {
+        self.form = Some(Box::new(fill));
+        self
+    }
+}
+
+struct Bytewise {
+    size: usize,
+    hooks: Box<dyn RawHooks>,
+}
+
+// SAFETY: each destination is filled whole before the host's hook sees it.
+unsafe impl Hooks for Bytewise {
+    unsafe fn init(&self, to: *mut u8) -> bool {
+        // SAFETY: `to` is room for `size` bytes.
+        unsafe {
+            to.write_bytes(0, self.size);
+            self.hooks.init(to);
+        }
+        true
+    }
+
+    unsafe fn copy(&self, to: *mut u8, from: *const u8) {
+        // SAFETY: both are `size` bytes, and are different values.
+        unsafe {
+            to.copy_from_nonoverlapping(from, self.size);
+            self.hooks.copy(to, from);
+        }
+    }
+
+    unsafe fn end(&self, value: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { self.hooks.end(value) }
+    }
+
+    unsafe fn hash(&self, value: *const u8) -> u64 {
+        // SAFETY: the caller's promise.
+        unsafe { self.hooks.hash(value) }
+    }
+
+    unsafe fn words(&self, value: *const u8) -> Option<String> {
+        // SAFETY: the caller's promise.
+        unsafe { self.hooks.words(value) }
+    }
+}
+
+/// A field that is stored as an `S`, for which any bytes are valid, and read as an `F`.
+struct AtOffset<S, F> {
+    offset: usize,
+    read: fn(S) -> F,
+    write: fn(F) -> S,
+}
+
+impl<S: Copy, F: FieldType> FieldAccess for AtOffset<S, F> {
+    unsafe fn get(&self, value: *const u8) -> Value {
+        // SAFETY: the field lies inside the value.
+        (self.read)(unsafe { value.add(self.offset).cast::<S>().read_unaligned() }).into_value()
+    }
+
+    unsafe fn set(&self, value: *mut u8, to: Value) -> Result<()> {
+        // SAFETY: the field lies inside the value, which nothing else borrows.
+        F::from_value(to).map(|to| unsafe { value.add(self.offset).cast::<S>().write_unaligned((self.write)(to)) })
+    }
+}
+
+impl RawField {
+    /// Its size, the kind that it reads as, and how it is reached.
+    fn at(self, offset: usize) -> (usize, Kind, Box<dyn FieldAccess>) {
+        fn plain<F: FieldType + Copy>(offset: usize) -> (usize, Kind, Box<dyn FieldAccess>) {
+            (size_of::<F>(), F::KIND, Box::new(AtOffset::<F, F> { offset, read: |field| field, write: |field| field }))
+        }
+        match self {
+            Self::Bool => {
+                (1, Kind::Bool, Box::new(AtOffset::<u8, bool> { offset, read: |byte| byte != 0, write: u8::from }))
+            }
+            Self::I8 => plain::<i8>(offset),
+            Self::I16 => plain::<i16>(offset),
+            Self::I32 => plain::<i32>(offset),
+            Self::I64 => plain::<i64>(offset),
+            Self::U8 => plain::<u8>(offset),
+            Self::U16 => plain::<u16>(offset),
+            Self::U32 => plain::<u32>(offset),
+            Self::F32 => plain::<f32>(offset),
+            Self::F64 => plain::<f64>(offset),
+            Self::V2 => plain::<V2>(offset),
+            Self::V3 => plain::<V3>(offset),
+        }
+    }
+}
+
+fn raw_info<'a>(tree: &'a Tree, type_name: &str) -> Result<&'a Arc<TypeInfo>> {
+    let info = tree.defs.types().iter().find(|info| info.name() == type_name && info.rust().is_none());
+    info.ok_or_else(|| {
+        Error::new(ErrorKind::NotFound, format!("no type `{type_name}` has been registered by its layout"))
+    })
+}
+
+fn expect_type(tree: &Tree, val: Val, type_name: &str) -> Result<NonNull<u8>> {
+    let wanted = raw_info(tree, type_name)?;
+    let found = tree.native_at(val).filter(|(info, _)| Arc::ptr_eq(info, wanted));
+    found.map(|(_, address)| address).ok_or_else(|| tree.wrong_kind(&with_article(type_name), val))
+}
+
+impl World {
+    /// Registers a type that is not Rust's.
+    ///
+    /// # Safety
+    ///
+    /// Its hooks and its form have to be sound for values of its layout, in which any bytes may be written to a field.
+    /// A value has to stay valid when its bytes are moved, or when it is used from another thread.
+    pub unsafe fn register_raw_type(&mut self, described: RawType) -> Result<()> {
+        let RawType { name, layout, fields, hooks, form } = described;
+        if layout.size() > self.0.tree.defs.limits.memory_bytes {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("one `{name}` would pass the limit on the world's memory"),
+            ));
+        }
+        let field = |(field_name, offset, field): (String, usize, RawField)| match field.at(offset) {
+            (size, kind, access) if offset.checked_add(size).is_some_and(|end| end <= layout.size()) => {
+                Ok(Field { name: field_name, kind, is_f32: field == RawField::F32, access })
+            }
+            _ => Err(Error::new(ErrorKind::Invalid, format!("the field `{field_name}` is not inside `{name}`"))),
+        };
+        let fields = fields.into_iter().map(field).collect::<Result<_>>()?;
+        // SAFETY: the fields lie inside the layout, and the caller vouches for the rest.
+        let info =
+            unsafe { TypeInfo::new(name, layout, None, Box::new(Bytewise { size: layout.size(), hooks }), fields) }?;
+        let info = self.0.tree.defs.register_type(info)?;
+        let Some(fill) = form else { return Ok(()) };
+        self.register_form(info.clone().name(), move |form| {
+            let value = info.default_value().expect("a raw type has a default");
+            fill(form, value.as_ptr().cast_mut()).map(|()| value)
+        })
+    }
+
+    /// A copy of the value at `from`, ready to be written to this world or given to a call.
+    ///
+    /// # Safety
+    ///
+    /// `from` points at a value of the raw type `type_name`.
+    pub unsafe fn native_raw(&self, type_name: &str, from: *const u8) -> Result<NativeValue> {
+        // SAFETY: the caller's promise.
+        raw_info(&self.0.tree, type_name).map(|info| unsafe { info.copy(from) })
+    }
+
+    /// The address of the value at `path`, which has to be of the raw type `type_name`.
+    /// It may be read, and not written, until the world next changes.
+    pub fn borrow_raw(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
+        self.peek(from, path).and_then(|val| expect_type(&self.0.tree, val, type_name))
+    }
+
+    /// The same, to change it until the world is next used. That counts as a write.
+    pub fn borrow_raw_mut(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
+        let accept = |tree: &Tree, val| expect_type(tree, val, type_name).map(drop);
+        follow(&mut self.0, from, path, |world, from, route| world.tree.native_to_change(from, route, accept))
+    }
+}

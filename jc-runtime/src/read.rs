@@ -1,0 +1,167 @@
+//! Looking at the tree. Nothing here changes what the game does next, or its hash.
+
+use jc_core::{Handle, Intent, Kind, Result, Route, Target, Val, Value};
+use jc_json::JsonOptions;
+
+use crate::path::{follow, node_of};
+use crate::{FromValue, ToPath, World};
+
+impl World {
+    /// Reads a value and gives it to `then`, before anything that the read made is freed.
+    #[inline]
+    pub(crate) fn look<T>(
+        &mut self,
+        from: Handle,
+        path: impl ToPath,
+        then: impl FnOnce(&mut jc_core::World, Val) -> Result<T>,
+    ) -> Result<T> {
+        let result = self.peek(from, path).and_then(|val| then(&mut self.0, val));
+        self.0.tidy();
+        result
+    }
+
+    #[inline]
+    pub(crate) fn peek(&mut self, from: Handle, path: impl ToPath) -> Result<Val> {
+        follow(&mut self.0, from, path, |world, from, route| world.tree.read(from, route, Intent::Look))
+    }
+
+    /// The value at `path`, as a `T`. An object, a list or a method is read as a [`Handle`], and anything as a [`Value`].
+    #[inline]
+    pub fn get<T: FromValue>(&mut self, from: Handle, path: impl ToPath) -> Result<T> {
+        self.look(from, path, |world, val| T::from_value(world.export(val)))
+    }
+
+    /// The string at `path`, without a copy.
+    pub fn get_str(&mut self, from: Handle, path: impl ToPath) -> Result<&str> {
+        self.0.tidy();
+        let val = self.peek(from, path)?;
+        self.0.tree.text(val).ok_or_else(|| self.0.tree.wrong_kind("a string", val))
+    }
+
+    /// A handle to whatever is at `path`. One to a plain value, a field too, reads and writes that member with the empty
+    /// path; in a list, it stays with the index.
+    pub fn handle(&mut self, from: Handle, path: impl ToPath) -> Result<Handle> {
+        let handle = follow(&mut self.0, from, path, |world, start, route| match start.to_method() {
+            Some(_) if route.steps.is_empty() => Ok(from),
+            _ => world.tree.owner_on(start, route).map(|owner| match owner {
+                (node, []) => world.handle(node),
+                (_, _) if world.box_of(from).is_some() && route.steps.len() == 1 => from,
+                (node, steps) => world.member_handle(node, steps),
+            }),
+        });
+        self.0.tidy();
+        handle
+    }
+
+    /// Whether there is a member, an item or a field at `path`. All of the path before its last name has to be there.
+    pub fn has(&mut self, from: Handle, path: impl ToPath) -> Result<bool> {
+        let has = follow(&mut self.0, from, path, |world, from, route| match route.steps.split_last() {
+            None => Ok(true),
+            Some((last, steps)) => {
+                let holder = world.tree.read(from, Route { steps, ..route }, Intent::Look)?;
+                world.tree.has(holder, *last, Intent::Look)
+            }
+        });
+        self.0.tidy();
+        has
+    }
+
+    /// The kind of the value at `path`.
+    pub fn kind(&mut self, from: Handle, path: impl ToPath) -> Result<Kind> {
+        self.look(from, path, |world, val| Ok(world.tree.kind(val)))
+    }
+
+    /// The name of the value's kind, or of its registered type.
+    pub fn type_name(&mut self, from: Handle, path: impl ToPath) -> Result<String> {
+        self.look(from, path, |world, val| Ok(world.tree.type_name(val).to_owned()))
+    }
+
+    /// The names and kinds of the fields of the vector or native value at `path`.
+    pub fn fields(&mut self, from: Handle, path: impl ToPath) -> Result<Vec<(String, Kind)>> {
+        self.look(from, path, |world, val| match world.tree.native_at(val) {
+            Some((info, _)) => Ok(info.fields().iter().map(|field| (field.name.clone(), field.kind)).collect()),
+            None if val.is_vector() => {
+                let lanes = (0..).zip(["x", "y", "z"]).filter(|(lane, _)| val.lane(*lane).is_some());
+                Ok(lanes.map(|(_, name)| (name.to_owned(), Kind::Float)).collect())
+            }
+            None => Err(world.tree.wrong_kind("a vector or a native value", val)),
+        })
+    }
+
+    /// How many members or items the object or list at `path` has.
+    pub fn len(&mut self, from: Handle, path: impl ToPath) -> Result<usize> {
+        self.look(from, path, |world, val| Ok(world.tree.len(world.tree.node(val)?) as usize))
+    }
+
+    /// The names of the members of the object at `path`, in order; of a list, its indices.
+    /// To read a member whatever is in its name, use the name's [`Key`](crate::Key) as the path.
+    pub fn keys(&mut self, from: Handle, path: impl ToPath) -> Result<Vec<String>> {
+        self.look(from, path, |world, val| {
+            let tree = &world.tree;
+            let text = |name: Val| tree.text(name).map_or_else(|| name.as_int().to_string(), str::to_owned);
+            Ok(tree.names(tree.node(val)?).map(text).collect())
+        })
+    }
+
+    /// The items of the list at `path`, or the values of an object's members, in order.
+    pub fn values<T: FromValue>(&mut self, from: Handle, path: impl ToPath) -> Result<Vec<T>> {
+        self.look(from, path, |world, val| {
+            let vals = world.tree.values(world.tree.node(val)?, Intent::Look)?;
+            vals.into_iter().map(|val| T::from_value(world.export(val))).collect()
+        })
+    }
+
+    /// The index of the first item of the list at `path` that is equal to `value`.
+    pub fn find(&mut self, from: Handle, path: impl ToPath, value: impl crate::IntoValue) -> Result<Option<usize>> {
+        self.look(from, path, |world, list| {
+            let wanted = match value.into_value() {
+                // One that is yet to be made is in no list.
+                Value::List(_) | Value::Object(_) => return world.tree.list(list).map(|_| None),
+                Value::Handle(handle) | Value::Strong(handle) => world.resolve(handle, Intent::Look)?,
+                plain => world.import(plain)?,
+            };
+            Ok(world.tree.find(world.tree.list(list)?, wanted, Intent::Look)?.map(|index| index as usize))
+        })
+    }
+
+    /// Whether `handle` is of this world, and what it names has not been removed.
+    pub fn is_alive(&mut self, handle: Handle) -> bool {
+        match self.0.target(handle) {
+            Ok(Target::Node(node)) => self.0.tree.is_alive(node),
+            Ok(Target::Member(owner, _)) => self.0.tree.is_alive(owner) && self.look(handle, "", |_, _| Ok(())).is_ok(),
+            Ok(Target::Method(_)) => true,
+            Err(_) => false,
+        }
+    }
+
+    /// The object or list that owns what `handle` names, if one does.
+    pub fn parent(&mut self, handle: Handle) -> Result<Option<Handle>> {
+        let parent = match self.0.target(handle)? {
+            Target::Node(node) => self.0.tree.parent(node),
+            Target::Member(owner, _) => Some(owner).filter(|_| self.0.box_of(handle).is_none()),
+            Target::Method(_) => None,
+        };
+        Ok(parent.map(|parent| self.0.handle(parent)))
+    }
+
+    /// The path from `ROOT` to an object or list, if it is in the tree.
+    pub fn path_of(&mut self, handle: Handle) -> Result<Option<String>> {
+        node_of(&mut self.0, handle, Intent::Look).map(|node| self.0.tree.path(node))
+    }
+
+    /// The value at `path` and all that is in it, as JSON.
+    pub fn to_json(&mut self, from: Handle, path: impl ToPath, options: JsonOptions) -> Result<String> {
+        self.look(from, path, |world, val| jc_json::to_json(&mut world.tree, val, options))
+    }
+
+    /// Keeps the handle's object readable through it even once it is removed, until a matching [`World::release`].
+    pub fn retain(&mut self, handle: Handle) -> Result<()> {
+        self.0.retain(handle)
+    }
+
+    /// Undoes a [`World::retain`]. If there is none to undo, gives up a value that the host made or took and has not
+    /// stored, which is then removed.
+    pub fn release(&mut self, handle: Handle) -> Result<()> {
+        self.0.entry(|world| world.release(handle))
+    }
+}

@@ -1,0 +1,236 @@
+//! Rust types as native values.
+//!
+//! Invariant: a `TypeInfo` whose `rust` is the id of `T` has the layout of `T`, and hooks and fields for `T`.
+#![allow(unsafe_code)]
+
+use std::alloc::Layout;
+use std::any::{TypeId, type_name};
+use std::sync::Arc;
+
+use jc_core::{
+    Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree, TypeInfo, V2, V3, Val,
+    Value, with_article,
+};
+
+use crate::path::follow;
+use crate::{FromValue, IntoValue, ToPath, World};
+
+/// What a field of a native type can be.
+pub trait FieldType: FromValue + IntoValue + Clone + 'static {
+    /// The kind that it reads as: a bool, a number, a string or a vector.
+    const KIND: Kind;
+}
+
+macro_rules! field_types {
+    ($($kind:ident: $($type:ty),+;)*) => {$($(
+        impl FieldType for $type {
+            const KIND: Kind = Kind::$kind;
+        }
+    )+)*};
+}
+
+field_types! {
+    Bool: bool;
+    Int: i8, i16, i32, i64, u8, u16, u32;
+    Float: f32, f64;
+    String: String;
+    V2: V2;
+    V3: V3;
+}
+
+type Make<T> = Box<dyn Fn(&Form) -> Result<T> + Send + Sync>;
+
+/// Describes a Rust type for [`World::register_type`]. [`native_type!`](crate::native_type) writes the usual case.
+///
+/// Its `Clone` is how it is copied, into snapshots too, and its `Drop` how it ends.
+pub struct Type<T> {
+    name: String,
+    fields: Vec<Field>,
+    hooks: RustHooks<T>,
+    form: Option<Make<T>>,
+}
+
+/// A [`Type`] with a name, a form and these fields. The struct has to be `Clone` and `Default`.
+///
+/// ```
+/// # use jc_runtime::{Source, World, native_type};
+/// #[derive(Clone, Default)]
+/// struct Color { r: u8, g: u8, b: u8 }
+///
+/// let mut world = World::new();
+/// world.register_type(native_type!(Color as "color" { r, g, b }))?;
+/// world.mount(Source::texts([("main.json", r#"{ "tint": "=color 255 128 0" }"#)]))?;
+/// let game = world.start_game("main")?;
+///
+/// world.borrow_mut::<Color>(game, "tint")?.b = 64;
+/// assert_eq!(world.get::<i64>(game, "tint/b")?, 64);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
+#[macro_export]
+macro_rules! native_type {
+    ($type:ty as $name:literal { $($field:ident),* $(,)? }) => {
+        $crate::Type::<$type>::new($name)
+            .with_default()
+            $(.field(stringify!($field), |value| &value.$field, |value| &mut value.$field))*
+    };
+}
+
+impl<T: Clone + Send + 'static> Type<T> {
+    /// A type with no fields and no form, which only the host can make and look into.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            fields: Vec::new(),
+            hooks: RustHooks { default: None, hash: None, words: None },
+            form: None,
+        }
+    }
+
+    /// Adds a field that paths reach, and that counts in the world's hash.
+    #[must_use]
+    pub fn field<F: FieldType>(
+        mut self,
+        name: impl Into<String>,
+        get: fn(&T) -> &F,
+        get_mut: fn(&mut T) -> &mut F,
+    ) -> Self {
+        let is_f32 = TypeId::of::<F>() == TypeId::of::<f32>();
+        self.fields.push(Field {
+            name: name.into(),
+            kind: F::KIND,
+            is_f32,
+            access: Box::new(RustField { get, get_mut }),
+        });
+        self
+    }
+
+    /// Gives the type a form that begins with its default, and sets its fields: all in order, or any by name.
+    #[must_use]
+    pub fn with_default(mut self) -> Self
+    where
+        T: Default,
+    {
+        self.hooks.default = Some(T::default);
+        self
+    }
+
+    /// Gives the type a form of its own. `words` gives what follows the name when a value is written back.
+    #[must_use]
+    pub fn with_form(
+        mut self,
+        make: impl Fn(&Form) -> Result<T> + Send + Sync + 'static,
+        words: fn(&T) -> String,
+    ) -> Self {
+        self.form = Some(Box::new(make));
+        self.hooks.words = Some(words);
+        self
+    }
+
+    /// Has what is not in the fields count in the world's hash, and in `==`. It has to be the same on every platform.
+    #[must_use]
+    pub fn with_hash(mut self, hash: fn(&T) -> u64) -> Self {
+        self.hooks.hash = Some(hash);
+        self
+    }
+}
+
+struct RustHooks<T> {
+    default: Option<fn() -> T>,
+    hash: Option<fn(&T) -> u64>,
+    words: Option<fn(&T) -> String>,
+}
+
+// SAFETY: each function treats its pointers as `T`, and initialises its destination.
+unsafe impl<T: Clone> Hooks for RustHooks<T> {
+    unsafe fn init(&self, to: *mut u8) -> bool {
+        // SAFETY: `to` is room for a `T`.
+        self.default.map(|default| unsafe { to.cast::<T>().write(default()) }).is_some()
+    }
+
+    unsafe fn copy(&self, to: *mut u8, from: *const u8) {
+        // SAFETY: `from` is a `T`, and `to` is room for one.
+        unsafe { to.cast::<T>().write((*from.cast::<T>()).clone()) }
+    }
+
+    unsafe fn end(&self, value: *mut u8) {
+        // SAFETY: `value` is a `T` that is not used again.
+        unsafe { value.cast::<T>().drop_in_place() }
+    }
+
+    unsafe fn hash(&self, value: *const u8) -> u64 {
+        // SAFETY: `value` is a `T`.
+        self.hash.map_or(0, |hash| hash(unsafe { &*value.cast() }))
+    }
+
+    unsafe fn words(&self, value: *const u8) -> Option<String> {
+        // SAFETY: `value` is a `T`.
+        self.words.map(|words| words(unsafe { &*value.cast() }))
+    }
+}
+
+struct RustField<T, F> {
+    get: fn(&T) -> &F,
+    get_mut: fn(&mut T) -> &mut F,
+}
+
+impl<T, F: FieldType> FieldAccess for RustField<T, F> {
+    unsafe fn get(&self, value: *const u8) -> Value {
+        // SAFETY: `value` is a `T`.
+        (self.get)(unsafe { &*value.cast() }).clone().into_value()
+    }
+
+    unsafe fn set(&self, value: *mut u8, to: Value) -> Result<()> {
+        // SAFETY: `value` is a `T` that nothing else borrows.
+        F::from_value(to).map(|to| *(self.get_mut)(unsafe { &mut *value.cast() }) = to)
+    }
+}
+
+fn expect_type<T: 'static>(tree: &Tree, val: Val) -> Result<()> {
+    match tree.native_at(val) {
+        Some((info, _)) if info.rust() == Some(TypeId::of::<T>()) => Ok(()),
+        _ => Err(tree.wrong_kind(&with_article(info_of::<T>(tree)?.name()), val)),
+    }
+}
+
+fn info_of<T: 'static>(tree: &Tree) -> Result<&Arc<TypeInfo>> {
+    let info = tree.defs.types().iter().find(|info| info.rust() == Some(TypeId::of::<T>()));
+    info.ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the type {} is not registered", type_name::<T>())))
+}
+
+impl World {
+    /// Registers a Rust type. Its values live by value in a pool of their own, and keep their address.
+    pub fn register_type<T: Clone + Send + 'static>(&mut self, described: Type<T>) -> Result<()> {
+        let Type { name, fields, hooks, form } = described;
+        // SAFETY: the layout, the hooks and the fields are all for `T`, which is `Send`, and like any Rust value can be moved.
+        let info =
+            unsafe { TypeInfo::new(name, Layout::new::<T>(), Some(TypeId::of::<T>()), Box::new(hooks), fields) }?;
+        let info = self.0.tree.defs.register_type(info)?;
+        match form {
+            Some(make) => self.register_form(info.clone().name(), move |form| make(form).map(|value| info.wrap(value))),
+            None => Ok(()),
+        }
+    }
+
+    /// `value`, of a registered type, ready to be written to this world or given to a call.
+    pub fn native<T: 'static>(&self, value: T) -> Result<NativeValue> {
+        info_of::<T>(&self.0.tree).map(|info| info.wrap(value).expect("the type is the one asked for"))
+    }
+
+    /// Borrows the native value at `path`, which has to be a `T`.
+    pub fn borrow<T: 'static>(&mut self, from: Handle, path: impl ToPath) -> Result<&T> {
+        let val = self.peek(from, path)?;
+        expect_type::<T>(&self.0.tree, val)?;
+        let (_, address) = self.0.tree.native_at(val).expect("its type has been checked");
+        // SAFETY: it is a `T`, and the world is borrowed for as long as the result is.
+        Ok(unsafe { address.cast().as_ref() })
+    }
+
+    /// Borrows the native value at `path`, which has to be a `T`, to change it. That counts as a write.
+    pub fn borrow_mut<T: 'static>(&mut self, from: Handle, path: impl ToPath) -> Result<&mut T> {
+        let address = follow(&mut self.0, from, path, |world, from, route| {
+            world.tree.native_to_change(from, route, expect_type::<T>)
+        })?;
+        // SAFETY: it is a `T` that only its slot has, and the world is borrowed for as long as the result is.
+        Ok(unsafe { address.cast().as_mut() })
+    }
+}

@@ -1,0 +1,74 @@
+//! Frames, clocks, jobs and tickets.
+
+use jc_core::{Error, Handle, Intent, Result};
+use jc_sched::{Schedule, Sender, Ticket, Work};
+
+use crate::calls::push_arguments;
+use crate::path::{follow, node_of, split_last};
+use crate::{Arguments, IntoValue, ToPath, World};
+
+/// A job's number: the same that `after` and `every` give a script, and that its `cancel` takes.
+/// It is game state, so after a rollback it may be given out again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Job(pub i64);
+
+impl World {
+    /// Runs one frame of `seconds`: calls from other threads, one advance of the timers, and then the posted calls.
+    ///
+    /// An error in a script goes to the log, and does not fail this call.
+    pub fn frame(&mut self, seconds: f64) -> Result<()> {
+        jc_sched::frame(&mut self.0, seconds)
+    }
+
+    /// The time on an object's clock, in seconds. A timer's own time is its member `now`.
+    pub fn now(&mut self, object: Handle) -> Result<f64> {
+        node_of(&mut self.0, object, Intent::Look).and_then(|node| jc_sched::now(&mut self.0, node, Intent::Look))
+    }
+
+    /// Has the method at `path` called when `schedule` says, on `timer`, or else on its object's clock.
+    /// The job belongs to that object, and is game state.
+    pub fn schedule(
+        &mut self,
+        from: Handle,
+        path: impl ToPath,
+        arguments: impl Arguments,
+        schedule: Schedule,
+        timer: impl Into<Option<Handle>>,
+    ) -> Result<Job> {
+        self.0.entry(|world| {
+            let timer = timer.into().map(|timer| node_of(world, timer, Intent::Use)).transpose()?;
+            let (this, name) =
+                follow(world, from, path, |world, from, route| split_last(world, from, route, Intent::Use))?;
+            let first = world.top;
+            world.push(this.into());
+            push_arguments(world, this, arguments)?;
+            jc_sched::schedule(world, this, timer, schedule, Work::Call(name.key), first..world.top).map(Job)
+        })
+    }
+
+    /// Ends a job. Returns false if it was over.
+    pub fn cancel(&mut self, job: Job) -> bool {
+        self.0.entry(|world| jc_sched::cancel(world, job.0))
+    }
+
+    /// Lets the script that waits on `ticket` go on, now. If its word has an output, that is `value`.
+    /// Fails with [`ErrorKind::Stale`](crate::ErrorKind::Stale) if no script does any more.
+    pub fn finish_ticket(&mut self, ticket: Ticket, value: impl IntoValue) -> Result<()> {
+        self.0.entry(|world| world.import(value.into_value()).and_then(|val| jc_sched::finish(world, ticket, Ok(val))))
+    }
+
+    /// Ends the script that waits on `ticket` with `error`, which is logged with the place of its word.
+    pub fn fail_ticket(&mut self, ticket: Ticket, error: Error) -> Result<()> {
+        self.0.entry(|world| jc_sched::finish(world, ticket, Err(error)))
+    }
+
+    /// Whether a script still waits on `ticket`. If not, the host can drop the work.
+    pub fn is_ticket_wanted(&self, ticket: Ticket) -> bool {
+        jc_sched::is_wanted(&self.0, ticket)
+    }
+
+    /// A sender, through which other threads post calls to this world.
+    pub fn sender(&mut self) -> Sender {
+        jc_sched::sender(&mut self.0)
+    }
+}

@@ -1,0 +1,207 @@
+//! Making a world, and what concerns it as a whole.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+
+use jc_core::{
+    Error, ErrorKind, Handle, Hasher, Intent, Invocation, Layer, Limits, NodeId, Result, Route, Snapshot, Step,
+};
+use jc_json::Source;
+use ref_cast::{RefCastCustom, ref_cast_custom};
+
+use crate::ToPath;
+
+/// How to make a world. Start from the default and change what you need.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// What a game may ask of the world.
+    pub limits: Limits,
+    /// Where the game's random numbers begin. 0 by default, so that a run can be repeated unless the host says otherwise.
+    pub seed: u64,
+    /// How many calls from other threads can be waiting. 4096 by default: far more than a frame's worth.
+    pub inbox: usize,
+    /// Read files as plain JSON, with no forms or includes.
+    pub plain: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { limits: Limits::default(), seed: 0, inbox: 4096, plain: false }
+    }
+}
+
+/// One game: its files, its live objects, and all that is under way in it.
+///
+/// A world belongs to one thread at a time, and shares nothing with any other. A callback is given the world, and may
+/// do anything with it but run a frame, take or restore a snapshot, hash it or collect its cycles.
+#[derive(RefCastCustom)]
+#[repr(transparent)]
+pub struct World(pub(crate) jc_core::World);
+
+/// The host's own data, by type.
+#[derive(Default)]
+struct HostData {
+    values: HashMap<TypeId, Box<dyn Any + Send>>,
+    nothing: (),
+}
+
+impl Layer for HostData {
+    const SLOT: usize = 7;
+    type State = ();
+
+    fn state(&mut self) -> &mut () {
+        &mut self.nothing
+    }
+
+    fn hash(&self, _: &mut Hasher<'_>) {}
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl World {
+    #[ref_cast_custom]
+    pub(crate) fn wrap(world: &mut jc_core::World) -> &mut Self;
+
+    /// An empty world with the default options.
+    pub fn new() -> Self {
+        Self::with_options(Options::default())
+    }
+
+    /// An empty world.
+    pub fn with_options(options: Options) -> Self {
+        let mut world = jc_core::World::new(options.limits, options.seed);
+        if options.plain {
+            world.tree.defs.disable_forms();
+        }
+        jc_script::install(&mut world, options.inbox);
+        world.layers.install(HostData::default());
+        Self(world)
+    }
+
+    /// Mounts files at `DOCS`. None is read until it is needed.
+    ///
+    /// A later mount adds its files, and a file with the path of an earlier one is one more layer over that. Mounting
+    /// fails once anything in `DOCS` has been read.
+    pub fn mount(&mut self, source: Source) -> Result<()> {
+        jc_json::mount(&mut self.0.tree.defs, source)
+    }
+
+    /// `ROOT`, where a path such as `DOCS/monsters/orc` or `GAME/hero` can start.
+    pub fn root(&mut self) -> Handle {
+        self.0.handle(NodeId::ROOT)
+    }
+
+    /// Makes the object at `path` in `DOCS`, such as `"main"`, the `GAME`, and starts it where it is.
+    ///
+    /// An error in one of its scripts goes to the log, and does not fail this call.
+    pub fn start_game(&mut self, path: impl ToPath) -> Result<Handle> {
+        self.0.entry(|world| {
+            let docs = docs(world)?;
+            let game = path.with_route(|route| world.tree.read(docs.into(), route, Intent::Use))?;
+            let this = world
+                .tree
+                .node(game)
+                .map_err(|error| Error::new(error.kind(), format!("the game: {}", error.message())))?;
+            let handle = world.handle(this);
+            world.write(NodeId::ROOT.into(), Route::here(&[Step::named("GAME")]), game)?;
+            jc_events::start(world, &Invocation { this, args: world.top, count: 0 }).map(|()| handle)
+        })
+    }
+
+    /// Loads and compiles all the files, runs nothing, and logs every error and warning. Returns how many errors.
+    pub fn check(&mut self) -> usize {
+        let heard = jc_events::heard_by_host(&mut self.0);
+        self.0.check(NodeId::ROOT, Step::named("DOCS"), heard)
+    }
+
+    /// The same for one file or folder, by its path in `DOCS`, and for what that includes.
+    pub fn check_file(&mut self, path: impl ToPath) -> Result<usize> {
+        let world = &mut self.0;
+        let (docs, heard) = (docs(world)?, jc_events::heard_by_host(world));
+        path.with_route(|route| {
+            let (folder, name) = crate::path::split_last(world, docs.into(), route, Intent::Look)?;
+            match world.tree.has(folder.into(), name, Intent::Look)? {
+                true => Ok(world.check(folder, name, heard)),
+                false => Err(world.tree.missing(folder, &route.name_of(name.key).unwrap_or_default())),
+            }
+        })
+    }
+
+    /// Has `log` called with each error and warning, in place of keeping them for [`World::take_messages`].
+    pub fn on_log(&mut self, log: impl FnMut(&Error) + Send + 'static) {
+        self.0.log = Some(Box::new(log));
+    }
+
+    /// Has `print` called with each line that a script prints. Without one, the lines are dropped.
+    pub fn on_print(&mut self, print: impl FnMut(&str) + Send + 'static) {
+        self.0.print = Some(Box::new(print));
+    }
+
+    /// The errors and warnings reported since the last call, while there was no log. The first 1024 are kept.
+    pub fn take_messages(&mut self) -> Vec<Error> {
+        std::iter::from_fn(|| self.0.next_message()).collect()
+    }
+
+    /// How many errors scripts and checks have reported. One that a call only returns to the host does not count.
+    pub fn error_count(&self) -> u64 {
+        self.0.error_count()
+    }
+
+    /// A copy of the game's state, for [`World::restore`].
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        let mut snapshot = Snapshot::default();
+        self.snapshot_into(&mut snapshot).map(|()| snapshot)
+    }
+
+    /// The same, reusing the buffers of an earlier snapshot.
+    pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) -> Result<()> {
+        self.0.snapshot(snapshot)
+    }
+
+    /// Puts the game back as it was in a snapshot of this world.
+    ///
+    /// The host's handles and connections go on working wherever their object is there. A handle to an object that
+    /// this undoes is stale, and never names another.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.0.restore(snapshot)
+    }
+
+    /// A hash of the game's state, the same on every platform. What the host has read or holds makes no difference.
+    pub fn hash(&mut self) -> Result<u64> {
+        self.0.hash()
+    }
+
+    /// Frees removed objects that only keep each other in memory through strong references. The game cannot notice.
+    /// Returns how many objects and lists were freed. It takes time in line with the size of the world.
+    pub fn collect_cycles(&mut self) -> Result<usize> {
+        self.0.collect_cycles()
+    }
+
+    /// About how many bytes the definitions and the game's state take: the figure that the memory limit applies to.
+    pub fn memory(&self) -> usize {
+        self.0.tree.bytes()
+    }
+
+    /// Keeps a value of the host's in the world, one of each type, so that callbacks can reach and change it.
+    /// It is not game state.
+    pub fn set_data<T: Any + Send>(&mut self, data: T) {
+        self.0.layers.get_mut::<HostData>().values.insert(TypeId::of::<T>(), Box::new(data));
+    }
+
+    /// The value that [`World::set_data`] was given.
+    pub fn data<T: Any>(&mut self) -> Result<&mut T> {
+        let data = self.0.layers.get_mut::<HostData>().values.get_mut(&TypeId::of::<T>());
+        data.and_then(|data| data.downcast_mut()).ok_or_else(|| {
+            Error::new(ErrorKind::NotFound, format!("the host has set no data of type {}", std::any::type_name::<T>()))
+        })
+    }
+}
+
+fn docs(world: &mut jc_core::World) -> Result<NodeId> {
+    world.tree.start(NodeId::ROOT, jc_core::Start::Docs, None, Intent::Look)
+}

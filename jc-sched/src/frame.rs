@@ -1,0 +1,67 @@
+//! One frame, and the calls that are posted for its end.
+
+use jc_core::{Hasher, Invocation, Key, MethodId, NodeId, PackId, Result, Spot, Step, Val, World};
+
+use crate::time::units;
+use crate::{inbox, state, timer};
+
+const POSTED_BYTES: usize = 2 * size_of::<Posted>();
+
+#[derive(Clone, Copy)]
+pub(crate) struct Posted {
+    method: Key,
+    /// The object to call, and the arguments.
+    values: PackId,
+    /// The script that posted it, for messages.
+    caller: Option<(MethodId, Spot)>,
+}
+
+impl Posted {
+    pub fn hash(&self, hasher: &mut Hasher<'_>) {
+        let values = hasher.val(Val::pack(self.values));
+        hasher.add(self.method.to_bits());
+        hasher.add(values);
+    }
+}
+
+/// Runs one frame of `seconds`: calls from other threads, the timers, and the posted calls.
+pub fn frame(world: &mut World, seconds: f64) -> Result<()> {
+    world.between_entries("a frame")?;
+    let time = units(seconds, "a frame")?;
+    world.tree.end_loans();
+    world.tidy();
+    jc_events::forget_dead_sources(world);
+    inbox::deliver(world);
+    timer::advance_main(world, time);
+    for _ in 0..state(world).posted.len() {
+        let Some(Posted { method, values, caller }) = state(world).posted.pop_front() else { break };
+        world.entry(|world| {
+            world.tree.release(Val::pack(values));
+            world.tree.refund(POSTED_BYTES);
+            world.run.callers.extend(caller);
+            call_packed(world, method, values);
+            world.run.callers.clear();
+        });
+    }
+    Ok(())
+}
+
+/// Has the call made at the end of the frame. It is dropped if its object has been removed by then.
+pub fn post(world: &mut World, method: Key, call: &Invocation) -> Result<()> {
+    let values = world.tree.new_pack(call.this, &[call.this.into()])?;
+    (call.args..call.args + call.count).try_for_each(|index| world.tree.push_in_pack(values, world.stack[index]))?;
+    world.tree.charge(POSTED_BYTES)?;
+    world.tree.retain(Val::pack(values));
+    let caller = world.run.callers.last().copied();
+    state(world).posted.push_back(Posted { method, values, caller });
+    Ok(())
+}
+
+/// Calls `method` of the first value in a pack, with the rest as arguments.
+pub(crate) fn call_packed(world: &mut World, method: Key, values: PackId) {
+    let this: Option<NodeId> = world.tree.pack(values)[0].to_node();
+    let Some(this) = this.filter(|this| world.tree.is_alive(*this)) else { return };
+    let call = Invocation { this, args: world.top, count: world.tree.pack(values).len() - 1 };
+    (1..=call.count).for_each(|index| world.push(world.tree.pack(values)[index]));
+    jc_events::call(world, Step::member(method), &call);
+}

@@ -1,0 +1,80 @@
+//! Calls from other threads.
+
+use crossbeam_channel::{Receiver, TrySendError};
+use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, NodeId, Path, Result, Route, Value, World};
+
+use crate::{Scheduler, scheduler};
+
+struct Message {
+    from: Option<Handle>,
+    path: Path,
+    arguments: Vec<Value>,
+}
+
+/// Posts calls to a world from any thread. They are made at the start of its next frame, in the order posted.
+#[derive(Clone, Debug)]
+pub struct Sender(crossbeam_channel::Sender<Message>);
+
+impl Sender {
+    /// Posts a call of the method at `path`, which starts at `from`, or at `ROOT` if that is `None`.
+    ///
+    /// It never blocks: it fails with [`ErrorKind::Limit`] if the inbox is full, and with [`ErrorKind::Stale`] if the
+    /// world is gone. An error in the call itself goes to the world's log.
+    pub fn post(&self, from: Option<Handle>, path: &str, arguments: Vec<Value>) -> Result<()> {
+        let path = Path::new(path)?;
+        if Route::from(&path).steps.is_empty() {
+            return Err(Error::new(ErrorKind::Invalid, "a call needs the name of a method"));
+        }
+        self.0.try_send(Message { from, path, arguments }).map_err(|error| match error {
+            TrySendError::Full(_) => Error::new(ErrorKind::Limit, "the world's inbox is full"),
+            TrySendError::Disconnected(_) => Error::new(ErrorKind::Stale, "the world is gone"),
+        })
+    }
+}
+
+pub(crate) struct Inbox {
+    capacity: usize,
+    /// A bounded channel takes all its memory at once, so it is only made for a host that asks for a sender.
+    channel: Option<(Sender, Receiver<Message>)>,
+}
+
+impl Inbox {
+    pub fn new(capacity: usize) -> Self {
+        Self { capacity: capacity.max(1), channel: None }
+    }
+}
+
+/// A sender for this world.
+pub fn sender(world: &mut World) -> Sender {
+    let Inbox { capacity, channel } = &mut scheduler(world).inbox;
+    let (sender, _) = channel.get_or_insert_with(|| {
+        let (sender, receiver) = crossbeam_channel::bounded(*capacity);
+        (Sender(sender), receiver)
+    });
+    sender.clone()
+}
+
+/// Makes the calls that are waiting now. A thread that keeps posting cannot hold the frame up.
+pub(crate) fn deliver(world: &mut World) {
+    fn receiver(world: &World) -> Option<&Receiver<Message>> {
+        world.layers.get::<Scheduler>().inbox.channel.as_ref().map(|(_, receiver)| receiver)
+    }
+    for _ in 0..receiver(world).map_or(0, Receiver::len) {
+        let Some(message) = receiver(world).and_then(|receiver| receiver.try_recv().ok()) else { return };
+        world.entry(|world| call(world, message).unwrap_or_else(|error| _ = world.fail(error)));
+    }
+}
+
+fn call(world: &mut World, Message { from, path, arguments }: Message) -> Result<()> {
+    let route = Route::from(&path);
+    let Some((method, steps)) = route.steps.split_last() else { return Ok(()) };
+    let from = from.map_or(Ok(NodeId::ROOT.into()), |from| world.resolve(from, Intent::Use))?;
+    let this = world.tree.read(from, Route { steps, ..route }, Intent::Use)?;
+    let call = Invocation { this: world.tree.node(this)?, args: world.top, count: arguments.len() };
+    for argument in arguments {
+        let argument = world.import(argument)?;
+        world.push(argument);
+    }
+    jc_events::call(world, *method, &call);
+    Ok(())
+}

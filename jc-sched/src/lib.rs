@@ -1,0 +1,96 @@
+//! Timers, waits, jobs and the frame. Games use `jc-runtime`, which offers what they need of this.
+//!
+//! This crate does not know what a script is. A waiting method is a method, a position in it and a pack of values,
+//! which a [`Language`] resumes.
+
+mod frame;
+mod inbox;
+mod job;
+mod routine;
+mod ticket;
+mod time;
+mod timer;
+mod wait;
+mod wheel;
+
+use std::collections::VecDeque;
+
+use hashbrown::HashMap;
+use jc_core::{Hasher, Layer, NodeId, World, reusing_clone};
+use jc_events::{Hooks, Kind};
+use slotmap::{KeyData, SlotMap};
+
+pub use frame::{frame, post};
+pub use inbox::{Sender, sender};
+pub use job::{Schedule, Work, cancel, schedule};
+pub use routine::{Code, Language, RoutineId};
+pub use ticket::{Ticket, finish, is_wanted, issue};
+pub use timer::now;
+pub use wait::{Join, Parking, abandon, await_event, claim, has_finished, join, sleep};
+
+reusing_clone! {
+    /// The part of the scheduler that is game state.
+    #[derive(Default)]
+    pub struct State {
+        timers: SlotMap<timer::TimerId, timer::Timer>,
+        timer_of: HashMap<NodeId, timer::TimerId>,
+        /// In the order started. The first is the main timer.
+        started: Vec<timer::TimerId>,
+        routines: SlotMap<RoutineId, routine::Routine>,
+        /// Counts the waits and jobs made, to order those that are due together.
+        last_order: u64,
+        jobs: HashMap<i64, RoutineId>,
+        last_job: i64,
+        tickets: HashMap<Ticket, RoutineId>,
+        posted: VecDeque<frame::Posted>,
+    }
+}
+
+/// The layer.
+pub struct Scheduler {
+    state: State,
+    language: Language,
+    inbox: inbox::Inbox,
+    /// A rollback leaves this be, so that a ticket which it undid is never taken for a later one.
+    last_ticket: u64,
+    /// How many more fixed steps and repeats of jobs this frame may make.
+    repeats: u64,
+}
+
+/// Adds events and the scheduler to `world`. Other threads can have `inbox` calls waiting.
+pub fn install(world: &mut World, language: Language, inbox: usize) {
+    let end = |world: &mut World, kind, id| match kind {
+        Kind::Timer => timer::remove(world, KeyData::from_ffi(id).into()),
+        _ => routine::end(world, RoutineId::from_bits(id)),
+    };
+    jc_events::install(world, Hooks { end, wake: wait::wake, order: routine::order, begin_timer: timer::begin });
+    let (state, inbox) = (State::default(), inbox::Inbox::new(inbox));
+    world.layers.install(Scheduler { state, language, inbox, last_ticket: 0, repeats: 0 });
+    timer::begin_main(world);
+}
+
+#[inline(always)]
+fn scheduler(world: &mut World) -> &mut Scheduler {
+    world.layers.get_mut()
+}
+
+#[inline(always)]
+fn state(world: &mut World) -> &mut State {
+    &mut scheduler(world).state
+}
+
+impl Layer for Scheduler {
+    const SLOT: usize = 1;
+    type State = State;
+
+    fn state(&mut self) -> &mut State {
+        &mut self.state
+    }
+
+    fn hash(&self, hasher: &mut Hasher<'_>) {
+        hasher.add(self.state.last_job as u64);
+        self.state.started.iter().for_each(|timer| self.state.timers[*timer].hash(hasher));
+        routine::hash_all(&self.state, hasher);
+        self.state.posted.iter().for_each(|posted| posted.hash(hasher));
+    }
+}

@@ -1,0 +1,60 @@
+//! Tickets: how a host's word waits with no native frame suspended.
+
+use jc_core::{Error, ErrorKind, NodeId, Outcome, Result, Val, World};
+
+use crate::routine::{self, Action, Routine, Waits};
+use crate::{RoutineId, Scheduler, scheduler, state};
+
+/// A host word's promise to finish later. The script that used the word waits until then.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Ticket(u64);
+
+impl Ticket {
+    /// The ticket as a number, for a host to keep in its own data.
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The ticket that [`Ticket::to_bits`] gave. Any other number is a ticket that is refused.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
+/// A ticket for a method of `owner`, and a claimed routine for that method to join. If `owner` has been stopped, there
+/// is no routine, and the ticket is stale from the start.
+pub fn issue(world: &mut World, owner: NodeId) -> Result<(Ticket, RoutineId)> {
+    let id = routine::create(world, owner)?;
+    scheduler(world).last_ticket += 1;
+    let ticket = Ticket(world.tag() << 48 | scheduler(world).last_ticket);
+    if let Some(id) = id {
+        state(world).tickets.insert(ticket, id);
+        state(world).routines[id].claimed = true;
+        routine::block(state(world), id, Waits::Ticket(ticket));
+    }
+    Ok((ticket, id.unwrap_or_default()))
+}
+
+/// Whether a script still waits on `ticket`.
+pub fn is_wanted(world: &World, ticket: Ticket) -> bool {
+    world.layers.get::<Scheduler>().state.tickets.contains_key(&ticket)
+}
+
+/// Lets the script that waits on `ticket` go on with `result` now, or fail with it.
+pub fn finish(world: &mut World, ticket: Ticket, result: Result<Val>) -> Result<()> {
+    let id = state(world).tickets.get(&ticket).copied();
+    let id = id.ok_or_else(|| Error::new(ErrorKind::Stale, "no script waits on this ticket"))?;
+    let outcome = result.map_or_else(
+        |error| {
+            let routines = &state(world).routines;
+            let error = match routines[id].parent.map(|parent| &routines[parent]) {
+                Some(&Routine { action: Action::Resume(code), .. }) => world.tree.defs.at(code.spot, error),
+                _ => error,
+            };
+            world.fail(error)
+        },
+        Outcome::Done,
+    );
+    routine::wake(world, id, outcome);
+    Ok(())
+}

@@ -1,0 +1,23 @@
+use jc_core::{Error, ErrorKind, Result};
+
+/// Time, in whole units of 1/705,600,000 s. Milliseconds and the frames of every common rate are exact in them.
+pub(crate) type Units = i64;
+
+pub(crate) const PER_SECOND: Units = 705_600_000;
+
+/// About two hundred years. Times stop there, so that adding two cannot overflow.
+pub(crate) const LATEST: Units = Units::MAX / 2;
+
+/// `seconds` in units. `what` names them in the error for a negative number.
+#[inline]
+pub(crate) fn units(seconds: f64, what: &str) -> Result<Units> {
+    match seconds >= 0.0 {
+        true => Ok(((seconds * PER_SECOND as f64).round() as Units).min(LATEST)),
+        false => Err(Error::new(ErrorKind::Invalid, format!("{what} has to be zero or more seconds, not {seconds}"))),
+    }
+}
+
+#[inline]
+pub(crate) fn seconds(units: Units) -> f64 {
+    units as f64 / PER_SECOND as f64
+}

@@ -1,0 +1,253 @@
+//! Timers. Their settings are members in the tree; here is how far each has got, and what waits on it.
+
+use jc_core::{Error, ErrorKind, Flags, Hasher, Intent, Key, NodeId, Result, Step, Tag, Val, World, reusing_clone};
+use jc_events::Kind;
+use slotmap::{Key as _, new_key_type};
+
+use crate::time::{LATEST, Units, seconds, units};
+use crate::wheel::{Alarm, Wheel};
+use crate::{State, job, routine, scheduler, state};
+
+const TICK: Key = Key::new("tick");
+
+new_key_type! {
+    pub(crate) struct TimerId;
+}
+
+reusing_clone! {
+    #[derive(Default)]
+    pub(crate) struct Timer {
+        node: NodeId,
+        pub now: Units,
+        /// The time that a fixed timer has been given and has not stepped yet.
+        carried: Units,
+        pub wheel: Wheel,
+        /// How many alarms in the wheel are for routines that have ended.
+        stale: usize,
+        /// Worked out at the start of each frame.
+        parent: Option<TimerId>,
+        children: Vec<TimerId>,
+        /// What was last reported to be wrong with it, so that it is not reported on every frame.
+        complaint: Option<Error>,
+    }
+}
+
+impl Timer {
+    pub fn hash(&self, hasher: &mut Hasher<'_>) {
+        let node = hasher.node(self.node);
+        [node, self.now as u64, self.carried as u64].into_iter().for_each(|word| hasher.add(word));
+    }
+
+    pub fn node(&self) -> NodeId {
+        self.node
+    }
+}
+
+/// The state of the timer `node`, or `None` if that has been stopped.
+pub(crate) fn of(world: &mut World, node: NodeId) -> Option<TimerId> {
+    if let Some(id) = state(world).timer_of.get(&node) {
+        return Some(*id);
+    }
+    if world.tree.flags(node).has(Flags::CLOSED) {
+        return None;
+    }
+    let id = state(world).timers.insert(Timer { node, ..Timer::default() });
+    state(world).timer_of.insert(node, id);
+    jc_events::tie(world, node, Kind::Timer, id.data().as_ffi());
+    Some(id)
+}
+
+/// The time on the clock of `node`, in seconds.
+pub fn now(world: &mut World, node: NodeId, intent: Intent) -> Result<f64> {
+    let clock = world.tree.clock(node, intent)?;
+    let now = world.tree.member(clock, Step::member(Key::new("now")), intent)?;
+    Ok(now.and_then(Val::to_number).unwrap_or_default())
+}
+
+pub(crate) fn begin_main(world: &mut World) {
+    let node = world.tree.clock(NodeId::ROOT, Intent::Use).expect("`ROOT/TIME` is built in");
+    world.tree.flags_mut(node).set(Flags::STARTED);
+    let main = of(world, node);
+    state(world).started.extend(main);
+}
+
+pub(crate) fn begin(world: &mut World, node: NodeId) {
+    if let Some(id) = of(world, node) {
+        state(world).started.push(id);
+        find_parent(world, id);
+        join_parent(world, id);
+    }
+}
+
+/// The timer has been stopped, so all that waits on it ends.
+pub(crate) fn remove(world: &mut World, id: TimerId) {
+    let State { timers, timer_of, started, .. } = state(world);
+    let Some(mut timer) = timers.remove(id) else { return };
+    timer_of.remove(&timer.node);
+    started.iter().rposition(|other| *other == id).map(|position| started.remove(position));
+    let mut alarms = Vec::new();
+    timer.wheel.retain(|alarm| {
+        alarms.push(*alarm);
+        false
+    });
+    alarms.sort_unstable_by_key(|alarm| alarm.order);
+    for alarm in alarms {
+        if routine::is_due(state(world), &alarm) {
+            routine::end(world, alarm.routine);
+        }
+    }
+}
+
+/// A routine has ended before its alarm. The alarm is left where it is until there are many such.
+pub(crate) fn forget_alarm(state: &mut State, id: TimerId) {
+    let Some(timer) = state.timers.get_mut(id) else { return };
+    timer.stale += 1;
+    if timer.stale > 64 && 2 * timer.stale > timer.wheel.len() {
+        let mut wheel = std::mem::take(&mut timer.wheel);
+        wheel.retain(|alarm| routine::is_due(state, alarm));
+        (state.timers[id].wheel, state.timers[id].stale) = (wheel, 0);
+    }
+}
+
+fn complain(world: &mut World, id: TimerId, error: Error) {
+    let node = state(world).timers[id].node;
+    let error = world.tree.defs.at(world.tree.site(node), error);
+    if state(world).timers[id].complaint.replace(error.clone()).as_ref() != Some(&error) {
+        world.report(error);
+    }
+}
+
+fn setting(world: &mut World, node: NodeId, name: &str) -> Result<Val> {
+    world.tree.member(node, Step::member(Key::new(name)), Intent::Use)?.ok_or_else(|| world.tree.missing(node, name))
+}
+
+fn find_parent(world: &mut World, id: TimerId) {
+    let node = state(world).timers[id].node;
+    let parent = setting(world, node, "parent").and_then(|parent| match parent.to_node() {
+        Some(parent) if world.tree.is_timer(parent) => Ok(state(world).timer_of.get(&parent).copied()),
+        None if parent.tag() == Tag::NULL => Ok(state(world).started.first().copied()),
+        _ => Err(world.tree.wrong_kind("a timer as a timer's `parent`", parent)),
+    });
+    state(world).timers[id].parent = parent.unwrap_or_else(|error| {
+        complain(world, id, error);
+        None
+    });
+}
+
+fn join_parent(world: &mut World, id: TimerId) {
+    let limit = world.tree.defs.limits.nesting as usize;
+    let timers = &mut state(world).timers;
+    let above = || std::iter::successors(timers[id].parent, |above| timers.get(*above)?.parent).take(limit + 1);
+    let error = if let Some(len) = above().position(|above| above == id) {
+        let nodes: Vec<NodeId> =
+            [id].into_iter().chain(above().take(len + 1)).map(|timer| timers[timer].node).collect();
+        let names: Vec<_> = nodes.into_iter().map(|node| world.tree.describe(node)).collect();
+        Error::new(ErrorKind::Script, format!("a cycle of timers' parents: {}", names.join(" -> ")))
+    } else if above().count() > limit {
+        Error::new(ErrorKind::Limit, format!("timers' parents pass the nesting limit of {limit} levels"))
+    } else {
+        return timers[id]
+            .parent
+            .and_then(|parent| timers.get_mut(parent))
+            .into_iter()
+            .for_each(|parent| parent.children.push(id));
+    };
+    complain(world, id, error);
+}
+
+/// Gives `time` to the main timer, and through it to all.
+pub(crate) fn advance_main(world: &mut World, time: Units) {
+    let State { timers, started, .. } = state(world);
+    let (main, count) = (started[0], started.len());
+    timers.values_mut().for_each(|timer| timer.children.clear());
+    for pass in [find_parent, join_parent] {
+        for index in 1..count {
+            let id = state(world).started[index];
+            pass(world, id);
+        }
+    }
+    scheduler(world).repeats = world.tree.defs.limits.steps;
+    advance(world, main, time);
+}
+
+/// Takes `count` from the repeats that are left in this frame. Scales multiply, so there could be any number.
+pub(crate) fn repeat(world: &mut World, count: u64) -> Result<()> {
+    let limit = world.tree.defs.limits.steps;
+    let repeats = &mut scheduler(world).repeats;
+    let too_many = || {
+        Error::new(
+            ErrorKind::Limit,
+            format!("the fixed steps and repeats of one frame pass the budget of {limit} steps"),
+        )
+    };
+    *repeats = repeats.checked_sub(count).ok_or_else(too_many)?;
+    Ok(())
+}
+
+/// How many steps a timer makes for `time` of its parent's, and how long they are.
+fn plan(world: &mut World, id: TimerId, time: Units) -> Result<(i64, Units)> {
+    let node = state(world).timers[id].node;
+    if setting(world, node, "paused")?.is_true() {
+        return Ok((0, 0));
+    }
+    let mut amount = |name| {
+        let val = setting(world, node, name)?;
+        let error = || Error::new(ErrorKind::Invalid, format!("a timer's `{name}` has to be a number, zero or more"));
+        val.to_number().filter(|amount| *amount >= 0.0 && amount.is_finite()).ok_or_else(error)
+    };
+    let (scale, step, most) = (amount("scale")?, amount("step")?, amount("max_steps")?);
+    let time = if scale == 1.0 { time } else { ((time as f64 * scale).round() as Units).min(LATEST) };
+    let (carried, mut planned) = (state(world).timers[id].carried, (1, time, 0));
+    if step > 0.0 {
+        let step = units(step, "a timer's `step`")?.max(1);
+        planned = (((carried + time) / step).min(most as i64), step, (carried + time) % step);
+        repeat(world, planned.0 as u64)?;
+    }
+    let (steps, length, carried) = planned;
+    state(world).timers[id].carried = carried;
+    world.tree.set_gauge(node, Key::new("alpha"), carried as f64 / length.max(1) as f64)?;
+    Ok((steps, length))
+}
+
+fn advance(world: &mut World, id: TimerId, time: Units) {
+    if !state(world).timers.contains_key(id) {
+        return;
+    }
+    match plan(world, id, time) {
+        Ok((steps, length)) => {
+            state(world).timers[id].complaint = None;
+            (0..steps).try_for_each(|_| step(world, id, length));
+        }
+        Err(error) => complain(world, id, error),
+    }
+}
+
+/// Returns `None` if the timer is removed on the way.
+fn step(world: &mut World, id: TimerId, length: Units) -> Option<()> {
+    let timer = state(world).timers.get_mut(id)?;
+    timer.now = (timer.now + length).min(LATEST - 1);
+    let (node, now) = (timer.node, timer.now);
+    timer.wheel.advance(now);
+    if let Err(error) = world.tree.set_gauge(node, Key::new("now"), seconds(now)) {
+        complain(world, id, error);
+    }
+    while let Some(alarm) = state(world).timers.get_mut(id)?.wheel.pop(now) {
+        ring(world, id, alarm);
+    }
+    jc_events::raise_apart(world, node, TICK, Val::float(seconds(length)));
+    let mut next = 0;
+    while let Some(child) = state(world).timers.get(id)?.children.get(next).copied() {
+        advance(world, child, length);
+        next += 1;
+    }
+    Some(())
+}
+
+fn ring(world: &mut World, timer: TimerId, alarm: Alarm) {
+    if routine::is_due(state(world), &alarm) {
+        world.entry(|world| job::run(world, alarm));
+    } else {
+        let timer = &mut state(world).timers[timer];
+        timer.stale = timer.stale.saturating_sub(1);
+    }
+}

@@ -1,0 +1,135 @@
+//! The ways in which a running method waits. Each gives [`Outcome::Waiting`], or [`Outcome::Ended`] if it may not.
+
+use std::ops::Range;
+
+use jc_core::{Intent, Invocation, Key, NodeId, Outcome, Result, Val, World};
+use smallvec::SmallVec;
+
+use crate::routine::{self, Action, Waits};
+use crate::time::units;
+use crate::{Code, RoutineId, state, timer};
+
+/// A running method that is about to wait.
+pub struct Parking {
+    /// Its routine, if it has waited before.
+    pub routine: Option<RoutineId>,
+    /// The object that it belongs to.
+    pub owner: NodeId,
+    /// Where it goes on.
+    pub code: Code,
+    /// The part of the stack that it needs then.
+    pub registers: Range<usize>,
+}
+
+/// How a method waits for others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Join {
+    /// For one, and its result.
+    Call,
+    /// For all of them.
+    All,
+    /// For the first, after which the others are ended.
+    Race,
+}
+
+/// Copies the method's registers into its routine, unless it has been ended.
+fn park(world: &mut World, parking: &Parking) -> Result<Option<RoutineId>> {
+    let frame = world.tree.kept_pack(parking.owner, &world.stack[parking.registers.clone()])?;
+    let id = match parking.routine {
+        _ if world.run.aborted => Ok(None),
+        Some(id) => {
+            Ok(state(world).routines.get(id).filter(|routine| matches!(routine.waits, Waits::Running)).map(|_| id))
+        }
+        None => routine::create(world, parking.owner),
+    };
+    let Ok(Some(parked)) = id else {
+        world.tree.release(Val::pack(frame));
+        return id;
+    };
+    let routine = &mut state(world).routines[parked];
+    (routine.action, routine.frame) = (Action::Resume(parking.code), Some(frame));
+    id
+}
+
+/// Waits for `seconds` on the owner's clock.
+pub fn sleep(world: &mut World, parking: &Parking, seconds: f64) -> Result<Outcome> {
+    let delay = units(seconds, "a wait")?;
+    let clock = world.tree.clock(parking.owner, Intent::Use)?;
+    let Some(timer) = timer::of(world, clock) else { return Ok(Outcome::Ended) };
+    let Some(id) = park(world, parking)? else { return Ok(Outcome::Ended) };
+    let due = state(world).timers[timer].now + delay;
+    routine::block(state(world), id, Waits::Time { timer, due, period: 0 });
+    Ok(Outcome::Waiting(id.to_bits()))
+}
+
+/// Waits for the next `event` of `source`, and its first argument.
+pub fn await_event(world: &mut World, parking: &Parking, source: NodeId, event: Key) -> Result<Outcome> {
+    let Some(id) = park(world, parking)? else { return Ok(Outcome::Ended) };
+    let subscription = jc_events::wait_for(world, source, event, id.to_bits());
+    let Ok(Some(subscription)) = subscription else {
+        if parking.routine.is_none() {
+            routine::remove(world, id);
+        }
+        return subscription.map(|_| Outcome::Ended);
+    };
+    routine::block(state(world), id, Waits::Event { subscription, source, event });
+    Ok(Outcome::Waiting(id.to_bits()))
+}
+
+pub(crate) fn wake(world: &mut World, waiter: u64, call: &Invocation) {
+    if !world.run.aborted {
+        let first = if call.count > 0 { world.stack[call.args] } else { Val::NULL };
+        routine::wake(world, RoutineId::from_bits(waiter), Outcome::Done(first));
+    }
+}
+
+/// If `outcome` is a wait, keeps how that method comes out until [`join`] or [`abandon`] is called for it.
+pub fn claim(world: &mut World, outcome: Outcome) {
+    if let Outcome::Waiting(id) = outcome
+        && let Some(routine) = state(world).routines.get_mut(RoutineId::from_bits(id))
+    {
+        routine.claimed = true;
+    }
+}
+
+/// Whether a claimed method has come out already.
+pub fn has_finished(world: &mut World, id: RoutineId) -> bool {
+    state(world).routines.get(id).is_none_or(|routine| matches!(routine.waits, Waits::Finished(_)))
+}
+
+/// Ends claimed methods that will not be waited for after all.
+pub fn abandon(world: &mut World, ids: &[RoutineId]) {
+    routine::end_all(world, ids);
+}
+
+/// Waits for `children`. If they have come out already, the outcome is theirs, and the method does not wait.
+pub fn join(world: &mut World, parking: &Parking, children: &[RoutineId], how: Join) -> Result<Outcome> {
+    let (mut waiting, mut decided) = (SmallVec::<[RoutineId; 4]>::new(), None);
+    for id in children {
+        let outcome = match state(world).routines.get(*id).map(|child| child.waits) {
+            Some(Waits::Finished(outcome)) => outcome,
+            None => Outcome::Ended,
+            Some(_) => {
+                waiting.push(*id);
+                continue;
+            }
+        };
+        routine::remove(world, *id);
+        if how != Join::All || !matches!(outcome, Outcome::Done(_)) {
+            decided = decided.or(Some(outcome));
+        }
+    }
+    let parked = if decided.is_some() || waiting.is_empty() { Ok(None) } else { park(world, parking) };
+    let Ok(Some(id)) = parked else {
+        abandon(world, &waiting);
+        return parked
+            .map(|_| decided.unwrap_or(if waiting.is_empty() { Outcome::Done(Val::NULL) } else { Outcome::Ended }));
+    };
+    let state = state(world);
+    for child in &waiting {
+        (state.routines[*child].parent, state.routines[*child].claimed) = (Some(id), false);
+    }
+    state.routines[id].children = waiting.into_iter().collect();
+    routine::block(state, id, Waits::Children(how));
+    Ok(Outcome::Waiting(id.to_bits()))
+}

@@ -1,0 +1,190 @@
+//! Running compiled methods.
+//!
+//! `fast` runs instructions that touch only registers and plain members, with the tree borrowed once. At any other, or
+//! at one whose values are not the common kind, it stops, and `slow` does that one instruction with the whole world.
+//! A call is a native call, so the host can be called and call back at any depth. A wait copies the registers out.
+
+mod fast;
+mod slow;
+mod waits;
+
+use jc_core::{Invocation, MethodId, NodeId, Outcome, PackId, Val, World};
+use jc_sched::RoutineId;
+
+use crate::code::{Code, Note, Unit};
+use crate::compile::{OPS_PER_STEP, compile};
+use crate::op::{DEFERRED, Reg};
+use crate::{Scripts, scripts};
+
+/// With this many registers or fewer, a register's number is a byte, and indexing a window this long needs no check.
+const WINDOW: usize = 256;
+
+/// A running method, or a running block of one.
+#[derive(Clone, Copy)]
+struct Frame {
+    method: MethodId,
+    /// Its index among the library's codes.
+    code: usize,
+    this: NodeId,
+    /// Where its registers begin on the stack.
+    base: usize,
+    /// The instruction that it is at.
+    position: usize,
+    routine: Option<RoutineId>,
+}
+
+impl Frame {
+    #[inline(always)]
+    fn at(&self, register: Reg) -> usize {
+        self.base + usize::from(register)
+    }
+
+    #[inline(always)]
+    fn code<'a>(&self, world: &'a World) -> &'a Code {
+        &world.layers.get::<Scripts>().code.codes[self.code]
+    }
+
+    #[inline(always)]
+    fn note(&self, world: &World) -> Note {
+        world.layers.get::<Scripts>().code.notes[self.code(world).first_note as usize + self.position]
+    }
+}
+
+/// Takes room on the stack for the registers of a method, and returns where they begin.
+#[inline(always)]
+fn open(world: &mut World, registers: u32) -> usize {
+    let (base, needed) = (world.top, world.top + WINDOW.max(registers as usize));
+    if world.stack.len() < needed {
+        world.stack.resize(needed + WINDOW, Val::NULL);
+    }
+    world.top += registers as usize;
+    base
+}
+
+pub(crate) fn invoke(world: &mut World, method: MethodId, call: &Invocation) -> Outcome {
+    let data = match world.tree.defs.method(method).data {
+        0 => compile(world, method),
+        data => data,
+    };
+    let code = data as usize - 1;
+    let Code { len, registers, first_local, parameters, first_stack, .. } = scripts(world).code.codes[code];
+    if len == 0 {
+        let error = scripts(world).code.errors[&data].clone();
+        return world.fail(error);
+    }
+    world.run.steps -= i64::from(len / OPS_PER_STEP);
+    let base = open(world, registers);
+    let (below, own) = world.stack.split_at_mut(base);
+    let given = &below[call.args..][..call.count.min(parameters.into())];
+    own[0] = call.this.into();
+    // One loop, not a fill and a copy: both would be library calls, for a handful of values.
+    for (index, register) in own[1..first_stack.into()].iter_mut().enumerate() {
+        *register = given.get((index + 1).wrapping_sub(first_local.into())).copied().unwrap_or(Val::NULL);
+    }
+    run(world, Frame { method, code, this: call.this, base, position: 0, routine: None })
+}
+
+/// Runs from `position` in a new frame, whose first registers `fill` gives.
+fn run_from(
+    world: &mut World,
+    method: MethodId,
+    position: usize,
+    routine: Option<RoutineId>,
+    fill: impl FnOnce(&jc_core::Tree, &mut [Val]),
+) -> Outcome {
+    let code = world.tree.defs.method(method).data as usize - 1;
+    let Code { registers, first_stack, .. } = scripts(world).code.codes[code];
+    let base = open(world, registers);
+    let own = &mut world.stack[base..];
+    own[..first_stack.into()].fill(Val::NULL);
+    fill(&world.tree, own);
+    let this = own[0].to_node().expect("the first register is `self`");
+    run(world, Frame { method, code, this, base, position, routine })
+}
+
+pub(crate) fn resume(
+    world: &mut World,
+    routine: Option<RoutineId>,
+    code: jc_sched::Code,
+    frame: PackId,
+    value: Val,
+) -> Outcome {
+    run_from(world, code.method, code.position as usize, routine, |tree, registers| {
+        let kept = tree.pack(frame);
+        registers[..kept.len()].copy_from_slice(kept);
+        registers[kept.len()] = value;
+    })
+}
+
+pub(crate) fn unwind(world: &mut World, code: jc_sched::Code, frame: PackId) {
+    let index = world.tree.defs.method(code.method).data as usize - 1;
+    let library = &scripts(world).code;
+    let Code { defers, first_note, .. } = library.codes[index];
+    if defers && library.notes[(first_note + code.position) as usize].unit == Unit::Whole {
+        let kept = world.tree.pack(frame);
+        run_deferred(world, code.method, [kept[0], kept[1], kept[2]]);
+    }
+}
+
+#[inline(always)]
+fn run(world: &mut World, mut frame: Frame) -> Outcome {
+    let outcome = match run_fast(world, &mut frame) {
+        Some(result) if !frame.code(world).defers => Outcome::Done(result),
+        returned => run_to_end(world, &mut frame, returned),
+    };
+    world.top = frame.base;
+    outcome
+}
+
+/// Returns the method's result, or `None` if it has stopped at an instruction for `slow`.
+#[inline(always)]
+fn run_fast(world: &mut World, frame: &mut Frame) -> Option<Val> {
+    let World { tree, layers, stack, run, .. } = world;
+    let library = &mut layers.get_mut::<Scripts>().code;
+    let Code { mut first, len, registers, uses_self, writes_self, .. } = library.codes[frame.code];
+    let mut row = 0;
+    if let Some((shape, own_row)) = if uses_self { tree.row(frame.this, writes_self) } else { None } {
+        (first, row) = (library.for_shape(frame.code, shape, &mut tree.defs), own_row);
+    }
+    let machine =
+        fast::Machine { ops: &library.ops[first as usize..][..len as usize], library, row, steps: &mut run.steps };
+    let window = &mut stack[frame.base..];
+    match registers as usize <= WINDOW {
+        true => fast::run::<false>(machine, &mut frame.position, window, tree.hot()),
+        false => fast::run::<true>(machine, &mut frame.position, window, tree.hot()),
+    }
+}
+
+#[inline(never)]
+fn run_to_end(world: &mut World, frame: &mut Frame, mut returned: Option<Val>) -> Outcome {
+    let outcome = loop {
+        if let Some(outcome) = returned.map(Outcome::Done).or_else(|| slow::step(world, frame)) {
+            break outcome;
+        }
+        returned = run_fast(world, frame);
+    };
+    if frame.code(world).defers && frame.note(world).unit == Unit::Whole && !matches!(outcome, Outcome::Waiting(_)) {
+        let failure = world.run.failure.take();
+        if let Outcome::Done(result) = outcome {
+            world.push(result);
+        }
+        run_deferred(world, frame.method, [0, 1, 2].map(|register| world.stack[frame.at(register)]));
+        world.run.failure = failure.or(world.run.failure.take());
+    }
+    outcome
+}
+
+/// `shared` is the first three registers of a method that has ended.
+fn run_deferred(world: &mut World, method: MethodId, shared: [Val; 3]) {
+    let Some(blocks) = shared[usize::from(DEFERRED)].to_pack() else { return };
+    while let Some(block) = world.tree.pop_from_pack(blocks) {
+        world.reprieve(|world| _ = run_block(world, method, block.as_int() as usize, shared));
+    }
+}
+
+/// Runs a block that shares the locals of its method.
+fn run_block(world: &mut World, method: MethodId, position: usize, shared: [Val; 3]) -> Outcome {
+    world.nested(Some(method), |world| {
+        run_from(world, method, position, None, |_, registers| registers[..3].copy_from_slice(&shared))
+    })
+}

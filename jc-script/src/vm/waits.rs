@@ -1,0 +1,196 @@
+//! The instructions that call, wait or leave work for later.
+
+use jc_core::{Error, ErrorKind, Invocation, Key, Outcome, Result, Step, Val, World};
+use jc_sched::{Join, Parking, RoutineId, Schedule, Ticket, Work};
+use smallvec::SmallVec;
+
+use super::slow::Next;
+use super::{Frame, run_block};
+use crate::code::{HOLE, Unit};
+use crate::op::{CallKind, DEFERRED, Op, Reg, SHARED};
+use crate::scripts;
+
+/// The step that a local's string or whole number stands for.
+pub(super) fn step_in(world: &mut World, name: Val) -> Result<Step> {
+    world.spend(world.tree.text(name).map_or(0, str::len) / 16)?;
+    match world.tree.text(name) {
+        Some(text) => Ok(Step::named(text)),
+        None => {
+            world.tree.whole(name).map(Step::numbered).map_err(|_| world.tree.wrong_kind("a name or an index", name))
+        }
+    }
+}
+
+fn code_at(world: &World, frame: &Frame, position: usize) -> jc_sched::Code {
+    jc_sched::Code { method: frame.method, position: position as u32, spot: frame.note(world).spot }
+}
+
+/// `frame`, to go on at `position` with the registers below `live`.
+fn parking(world: &World, frame: &Frame, position: usize, live: Reg) -> Parking {
+    Parking {
+        routine: frame.routine,
+        owner: frame.this,
+        code: code_at(world, frame, position),
+        registers: frame.base..frame.at(live),
+    }
+}
+
+/// Waits for claimed routines, unless they have come out already. A result goes to `live`.
+fn join(
+    world: &mut World,
+    frame: &Frame,
+    children: &[RoutineId],
+    how: Join,
+    position: usize,
+    live: Reg,
+) -> Result<Next> {
+    if frame.note(world).unit == Unit::Deferred && !children.iter().all(|child| jc_sched::has_finished(world, *child)) {
+        jc_sched::abandon(world, children);
+        return Err(Error::new(
+            ErrorKind::Script,
+            "the method that is called waits, and a deferred block cannot wait for it",
+        ));
+    }
+    let parking = parking(world, frame, position, live);
+    let outcome = jc_sched::join(world, &parking, children, how)?;
+    Ok(settle(world, frame, outcome, position, live))
+}
+
+#[inline]
+fn settle(world: &mut World, frame: &Frame, outcome: Outcome, position: usize, to: Reg) -> Next {
+    let Outcome::Done(result) = outcome else { return Next::Out(outcome) };
+    world.stack[frame.at(to)] = result;
+    Next::At(position)
+}
+
+#[inline]
+fn after_call(world: &mut World, frame: &Frame, kind: CallKind, outcome: Outcome, args: Reg) -> Result<Next> {
+    match (kind, outcome) {
+        (CallKind::Wait, Outcome::Waiting(callee)) => {
+            join(world, frame, &[RoutineId::from_bits(callee)], Join::Call, frame.position + 1, args)
+        }
+        (CallKind::Wait, _) => Ok(settle(world, frame, outcome, frame.position + 1, args)),
+        _ => Ok(Next::On),
+    }
+}
+
+#[inline]
+pub(super) fn call(
+    world: &mut World,
+    frame: &Frame,
+    kind: CallKind,
+    target: Reg,
+    (args, count): (Reg, u16),
+    name: u32,
+) -> Result<Next> {
+    let call =
+        Invocation { this: world.tree.node(world.stack[frame.at(target)])?, args: frame.at(args), count: count.into() };
+    let written = scripts(world).code.steps[name as usize];
+    let name = if written == HOLE { step_in(world, world.stack[frame.at(target + 1)])? } else { written };
+    if kind == CallKind::Post {
+        return jc_sched::post(world, name.key, &call).map(|()| Next::On);
+    }
+    let method = jc_events::method_of(world, call.this, name)?;
+    if kind == CallKind::Wait && method.is_none() {
+        let held = world.tree.text(world.stack[frame.at(target + 1)]).filter(|_| written == HOLE);
+        return Err(world.tree.missing(call.this, held.or(world.tree.defs.name(name.key)).unwrap_or("the method")));
+    }
+    let between = if kind == CallKind::Wait { jc_sched::claim } else { |_: &mut World, _| {} };
+    let outcome = jc_events::call_and(world, method, name.key, &call, between);
+    after_call(world, frame, kind, outcome, args)
+}
+
+pub(super) fn call_super(world: &mut World, frame: &Frame, kind: CallKind, (args, count): (Reg, u16)) -> Result<Next> {
+    let outcome = match world.tree.defs.method(frame.method).below {
+        Some(below) => world.invoke(below, &Invocation { this: frame.this, args: frame.at(args), count: count.into() }),
+        None if kind == CallKind::Wait => {
+            return Err(Error::new(ErrorKind::NotFound, "no layer beneath has this method"));
+        }
+        None => Outcome::Done(Val::NULL),
+    };
+    after_call(world, frame, kind, outcome, args)
+}
+
+#[inline(never)]
+pub(super) fn host_word(world: &mut World, frame: &Frame, word: u32, args: Reg) -> Result<Next> {
+    let word = scripts(world).host.words[word as usize].clone();
+    let (call, top) = (Invocation { this: frame.this, args: frame.at(args), count: word.inputs.into() }, world.top);
+    let (ticket, routine) =
+        if word.waits { jc_sched::issue(world, frame.this)? } else { (Ticket::default(), RoutineId::default()) };
+    let result = (word.body)(world, &call, ticket);
+    let pushed = top..std::mem::replace(&mut world.top, top);
+    if word.waits {
+        result.inspect_err(|_| jc_sched::abandon(world, &[routine]))?;
+        return join(world, frame, &[routine], Join::Call, frame.position + 1, args);
+    }
+    result?;
+    if pushed.len() != word.outputs.into() {
+        let message = format!("the host's word should leave {} values, but left {}", word.outputs, pushed.len());
+        return Err(Error::new(ErrorKind::Script, message));
+    }
+    world.stack.copy_within(pushed, call.args);
+    Ok(Next::On)
+}
+
+fn seconds_in(world: &World, frame: &Frame, register: Reg) -> Result<f64> {
+    let seconds = world.stack[frame.at(register)];
+    seconds.to_number().ok_or_else(|| world.tree.wrong_kind("a number of seconds", seconds))
+}
+
+#[inline(never)]
+pub(super) fn sleep(world: &mut World, frame: &Frame, seconds: Reg, live: Reg) -> Result<Next> {
+    let (seconds, parking) = (seconds_in(world, frame, seconds)?, parking(world, frame, frame.position + 1, live));
+    jc_sched::sleep(world, &parking, seconds).map(Next::Out)
+}
+
+#[inline(never)]
+pub(super) fn await_event(world: &mut World, frame: &Frame, live: Reg) -> Result<Next> {
+    let (source, event) = (world.tree.node(world.stack[frame.at(live)])?, world.stack[frame.at(live + 1)]);
+    let event = Key::new(world.tree.text(event).ok_or_else(|| world.tree.wrong_kind("the name of an event", event))?);
+    let parking = parking(world, frame, frame.position + 1, live);
+    jc_sched::await_event(world, &parking, source, event).map(Next::Out)
+}
+
+#[inline(never)]
+pub(super) fn fork(world: &mut World, frame: &Frame, how: Join, count: usize, live: Reg) -> Result<Next> {
+    let shared = [0, SHARED, DEFERRED].map(|register| world.stack[frame.at(register)]);
+    let (first, after) = (frame.code(world).first as usize + frame.position + 1, frame.position + 1 + count);
+    let mut waiting = SmallVec::<[RoutineId; 4]>::new();
+    for jump in first..first + count {
+        let Op::Jump { goal } = scripts(world).code.ops[jump] else {
+            unreachable!("jumps to its blocks follow a fork")
+        };
+        match run_block(world, frame.method, goal as usize, shared) {
+            outcome @ Outcome::Waiting(branch) => {
+                jc_sched::claim(world, outcome);
+                waiting.push(RoutineId::from_bits(branch));
+            }
+            Outcome::Done(_) if how == Join::All => {}
+            outcome => {
+                jc_sched::abandon(world, &waiting);
+                return Ok(settle(world, frame, outcome, after, live));
+            }
+        }
+        // This block may have raised the event that an earlier one was waiting for.
+        if how == Join::Race && waiting.iter().any(|branch| jc_sched::has_finished(world, *branch)) {
+            break;
+        }
+    }
+    join(world, frame, &waiting, how, after, live)
+}
+
+pub(super) fn job(world: &mut World, frame: &Frame, seconds: Reg, repeats: bool, block: u32) -> Result<Val> {
+    let (seconds, code, top) = (seconds_in(world, frame, seconds)?, *frame.code(world), world.top);
+    let mut values = frame.base..frame.at(code.locals_end);
+    if let Some(shared) = world.stack[frame.at(SHARED)].to_pack().filter(|_| code.shares_locals) {
+        let locals = SmallVec::<[Val; 8]>::from_slice(world.tree.pack(shared));
+        let copy = world.tree.new_pack(frame.this, &locals)?;
+        [frame.this.into(), Val::pack(copy), Val::NULL].into_iter().for_each(|val| world.push(val));
+        values = top..world.top;
+    }
+    let when = if repeats { Schedule::Every(seconds) } else { Schedule::After(seconds) };
+    let work = Work::Block(code_at(world, frame, block as usize));
+    let job = jc_sched::schedule(world, frame.this, None, when, work, values);
+    world.top = top;
+    job.map(Val::int)
+}

@@ -1,0 +1,128 @@
+//! The built-in words. Each has its name, stack effect, doc line and body in one entry.
+
+mod control;
+mod events;
+mod numbers;
+mod text;
+mod tree;
+
+use std::sync::LazyLock;
+
+use jc_core::{Error, ErrorKind, Invocation, NodeId, Result, Tree, Val, World, with_article};
+
+pub(crate) use control::Control;
+pub(crate) use numbers::{add, divide, multiply, order, subtract};
+pub use tree::sort;
+
+/// A built-in word, as the reference describes it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct WordInfo {
+    /// The word.
+    pub name: &'static str,
+    /// Its inputs, `--`, and its outputs. Blocks are in brackets, and `( … )` stands for arguments.
+    pub effect: &'static str,
+    /// What it does.
+    pub doc: &'static str,
+}
+
+/// All the built-in words.
+pub fn built_in_words() -> impl Iterator<Item = WordInfo> {
+    WORDS.iter().map(|word| word.info)
+}
+
+/// Why a word that needs nothing but its inputs has no result.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Refusal {
+    /// It takes these kinds.
+    Takes(&'static str),
+    Because(&'static str),
+}
+
+pub(crate) type PureFn = fn(Val, Val, Val) -> Result<Val, Refusal>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Body {
+    Pure(PureFn),
+    /// Its result is dropped if it has no output.
+    World(fn(&mut World, Inputs) -> Result<Val>),
+    /// The compiler makes its code.
+    Control(Control),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Word {
+    pub info: WordInfo,
+    pub body: Body,
+}
+
+const fn word(name: &'static str, effect: &'static str, doc: &'static str, body: Body) -> Word {
+    Word { info: WordInfo { name, effect, doc }, body }
+}
+
+pub(crate) static WORDS: LazyLock<Vec<Word>> =
+    LazyLock::new(|| [numbers::WORDS, control::WORDS, text::WORDS, tree::WORDS, events::WORDS].concat());
+
+/// The pure words come first, so the fast loop can index them without touching the lock.
+pub(crate) const PURE_WORDS: &[Word] = numbers::WORDS;
+
+impl Word {
+    fn sides(&self) -> (&'static str, &'static str) {
+        self.info.effect.split_once("--").unwrap_or_default()
+    }
+
+    pub fn inputs(&self) -> usize {
+        self.sides().0.split_whitespace().filter(|input| !input.contains(['[', ']', '(', '…', ')'])).count()
+    }
+
+    pub fn outputs(&self) -> usize {
+        self.sides().1.split_whitespace().count()
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.sides().0.split_whitespace().filter(|input| input.starts_with('[') && !input.ends_with("]]")).count()
+    }
+
+    pub fn takes_arguments(&self) -> bool {
+        self.sides().0.contains('(')
+    }
+}
+
+/// The error for a pure word that refused `inputs`.
+#[cold]
+pub(crate) fn refused(tree: &Tree, name: &str, refusal: Refusal, inputs: &[Val]) -> Error {
+    match refusal {
+        Refusal::Because(reason) => Error::new(ErrorKind::Script, format!("`{name}`: {reason}")),
+        Refusal::Takes(kinds) => {
+            let found: Vec<String> = inputs.iter().map(|input| with_article(tree.type_name(*input))).collect();
+            Error::new(ErrorKind::WrongKind, format!("`{name}` takes {kinds}, not {}", found.join(" and ")))
+        }
+    }
+}
+
+/// A word's inputs and then its arguments, on the stack.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs(pub Invocation);
+
+impl Inputs {
+    #[inline]
+    fn val(self, world: &World, index: usize) -> Val {
+        world.stack[self.0.args + index]
+    }
+
+    #[inline]
+    fn node(self, world: &World, index: usize) -> Result<NodeId> {
+        world.tree.node(self.val(world, index))
+    }
+
+    fn text(self, world: &World, index: usize) -> Result<&str> {
+        let val = self.val(world, index);
+        world.tree.text(val).ok_or_else(|| world.tree.wrong_kind("a string", val))
+    }
+
+    /// The arguments after the first `inputs`, for a call of `this`.
+    #[inline]
+    fn rest(self, inputs: usize, this: NodeId) -> Invocation {
+        Invocation { this, args: self.0.args + inputs, count: self.0.count - inputs }
+    }
+}
