@@ -1,0 +1,19 @@
+//! The rows whose two sides are driven from Rust. It takes a row's name, and prints that row.
+
+mod pairs;
+mod script_move;
+
+use std::process::ExitCode;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result<ExitCode> {
+    match std::env::args().nth(1).as_deref() {
+        Some("script_move") => script_move::run()?,
+        _ => {
+            eprintln!("usage: jc-bench script_move");
+            return Ok(ExitCode::from(2));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
