@@ -5,7 +5,7 @@ use jc_core::{
 };
 
 use crate::channel::{self, ChannelId, Listener};
-use crate::{Events, events, host};
+use crate::{Crowd, Events, events, host};
 
 const NOW: Step = Step::member(Key::new("now"));
 
@@ -29,7 +29,7 @@ fn look_for_method(world: &mut World, node: NodeId, name: Step) -> Result<Option
 
 /// False only if a call of `event` on `node` has no subscribers and is not counted.
 #[inline(always)]
-pub fn is_heard(world: &World, node: NodeId, event: Key) -> bool {
+fn is_heard(world: &World, node: NodeId, event: Key) -> bool {
     world.tree.flags(node).has(Flags::HEARD) | world.layers.get::<Events>().hosts.may_hear(event)
 }
 
@@ -144,7 +144,14 @@ pub fn raise_apart(world: &mut World, source: NodeId, event: Key, argument: Val)
         audience
     });
     if let Some((channel, len)) = audience {
-        (0..len).for_each(|position| world.entry(|world| tell(world, channel, position, call)));
+        let mut position = 0;
+        while position < len {
+            let reached = (events(world).run_crowd)(world, Crowd { channel, positions: position..len }, call);
+            if reached == position {
+                world.entry(|world| tell(world, channel, position, call));
+            }
+            position = reached.max(position + 1);
+        }
         dismiss(world, channel);
     }
     if world.tree.is_alive(source) {

@@ -5,6 +5,7 @@
 
 mod call;
 mod channel;
+mod crowd;
 mod host;
 mod life;
 mod scope;
@@ -14,8 +15,9 @@ use jc_core::{Hasher, Invocation, Layer, NodeId, World, reusing_clone};
 use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-pub use call::{call, call_and, is_heard, method_of, raise_apart};
+pub use call::{call, call_and, method_of, raise_apart};
 pub use channel::{SubscriptionId, cancel, record, register, subscribe, unsubscribe, wait_for};
+pub use crowd::{Crowd, CrowdRunner, Members, set_crowd_runner};
 pub use host::{Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, heard_by_host};
 pub use life::{spawn, start};
 pub use scope::{Kind, TieId, tie, untie};
@@ -57,6 +59,7 @@ pub struct Events {
     state: State,
     hosts: host::Hosts,
     hooks: Hooks,
+    run_crowd: CrowdRunner,
     spare: life::Spare,
 }
 
@@ -66,6 +69,7 @@ pub fn install(world: &mut World, hooks: Hooks) {
         state: State::default(),
         hosts: host::Hosts::default(),
         hooks,
+        run_crowd: |_, crowd, _| crowd.positions.start,
         spare: life::Spare::default(),
     });
     world.on_stop = life::stop;

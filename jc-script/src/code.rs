@@ -1,7 +1,7 @@
 //! Compiled methods, and their copies for each shape of `self`.
 
 use hashbrown::HashMap;
-use jc_core::{Defs, Error, Key, Spot, Step, Val};
+use jc_core::{Defs, Error, Key, MethodId, Spot, Step, Val};
 
 use crate::op::{Op, Reg, SELF, Steps};
 
@@ -29,6 +29,7 @@ pub(crate) struct Note {
 /// in reads and writes of `self`, so a method can change from one to another at any position.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Code {
+    pub method: MethodId,
     pub first: u32,
     pub len: u32,
     pub first_note: u32,
@@ -44,6 +45,15 @@ pub(crate) struct Code {
     pub defers: bool,
     /// The copies for the last few shapes: a shape plus one, and where its instructions begin.
     pub recent: [(u32, u32); 4],
+}
+
+impl Code {
+    /// Where the instructions for this shape begin, if it is one of the last few.
+    #[inline(always)]
+    pub fn recently_for(&self, shape: u32) -> Option<u32> {
+        let (recent, first) = self.recent[shape as usize % 4];
+        (recent == shape + 1).then_some(first)
+    }
 }
 
 #[derive(Default)]
@@ -68,10 +78,7 @@ impl Library {
     /// Where the instructions of a method begin for a `self` of this shape.
     #[inline(always)]
     pub fn for_shape(&mut self, index: usize, shape: u32, defs: &mut Defs) -> u32 {
-        match self.codes[index].recent[shape as usize % 4] {
-            (recent, first) if recent == shape + 1 => first,
-            _ => self.specialise(index, shape, defs),
-        }
+        self.codes[index].recently_for(shape).unwrap_or_else(|| self.specialise(index, shape, defs))
     }
 
     #[inline(never)]

@@ -27,6 +27,7 @@ pub struct Scripts {
 pub fn install(world: &mut World, inbox: usize) {
     jc_sched::install(world, Language { resume: vm::resume, unwind: vm::unwind }, inbox);
     world.layers.install(Scripts { code: code::Library::default(), host: host::Registry::default(), nothing: () });
+    jc_events::set_crowd_runner(world, vm::run_crowd);
     let kind = MethodKind { invoke: vm::invoke, check: compile::check };
     for (name, form) in [("fn", FormKind::Method(kind)), ("on", FormKind::Listener(kind))] {
         world.tree.defs.register_form(name, form).expect("a new world has used no form");

@@ -137,9 +137,23 @@ impl Hot<'_> {
 
     /// Writes a number to a component of the vector in such a slot.
     #[inline(always)]
-    pub fn poke_lane(&mut self, slot: usize, lane: u8, val: Val) -> bool {
-        let (Some(old), Some(number)) = (self.slots.get_mut(slot), val.to_number()) else { return false };
+    pub fn poke_lane(&mut self, slot: usize, lane: u8, number: f64) -> bool {
+        let Some(old) = self.slots.get_mut(slot) else { return false };
         old.with_lane(lane, number as f32).map(|new| *old = new.written()).is_some()
+    }
+
+    /// The shape and first slot of `node`, if its row is ready to be written and none of its events is heard.
+    #[inline(always)]
+    pub fn quiet_row(&self, node: NodeId) -> Option<(u32, usize)> {
+        const READY: Flags = Flags::OWN_ROW.or(Flags::DIRTY);
+        let node = self.fixed.nodes.get(node.index())?;
+        (node.flags.only(READY.or(Flags::LIST).or(Flags::HEARD)) == READY).then_some((node.shape, node.row as usize))
+    }
+
+    /// The definitions.
+    #[inline(always)]
+    pub fn defs(&self) -> &Defs {
+        self.fixed.defs
     }
 
     /// Writes `val` to what `steps` lead to from `node`, if that is in a row that the game has written before.
@@ -154,7 +168,11 @@ impl Hot<'_> {
             match steps[index + 1..] {
                 [] => return is_dirty && self.poke_slot(slot, val),
                 [last] if old.is_vector() => {
-                    return is_dirty && last.lane().is_some_and(|lane| self.poke_lane(slot, lane, val));
+                    return is_dirty
+                        && last
+                            .lane()
+                            .zip(val.to_number())
+                            .is_some_and(|(lane, number)| self.poke_lane(slot, lane, number));
                 }
                 _ => match self.fixed.value(old).and_then(Val::to_node) {
                     Some(next) => node = next,

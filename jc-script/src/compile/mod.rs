@@ -116,6 +116,7 @@ fn translate(world: &mut World, method: MethodId, findings: Option<&mut Findings
     let locals_end = usize::from(first_local) + needs.locals.len();
     let first_stack = Reg::try_from(locals_end + 2 * needs.levels).map_err(|_| defs.at(spot, stack::too_many()))?;
     let code = Code {
+        method,
         registers: u32::from(first_stack) + 1,
         first_local,
         parameters: parameters as Reg,

@@ -1,21 +1,24 @@
 //! The inner loop. An instruction here either does all that it should, or changes nothing and stops the loop.
 
+use std::hint::cold_path;
+
 use jc_core::{Hot, Tag, Val};
 
 use super::WINDOW;
 use crate::code::Library;
-use crate::op::{Op, Reg, SELF};
+use crate::op::{Op, Reg, SELF, Steps};
 use crate::words::{self, Body, PURE_WORDS, Refusal};
 
-pub(super) struct Machine<'a> {
+pub(super) struct Machine<'a, 'tree> {
     pub ops: &'a [Op],
     pub library: &'a Library,
+    pub hot: &'a mut Hot<'tree>,
     /// The first slot of `self`, if the instructions are specialised for its shape.
     pub row: usize,
     pub steps: &'a mut i64,
 }
 
-/// Floats first, then ints, and then the word itself for vectors and for one of each.
+/// Floats first, then ints and one of each, and then the word itself for vectors.
 #[inline(always)]
 fn arithmetic(
     (a, b): (Val, Val),
@@ -23,13 +26,26 @@ fn arithmetic(
     int: impl Fn(i64, i64) -> Option<i64>,
     word: fn(Val, Val) -> Result<Val, Refusal>,
 ) -> Option<Val> {
+    if (a.tag() == Tag::FLOAT) & (b.tag() == Tag::FLOAT) {
+        return Some(Val::float(float(a.as_float(), b.as_float())));
+    }
+    // The hints in this file only decide which case needs no jump. The others are no slower for them.
+    cold_path();
     match (a.tag(), b.tag()) {
-        (Tag::FLOAT, Tag::FLOAT) => Some(Val::float(float(a.as_float(), b.as_float()))),
         (Tag::INT, Tag::INT) => int(a.as_int(), b.as_int()).map(Val::int),
         (Tag::INT, Tag::FLOAT) => Some(Val::float(float(a.as_int() as f64, b.as_float()))),
         (Tag::FLOAT, Tag::INT) => Some(Val::float(float(a.as_float(), b.as_int() as f64))),
         _ => word(a, b).ok(),
     }
+}
+
+#[inline(always)]
+fn number(val: Val) -> Option<f64> {
+    if val.tag() == Tag::FLOAT {
+        return Some(val.as_float());
+    }
+    cold_path();
+    val.to_number()
 }
 
 #[inline(always)]
@@ -59,85 +75,121 @@ fn less(a: Val, b: Val, or_equal: bool) -> Option<bool> {
     }
 }
 
+// Walking a path takes many machine registers, so it is kept out of the loop, where it would cost every instruction.
+
+#[inline(never)]
+fn read(hot: &Hot<'_>, library: &Library, from: Val, steps: Steps) -> Option<Val> {
+    hot.peek(from, library.steps(steps))
+}
+
+#[inline(never)]
+fn read_under(hot: &Hot<'_>, library: &Library, slot: usize, steps: Steps) -> Option<Val> {
+    hot.peek_slot(slot, library.steps(steps))
+}
+
+#[inline(never)]
+fn write(hot: &mut Hot<'_>, library: &Library, into: Val, steps: Steps, value: Val) -> bool {
+    into.to_node().is_some_and(|node| hot.poke(node, library.steps(steps), value))
+}
+
 /// Runs from `position`. Returns the method's result, or `None` with `position` at an instruction that it cannot do.
 /// Unless `WIDE`, the method has at most [`WINDOW`] registers.
 #[inline(never)]
 pub(super) fn run<const WIDE: bool>(
-    machine: Machine<'_>,
+    machine: Machine<'_, '_>,
     position: &mut usize,
     registers: &mut [Val],
-    mut hot: Hot<'_>,
 ) -> Option<Val> {
-    let Machine { ops, library, row, steps: budget } = machine;
+    run_in_place::<WIDE>(machine, position, registers)
+}
+
+/// The same, as part of its caller.
+#[inline(always)]
+pub(super) fn run_in_place<const WIDE: bool>(
+    machine: Machine<'_, '_>,
+    position: &mut usize,
+    registers: &mut [Val],
+) -> Option<Val> {
+    let Machine { ops, library, hot, row, steps: budget } = machine;
     let registers = if WIDE { registers } else { &mut registers[..WINDOW] };
     let index = |register: Reg| if WIDE { usize::from(register) } else { usize::from(register as u8) };
-    let mut next = *position;
+    let mut rest = ops[*position..].iter();
 
     macro_rules! r {
         ($register:expr) => {
             registers[index($register)]
         };
     }
+    macro_rules! stop {
+        () => {{
+            cold_path();
+            *position = ops.len() - rest.len() - 1;
+            return None;
+        }};
+    }
     macro_rules! or_stop {
         ($option:expr) => {
             match $option {
                 Some(value) => value,
-                None => break None,
+                None => stop!(),
             }
         };
     }
     macro_rules! done_or_stop {
         ($done:expr) => {
             if !$done {
-                break None;
+                stop!()
             }
+        };
+    }
+    macro_rules! jump {
+        ($goal:expr) => {
+            rest = ops[$goal as usize..].iter()
         };
     }
     macro_rules! skip_unless {
         ($holds:expr, $goal:expr) => {
             if !$holds {
-                next = $goal as usize;
+                jump!($goal);
             }
         };
     }
     macro_rules! read_lane {
-        ($lane:expr, $slot:expr, $steps:expr) => {{
+        ($lane:expr, $to:expr, $slot:expr, $steps:expr) => {{
             let slot = row + $slot as usize;
-            match or_stop!(hot.raw(slot)).lane($lane) {
-                Some(lane) => Val::float(lane.into()),
-                None => or_stop!(hot.peek_slot(slot, library.steps($steps))),
+            if let Some(lane) = or_stop!(hot.raw(slot)).lane($lane) {
+                r!($to) = Val::float(lane.into());
+            } else {
+                cold_path();
+                r!($to) = or_stop!(read_under(hot, library, slot, $steps));
             }
         }};
     }
     macro_rules! write_lane {
         ($lane:expr, $slot:expr, $value:expr, $steps:expr) => {
-            done_or_stop!(
-                hot.poke_lane(row + $slot as usize, $lane, r!($value))
-                    || hot.poke(or_stop!(r!(SELF).to_node()), library.steps($steps), r!($value))
-            )
+            if !number(r!($value)).is_some_and(|number| hot.poke_lane(row + $slot as usize, $lane, number)) {
+                cold_path();
+                done_or_stop!(write(hot, library, r!(SELF), $steps, r!($value)));
+            }
         };
     }
 
-    let result = loop {
-        let op = &ops[next];
-        next += 1;
-        match *op {
+    loop {
+        match *rest.next().expect("a method's last instruction leaves it") {
             Op::Move { to, from } => r!(to) = r!(from),
             Op::Constant { to, index } => r!(to) = library.constants[index as usize],
 
-            Op::Read { to, from, steps } => r!(to) = or_stop!(hot.peek(r!(from), library.steps(steps))),
-            Op::Write { into, value, steps } => {
-                done_or_stop!(hot.poke(or_stop!(r!(into).to_node()), library.steps(steps), r!(value)))
-            }
+            Op::Read { to, from, steps } => r!(to) = or_stop!(read(hot, library, r!(from), steps)),
+            Op::Write { into, value, steps } => done_or_stop!(write(hot, library, r!(into), steps, r!(value))),
             Op::ReadSlot { to, slot } => r!(to) = or_stop!(hot.value(or_stop!(hot.raw(row + slot as usize)))),
-            Op::ReadX { to, slot, steps } => r!(to) = read_lane!(0, slot, steps),
-            Op::ReadY { to, slot, steps } => r!(to) = read_lane!(1, slot, steps),
+            Op::ReadX { to, slot, ref steps } => read_lane!(0, to, slot, *steps),
+            Op::ReadY { to, slot, ref steps } => read_lane!(1, to, slot, *steps),
             Op::ReadUnder { to, slot, steps } => {
-                r!(to) = or_stop!(hot.peek_slot(row + slot as usize, library.steps(steps)))
+                r!(to) = or_stop!(read_under(hot, library, row + slot as usize, steps))
             }
             Op::WriteSlot { value, slot } => done_or_stop!(hot.poke_slot(row + slot as usize, r!(value))),
-            Op::WriteX { value, slot, steps } => write_lane!(0, slot, value, steps),
-            Op::WriteY { value, slot, steps } => write_lane!(1, slot, value, steps),
+            Op::WriteX { value, slot, ref steps } => write_lane!(0, slot, value, *steps),
+            Op::WriteY { value, slot, ref steps } => write_lane!(1, slot, value, *steps),
 
             Op::Add { to, a, b } => {
                 r!(to) = or_stop!(arithmetic((r!(a), r!(b)), |a, b| a + b, i64::checked_add, words::add))
@@ -163,7 +215,7 @@ pub(super) fn run<const WIDE: bool>(
                 );
             }
             Op::Pure { to, word, inputs: [a, b, c] } => {
-                let Body::Pure(body) = PURE_WORDS[usize::from(word)].body else { break None };
+                let Body::Pure(body) = PURE_WORDS[usize::from(word)].body else { stop!() };
                 r!(to) = or_stop!(body(r!(a), r!(b), r!(c)).ok());
             }
 
@@ -173,16 +225,16 @@ pub(super) fn run<const WIDE: bool>(
             Op::Equal { to, a, b, is } => r!(to) = Val::bool(or_stop!(hot.equal(r!(a), r!(b))) == is),
             Op::Less { to, a, b } => r!(to) = Val::bool(or_stop!(less(r!(a), r!(b), false))),
             Op::AtMost { to, a, b } => r!(to) = Val::bool(or_stop!(less(r!(a), r!(b), true))),
-            Op::LessK { to, a, k } => r!(to) = Val::bool(or_stop!(r!(a).to_number()) < k),
-            Op::AtMostK { to, a, k } => r!(to) = Val::bool(or_stop!(r!(a).to_number()) <= k),
-            Op::MoreK { to, a, k } => r!(to) = Val::bool(or_stop!(r!(a).to_number()) > k),
-            Op::AtLeastK { to, a, k } => r!(to) = Val::bool(or_stop!(r!(a).to_number()) >= k),
+            Op::LessK { to, a, k } => r!(to) = Val::bool(or_stop!(number(r!(a))) < k),
+            Op::AtMostK { to, a, k } => r!(to) = Val::bool(or_stop!(number(r!(a))) <= k),
+            Op::MoreK { to, a, k } => r!(to) = Val::bool(or_stop!(number(r!(a))) > k),
+            Op::AtLeastK { to, a, k } => r!(to) = Val::bool(or_stop!(number(r!(a))) >= k),
 
-            Op::Jump { goal } => next = goal as usize,
+            Op::Jump { goal } => jump!(goal),
             Op::Loop { goal, cost } => {
                 *budget -= i64::from(cost);
                 done_or_stop!(*budget >= 0);
-                next = goal as usize;
+                jump!(goal);
             }
             Op::Skip { a, is, goal } => skip_unless!(r!(a).is_true() == is, goal),
             Op::SkipAnd { a, b, goal } => skip_unless!(r!(a).is_true() & r!(b).is_true(), goal),
@@ -190,23 +242,27 @@ pub(super) fn run<const WIDE: bool>(
             Op::SkipEqual { a, b, is, goal } => skip_unless!(or_stop!(hot.equal(r!(a), r!(b))) == is, goal),
             Op::SkipLess { a, b, goal } => skip_unless!(or_stop!(less(r!(a), r!(b), false)), goal),
             Op::SkipAtMost { a, b, goal } => skip_unless!(or_stop!(less(r!(a), r!(b), true)), goal),
-            Op::SkipLessK { a, k, goal } => skip_unless!(or_stop!(r!(a).to_number()).lt(&k), goal),
-            Op::SkipAtMostK { a, k, goal } => skip_unless!(or_stop!(r!(a).to_number()).le(&k), goal),
-            Op::SkipMoreK { a, k, goal } => skip_unless!(or_stop!(r!(a).to_number()).gt(&k), goal),
-            Op::SkipAtLeastK { a, k, goal } => skip_unless!(or_stop!(r!(a).to_number()).ge(&k), goal),
+            Op::SkipLessK { a, k, goal } => skip_unless!(or_stop!(number(r!(a))).lt(&k), goal),
+            Op::SkipAtMostK { a, k, goal } => skip_unless!(or_stop!(number(r!(a))).le(&k), goal),
+            Op::SkipMoreK { a, k, goal } => skip_unless!(or_stop!(number(r!(a))).gt(&k), goal),
+            Op::SkipAtLeastK { a, k, goal } => skip_unless!(or_stop!(number(r!(a))).ge(&k), goal),
             Op::NextTime { to, state, goal } => {
                 let count = r!(state).as_int();
                 if count < r!(state + 1).as_int() {
                     (r!(to), r!(state)) = (Val::int(count), Val::int(count + 1));
                 } else {
-                    next = goal as usize;
+                    jump!(goal);
                 }
             }
-            Op::Return { value } => break Some(r!(value)),
-            Op::ReturnNull => break Some(Val::NULL),
-            _ => break None,
+            Op::Return { value } => {
+                *position = ops.len() - rest.len() - 1;
+                return Some(r!(value));
+            }
+            Op::ReturnNull => {
+                *position = ops.len() - rest.len() - 1;
+                return Some(Val::NULL);
+            }
+            _ => stop!(),
         }
-    };
-    *position = next - 1;
-    result
+    }
 }

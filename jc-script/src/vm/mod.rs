@@ -4,6 +4,7 @@
 //! at one whose values are not the common kind, it stops, and `slow` does that one instruction with the whole world.
 //! A call is a native call, so the host can be called and call back at any depth. A wait copies the registers out.
 
+mod crowd;
 mod fast;
 mod slow;
 mod waits;
@@ -11,6 +12,7 @@ mod waits;
 use jc_core::{Invocation, MethodId, NodeId, Outcome, PackId, Val, World};
 use jc_sched::RoutineId;
 
+pub(crate) use self::crowd::run_crowd;
 use crate::code::{Code, Note, Unit};
 use crate::compile::{OPS_PER_STEP, compile};
 use crate::op::{DEFERRED, Reg};
@@ -18,6 +20,8 @@ use crate::{Scripts, scripts};
 
 /// With this many registers or fewer, a register's number is a byte, and indexing a window this long needs no check.
 const WINDOW: usize = 256;
+
+const FEW: usize = 5;
 
 /// A running method, or a running block of one.
 #[derive(Clone, Copy)]
@@ -61,13 +65,32 @@ fn open(world: &mut World, registers: u32) -> usize {
     base
 }
 
+/// Sets the registers that a call begins with: `self`, the arguments, and null for the other locals.
+#[inline(always)]
+fn begin(registers: &mut [Val], this: NodeId, arguments: &[Val], code: &Code) {
+    registers[0] = this.into();
+    // Almost every method has a handful of locals. Clearing a fixed few costs less than a loop or a library call.
+    registers[1..FEW].fill(Val::NULL);
+    if usize::from(code.first_stack) > FEW {
+        registers[FEW..code.first_stack.into()].fill(Val::NULL);
+    }
+    match (arguments, code.parameters) {
+        ([], _) | (_, 0) => {}
+        ([only], _) => registers[usize::from(code.first_local)] = *only,
+        (_, parameters) => {
+            let given = arguments.len().min(parameters.into());
+            registers[code.first_local.into()..][..given].copy_from_slice(&arguments[..given]);
+        }
+    }
+}
+
 pub(crate) fn invoke(world: &mut World, method: MethodId, call: &Invocation) -> Outcome {
     let data = match world.tree.defs.method(method).data {
         0 => compile(world, method),
         data => data,
     };
     let code = data as usize - 1;
-    let Code { len, registers, first_local, parameters, first_stack, .. } = scripts(world).code.codes[code];
+    let Code { len, registers, .. } = scripts(world).code.codes[code];
     if len == 0 {
         let error = scripts(world).code.errors[&data].clone();
         return world.fail(error);
@@ -75,12 +98,7 @@ pub(crate) fn invoke(world: &mut World, method: MethodId, call: &Invocation) -> 
     world.run.steps -= i64::from(len / OPS_PER_STEP);
     let base = open(world, registers);
     let (below, own) = world.stack.split_at_mut(base);
-    let given = &below[call.args..][..call.count.min(parameters.into())];
-    own[0] = call.this.into();
-    // One loop, not a fill and a copy: both would be library calls, for a handful of values.
-    for (index, register) in own[1..first_stack.into()].iter_mut().enumerate() {
-        *register = given.get((index + 1).wrapping_sub(first_local.into())).copied().unwrap_or(Val::NULL);
-    }
+    begin(own, call.this, &below[call.args..][..call.count], &world.layers.get::<Scripts>().code.codes[code]);
     run(world, Frame { method, code, this: call.this, base, position: 0, routine: None })
 }
 
@@ -146,12 +164,11 @@ fn run_fast(world: &mut World, frame: &mut Frame) -> Option<Val> {
     if let Some((shape, own_row)) = if uses_self { tree.row(frame.this, writes_self) } else { None } {
         (first, row) = (library.for_shape(frame.code, shape, &mut tree.defs), own_row);
     }
-    let machine =
-        fast::Machine { ops: &library.ops[first as usize..][..len as usize], library, row, steps: &mut run.steps };
-    let window = &mut stack[frame.base..];
+    let (ops, hot) = (&library.ops[first as usize..][..len as usize], &mut tree.hot());
+    let (machine, window) = (fast::Machine { ops, library, hot, row, steps: &mut run.steps }, &mut stack[frame.base..]);
     match registers as usize <= WINDOW {
-        true => fast::run::<false>(machine, &mut frame.position, window, tree.hot()),
-        false => fast::run::<true>(machine, &mut frame.position, window, tree.hot()),
+        true => fast::run::<false>(machine, &mut frame.position, window),
+        false => fast::run::<true>(machine, &mut frame.position, window),
     }
 }
 
