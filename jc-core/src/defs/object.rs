@@ -268,9 +268,12 @@ impl Defs {
         site: Site,
         flags: DefFlags,
     ) -> Result<Val> {
-        let sites = |resolved: &Resolved| -> Vec<Site> { resolved.layers.iter().map(|layer| layer.site).collect() };
         let mut around = std::iter::successors(resolved.parent, |def| self.resolved(*def)?.parent);
-        let same = |outer: &Resolved| outer.layers.len() == resolved.layers.len() && sites(outer) == sites(&resolved);
+        // A list of one object has the same layers as that object, and only `ends` tells them apart.
+        let same = |outer: &Resolved| {
+            outer.ends == resolved.ends
+                && outer.layers.iter().map(|layer| layer.site).eq(resolved.layers.iter().map(|layer| layer.site))
+        };
         if !flags.has(DefFlags::MIXIN)
             && let Some(outer) = around.find_map(|def| self.resolved(def).filter(|outer| same(outer)))
         {
