@@ -34,3 +34,9 @@ pub fn start(world: &mut World, main: &str) -> Handle {
     world.mount(Source::texts([("main.json", main)])).unwrap();
     world.start_game("main").unwrap()
 }
+
+/// The manual's Rust examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;

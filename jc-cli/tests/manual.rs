@@ -1,0 +1,76 @@
+//! The manual's examples, its table of words, and the village.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+/// What `jctool` prints in `folder`, standard output first, and whether it succeeds.
+fn jctool(folder: &Path, arguments: &str) -> (String, bool) {
+    let run =
+        Command::new(env!("CARGO_BIN_EXE_jctool")).args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    (String::from_utf8([run.stdout, run.stderr].concat()).unwrap(), run.status.success())
+}
+
+/// A `jsonc` block is the file that its first line names. A `console` block is a command that is run on the files since
+/// the last one, and then what that prints. Returns how many commands there were.
+fn run_examples(page: &str) -> usize {
+    let text = fs::read_to_string(repository().join(page)).unwrap().replace("\r\n", "\n");
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join(page);
+    fs::remove_dir_all(&scratch).ok();
+    let mut commands = 0;
+    for block in text.split("\n```").skip(1).step_by(2) {
+        let (language, body) = block.split_once('\n').unwrap();
+        let (first_line, rest) = body.split_once('\n').unwrap_or((body, ""));
+        let folder = scratch.join(commands.to_string());
+        if language == "jsonc" {
+            let file = folder.join(first_line.strip_prefix("// ").expect("an example begins with its file's name"));
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, body).unwrap();
+        } else if language == "console" {
+            let (printed, succeeded) = jctool(&folder, first_line.strip_prefix("$ jctool ").unwrap());
+            assert_eq!(printed.trim_end(), rest, "{page}: {first_line}");
+            assert_eq!(succeeded, !rest.contains("error: "), "{page}: {first_line}");
+            commands += 1;
+        }
+    }
+    commands
+}
+
+#[test]
+fn the_examples_print_what_the_manual_shows() {
+    for page in ["README.md", "docs/jctool.md", "docs/language.md"] {
+        assert!(run_examples(page) > 0, "{page} has no examples");
+    }
+}
+
+#[test]
+fn the_manual_lists_each_word_as_it_is_declared() {
+    let cell = |text: &str| text.replace('|', "\\|");
+    let row = |word: jc_runtime::WordInfo| format!("| `{}` | `{}` | {} |\n", cell(word.name), word.effect, word.doc);
+    let table: String = jc_runtime::built_in_words().map(row).collect();
+    let page = fs::read_to_string(repository().join("docs/language.md")).unwrap().replace("\r\n", "\n");
+    assert!(
+        page.contains(&format!("| --- |\n{table}\n")),
+        "the table of words in docs/language.md should be:\n{table}"
+    );
+}
+
+#[test]
+fn the_village_has_no_faults_and_its_story_goes_on() {
+    let village = repository().join("examples/village");
+    assert_eq!(jctool(&village, "check ."), (String::new(), true));
+
+    let story = |seed: u32| jctool(&village, &format!("run . --frames 30000 --dt 0.25 --seed {seed}"));
+    let (told, succeeded) = story(1);
+    assert!(succeeded, "{told}");
+    let last_days = told.split_once("Day 250\n").unwrap().1;
+    for event in ["settles in", "brings in", "bakes", "The bell rings", "back to the woods", "takes the road"] {
+        assert!(last_days.contains(event), "nothing `{event}` after day 250");
+    }
+    assert_eq!(story(1).0, told);
+    assert_ne!(story(2).0, told);
+}

@@ -1,0 +1,90 @@
+//! What the allocator sees: the properties of speed that need no clock.
+#![allow(unsafe_code, reason = "counting allocations takes an allocator")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use jc_runtime::{Snapshot, World};
+use jc_tests::start;
+
+thread_local! {
+    /// How many times this thread has asked for memory, and how many bytes it has.
+    static USED: Cell<(usize, isize)> = const { Cell::new((0, 0)) };
+}
+
+struct Counting;
+
+// SAFETY: it leaves all the work to the system's allocator. Growing is the default, which goes through these two.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        USED.with(|used| used.update(|(calls, bytes)| (calls + 1, bytes + layout.size() as isize)));
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        USED.with(|used| used.update(|(calls, bytes)| (calls, bytes - layout.size() as isize)));
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// The allocations that `work` makes, and the bytes that it keeps.
+fn cost(work: impl FnOnce()) -> (usize, isize) {
+    let before = USED.get();
+    work();
+    (USED.get().0 - before.0, USED.get().1 - before.1)
+}
+
+const MOVE: &str = include_str!("../../bench/games/move.json");
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    let mut world = World::new();
+    let game = start(&mut world, MOVE);
+    let (filling, _) = cost(|| drop(world.call(game, "fill", (2000,)).unwrap()));
+    assert!(filling > 0, "the allocator is not counting");
+    world.frame(1.0 / 64.0).unwrap();
+
+    let before = world.call(game, "checksum", ()).unwrap();
+    assert_eq!(cost(|| (0..200).for_each(|_| world.frame(1.0 / 64.0).unwrap())), (0, 0));
+    assert_ne!(world.call(game, "checksum", ()).unwrap(), before);
+    assert_eq!(world.error_count(), 0);
+}
+
+#[test]
+fn a_snapshot_taken_again_does_not_allocate_for_each_object() {
+    let allocations = |balls: u32| {
+        let (mut world, mut snapshot) = (World::new(), Snapshot::default());
+        let game = start(&mut world, MOVE);
+        world.call(game, "fill", (balls,)).unwrap();
+        world.snapshot_into(&mut snapshot).unwrap();
+        world.frame(1.0 / 64.0).unwrap();
+        cost(|| world.snapshot_into(&mut snapshot).and_then(|()| world.restore(&snapshot)).unwrap()).0
+    };
+    assert_eq!(allocations(5000), allocations(100));
+}
+
+#[test]
+fn the_bytes_of_a_spawn_do_not_grow_with_its_prefab() {
+    const COUNT: isize = 20_000;
+    let bytes_each = |parts: usize| {
+        let part =
+            |index| format!(r#""part{index}": {{ "a": 1, "b": "text", "at": "=v2 1 2", "owner": "=p -tr &/&" }}"#);
+        let parts: Vec<String> = (0..parts).map(part).collect();
+        let mut world = World::new();
+        let game = start(&mut world, &format!(r#"{{ "all": [], "thing": {{ "=": "prefab", {} }} }}"#, parts.join(",")));
+        let (thing, all) = (world.handle(game, "thing").unwrap(), world.handle(game, "all").unwrap());
+        // Having been looked into does not make a prefab dearer to copy.
+        world.to_json(thing, "", Default::default()).unwrap();
+        let mut spawn = |count| (0..count).for_each(|_| _ = world.spawn(thing, all, ()).unwrap());
+        spawn(1);
+        cost(|| spawn(COUNT)).1 / COUNT
+    };
+    let (small, large) = (bytes_each(1), bytes_each(500));
+    // The pools grow in steps, so where each happens to stand makes a small difference.
+    assert!(large <= small + 10 && (48..=80).contains(&small), "{small} bytes for 1 part, and {large} for 500");
+}
