@@ -22,12 +22,13 @@ fn render(error: &Error, renderer: &Renderer) -> String {
     } else if let Some(help) = error.help() {
         group = group.element(Level::HELP.message(help));
     }
-    for Caller { method, location, .. } in error.callers() {
+    for calls in error.callers().chunk_by(|a, b| (&a.method, &a.location) == (&b.method, &b.location)) {
+        let (Caller { method, location, .. }, again) = (&calls[0], if calls.len() > 1 { ", repeatedly" } else { "" });
         let place = location
             .as_ref()
             .filter(|location| Some(*location) != error.location())
             .map(|location| format!(", at {location}"));
-        group = group.element(Level::NOTE.message(format!("in `{method}`{}", place.unwrap_or_default())));
+        group = group.element(Level::NOTE.message(format!("in `{method}`{}{again}", place.unwrap_or_default())));
     }
     let text = renderer.render(&[group]);
     // The renderer counts columns in the excerpt, which may be cut from a longer line.

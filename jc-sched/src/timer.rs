@@ -196,6 +196,9 @@ fn plan(world: &mut World, id: TimerId, time: Units) -> Result<(i64, Units)> {
         val.to_number().filter(|amount| *amount >= 0.0 && amount.is_finite()).ok_or_else(error)
     };
     let (scale, step, most) = (amount("scale")?, amount("step")?, amount("max_steps")?);
+    if most.fract() != 0.0 {
+        return Err(Error::new(ErrorKind::Invalid, "a timer's `max_steps` has to be a whole number"));
+    }
     let time = if scale == 1.0 { time } else { ((time as f64 * scale).round() as Units).min(LATEST) };
     let (carried, mut planned) = (state(world).timers[id].carried, (1, time, 0));
     if step > 0.0 {
@@ -235,10 +238,10 @@ fn step(world: &mut World, id: TimerId, length: Units) -> Option<()> {
         ring(world, id, alarm);
     }
     jc_events::raise_apart(world, node, TICK, Val::float(seconds(length)));
-    let mut next = 0;
-    while let Some(child) = state(world).timers.get(id)?.children.get(next).copied() {
+    // A timer that these start waits for the next step, or each could start one more and the step would never end.
+    for index in 0..state(world).timers.get(id)?.children.len() {
+        let child = state(world).timers.get(id)?.children[index];
         advance(world, child, length);
-        next += 1;
     }
     Some(())
 }

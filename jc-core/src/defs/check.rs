@@ -126,7 +126,8 @@ impl Defs {
             }
             _ => false,
         };
-        let (site, may_dangle) = (link.site, link.mode == Mode::Simple || link.anchor == Anchor::Game);
+        let (site, is_simple) = (link.site, link.mode == Mode::Simple);
+        let may_dangle = is_simple || !unplaced && matches!(self.target(id, holder, false), Ok(None));
         match if unplaced { Ok(None) } else { self.target(id, holder, true) } {
             Ok(target) => return target.is_some(),
             Err(error) if may_dangle && error.kind() == ErrorKind::NotFound => {

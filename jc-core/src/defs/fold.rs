@@ -112,6 +112,11 @@ impl Defs {
             Handler::Unset => {
                 self.only_words(form)?;
                 return match (has_lower, form.words()) {
+                    // A folder has to know its members without reading them.
+                    (true, "") if self.file_place(layer.site) == Some(at.place) => {
+                        let error = Error::content("a whole file cannot be unset");
+                        Err(error.with_help("to empty it, write {\"=\": \"replace\"}").into())
+                    }
                     (true, "") => Ok(Beneath::Nothing),
                     (false, "") => Err(self.nothing_beneath(form, "a member", &Beneath::Nothing, at).into()),
                     _ => Err(self.misuse(form, "takes no words").into()),

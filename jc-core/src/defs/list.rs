@@ -26,7 +26,7 @@ impl Defs {
         Layer { site, home, loose: list.loose }
     }
 
-    fn is_active(&self, site: Site) -> bool {
+    pub(super) fn is_active(&self, site: Site) -> bool {
         let val = self.store[site];
         val.tag() == Tag::FORM || val.tag() == Tag::LAZY && self.store[val.as_def()].flags.has(DefFlags::ACTIVE)
     }
@@ -200,6 +200,7 @@ impl Defs {
             };
             return Err(self.at(Spot::key(site), error).into());
         }
+        items.retain(|item| !self.is_unset(item[item.len() - 1], item.len() as u32));
         Ok(())
     }
 

@@ -170,6 +170,19 @@ impl Defs {
         all
     }
 
+    /// Whether the member at `site` is a mod's subfolder whose name an earlier mount's file answers to. Warns if so.
+    pub(super) fn takes_short_name(&mut self, key: Key, site: Site, aliases: &HashMap<Key, Alias>) -> bool {
+        let (entry, Some(&Alias::One(file))) = (self.store[site], aliases.get(&key)) else { return false };
+        let takes = file != key && entry.tag() == Tag::ENTRY && !self.entry_name(entry).1;
+        if takes {
+            let Item { mount, ref path, .. } = self.mounts.items[entry.id() as usize];
+            let (folder, file) = (self.mounts.mounts[mount].label(path), self.name(file).unwrap_or_default());
+            let warning = Error::content(format!("{folder} is left out: its name is the short name of `{file}`"));
+            self.warn_once(site.into(), warning.with_help("rename the folder"));
+        }
+        takes
+    }
+
     /// The member of the folder `def` that also answers to `key`.
     pub(crate) fn alias(&self, def: DefId, key: Key) -> Result<Option<Key>> {
         match self.resolved(def).and_then(|resolved| resolved.aliases.as_ref()?.get(&key)) {

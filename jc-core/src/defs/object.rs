@@ -175,12 +175,16 @@ impl Defs {
             stack.layers.insert(0, Layer { site: self.timer_defaults, home: PlaceId::ROOT, loose: None });
         }
         let mut members = if stack.flags.has(DefFlags::MIXIN) { Vec::new() } else { self.gather(&stack.layers) };
-        members.retain(|member| !self.is_unset(member));
+        members.retain(|member| !self.is_unset(member.top, member.layers));
         if stack.flags.has(DefFlags::TIMER) {
             self.check_gauges(&members)?;
         }
         let is_folder = |layer: &Layer| self.store[self.store[layer.site].as_def()].flags.has(DefFlags::FOLDER);
         let aliases = stack.layers.iter().any(is_folder).then(|| Box::new(self.aliases(&stack.layers)));
+        let is_only_folders = stack.layers.iter().all(is_folder);
+        if let Some(aliases) = &aliases {
+            members.retain(|member| !self.takes_short_name(member.key, member.top.site, aliases));
+        }
         let mut flags = stack.flags;
         if aliases.is_some() {
             flags.set(DefFlags::FOLDER);
@@ -190,7 +194,7 @@ impl Defs {
         }
         if flags.has(DefFlags::SORTED) {
             members.sort_by(|a, b| self.name(a.key).cmp(&self.name(b.key)));
-        } else if stack.layers.iter().all(is_folder) {
+        } else if is_only_folders {
             members.sort_by_key(|member| self.entry_name(self.store[member.top.site]).0);
         }
         let keys: Vec<Key> = members.iter().map(|member| member.key).collect();
@@ -225,17 +229,17 @@ impl Defs {
         members
     }
 
-    fn is_unset(&mut self, member: &Gathered) -> bool {
-        let top = self.store[member.top.site];
-        if top.tag() != Tag::FORM && (top.tag() != Tag::LAZY || !self.store[top.as_def()].flags.has(DefFlags::ACTIVE)) {
+    /// Whether `top`, the last of so many `layers`, takes away what is beneath it.
+    pub(super) fn is_unset(&mut self, top: Layer, layers: u32) -> bool {
+        if !self.is_active(top.site) {
             return false;
         }
         let mut flat = Vec::new();
-        self.flatten(member.top, &mut flat);
+        self.flatten(top, &mut flat);
         let unsets = |form: &super::form::FormUse| {
             matches!(form.handler, Handler::Unset) && form.words().is_empty() && self.only_words(form).is_ok()
         };
-        (member.layers > 1 || flat.len() > 1) && matches!(flat.last(), Some((_, Written::Form(form))) if unsets(form))
+        (layers > 1 || flat.len() > 1) && matches!(flat.last(), Some((_, Written::Form(form))) if unsets(form))
     }
 
     fn check_gauges(&self, members: &[Gathered]) -> Result<()> {

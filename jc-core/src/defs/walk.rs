@@ -26,7 +26,7 @@ struct Trail {
     /// The references that are being followed, each with its holder.
     links: Vec<(LinkId, PlaceId)>,
     hops: u32,
-    /// Whether `GAME` is taken to be `main.json`, as `check` does.
+    /// Whether the walk goes on outside `DOCS`, with `GAME` taken to be `main.json`, as in `check`.
     guess_game: bool,
 }
 
@@ -107,10 +107,7 @@ impl Defs {
                 self.at_place(self.places.up(holder, levels).ok_or_else(above_root)?, trail.near)?
             }
             Anchor::Place(place) => self.at_place(place, trail.near)?,
-            Anchor::Game if trail.guess_game => {
-                let docs = self.at_place(PlaceId::DOCS, None)?;
-                self.advance(docs, Step::named("main__json"), trail)?
-            }
+            Anchor::Game if trail.guess_game => self.usual_game(trail)?,
             Anchor::Game | Anchor::Clock(_) => return Err(Halt::Outside),
         };
         for step in steps.iter() {
@@ -120,9 +117,24 @@ impl Defs {
         Ok(target)
     }
 
+    /// `main.json`. Without one, the files cannot say what the host will start.
+    fn usual_game(&mut self, trail: &mut Trail) -> Result<Target, Halt> {
+        let docs = self.at_place(PlaceId::DOCS, None)?;
+        for main in ["main__json", "main__jsonc"].map(Step::named) {
+            if self.own_slot(docs.val.as_def(), main)?.is_some() {
+                return self.advance(docs, main, trail);
+            }
+        }
+        Err(Halt::Outside)
+    }
+
     fn advance(&mut self, mut from: Target, step: Step, trail: &mut Trail) -> Result<Target, Halt> {
         if from.place == PlaceId::ROOT && step.key != known::DOCS {
-            return Err(Halt::Outside);
+            if !trail.guess_game {
+                return Err(Halt::Outside);
+            } else if step.key == known::GAME {
+                return self.usual_game(trail);
+            }
         }
         if from.val.tag() != Tag::LAZY {
             from.val = self.field(from.val, step)?;

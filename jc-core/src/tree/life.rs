@@ -1,8 +1,9 @@
 //! What starting and stopping an object have to visit. What they do there is `jc-events`' business.
 
-use super::{Flags, Loc, NodeId, Tree};
-use crate::defs::DefFlags;
-use crate::{Error, Key, MethodId, Result, Step, Tag};
+use super::{Flags, Intent, Loc, NodeId, Tree};
+use crate::defs::{DefFlags, Method};
+use crate::key::known;
+use crate::{Error, Key, MethodId, Result, Route, Step, Tag};
 
 /// Something in an object that starting it has to act on.
 pub enum Part {
@@ -44,6 +45,7 @@ impl Tree {
         }
         for pos in self.positions(node) {
             let val = self.settled(Loc { node, pos });
+            val.to_method().into_iter().for_each(|method| self.wake_source_of_init(node, method));
             let wakes = match val.tag() {
                 Tag::LAZY => {
                     self.defs.survey(val.as_def())?.only(DefFlags::LIVELY.or(DefFlags::PREFAB)) == DefFlags::LIVELY
@@ -56,6 +58,17 @@ impl Tree {
             }
         }
         Ok(())
+    }
+
+    /// An object with no `init` still raises that event, so one that `method` listens to has something to do.
+    fn wake_source_of_init(&mut self, node: NodeId, method: MethodId) {
+        let Method { listens, head, .. } = self.defs.method(method);
+        if let Some(listens) = listens.as_ref().filter(|listens| listens.event == known::INIT).cloned()
+            && let Ok(start) = self.start(node, listens.start, Some(*head), Intent::Look)
+        {
+            // A path that leads nowhere is reported when the method subscribes.
+            let _ = self.read(start.into(), Route::here(&listens.steps), Intent::Look);
+        }
     }
 
     fn list_parts(&mut self, node: NodeId, parts: &mut Vec<Part>) {

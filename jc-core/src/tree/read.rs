@@ -225,7 +225,20 @@ impl Tree {
     }
 
     pub(super) fn slot(&mut self, node: NodeId, step: Step, walk: &mut Walk<'_>) -> Result<Loc> {
-        self.lookup(node, step, walk)?.ok_or_else(|| self.missing(node, &self.step_name(step, walk)))
+        self.lookup(node, step, walk)?.ok_or_else(|| self.missing_in_bases_too(node, step, walk))
+    }
+
+    /// The error for a member that `node` lacks, with the names of its bases among those that may be meant.
+    #[cold]
+    fn missing_in_bases_too(&mut self, node: NodeId, step: Step, walk: &Walk<'_>) -> Error {
+        let (name, mut bases) = (self.step_name(step, walk), HashSet::new());
+        let looking = &mut Walk::new(Intent::Look, "");
+        let _ = self.lookup_further(node, step, &mut Vec::new(), &mut bases, looking);
+        if bases.is_empty() {
+            return self.missing(node, &name);
+        }
+        let names = [node].into_iter().chain(bases).flat_map(|node| self.names(node));
+        no_member(&name, &self.describe(node), None, names.filter_map(|name| self.text(name)))
     }
 
     /// The slot of `node` itself that `step` names, or that it is another name for.

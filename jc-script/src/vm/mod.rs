@@ -185,7 +185,10 @@ fn run_to_end(world: &mut World, frame: &mut Frame, mut returned: Option<Val>) -
         if let Outcome::Done(result) = outcome {
             world.push(result);
         }
+        // The blocks take the place of the method, so that they run even where it was as deep as calls may go.
+        world.run.depth -= 1;
         run_deferred(world, frame.method, [0, 1, 2].map(|register| world.stack[frame.at(register)]));
+        world.run.depth += 1;
         world.run.failure = failure.or(world.run.failure.take());
     }
     outcome

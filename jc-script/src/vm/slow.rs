@@ -242,10 +242,12 @@ impl Registers<'_> {
         let mut text = String::new();
         for (hole, register) in steps.iter_mut().filter(|step| **step == HOLE).zip(names..) {
             *hole = waits::step_in(self.world, self.get(register))?;
-            if let Some(name) =
-                self.world.tree.text(self.get(register)).filter(|_| self.world.tree.defs.name(hole.key).is_none())
-            {
-                text.extend([&*Route::escape(name), "/"]);
+            if hole.index == Step::NO_INDEX && self.world.tree.defs.name(hole.key).is_none() {
+                match self.world.tree.text(self.get(register)) {
+                    Some(name) => text.push_str(&Route::escape(name)),
+                    None => self.world.tree.show(self.get(register), &mut text),
+                }
+                text.push('/');
             }
         }
         walk(self.world, Route { text: &text, ..Route::here(&steps) })
