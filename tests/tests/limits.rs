@@ -1,0 +1,299 @@
+//! Content and scripts that are too big to write out as cases. Each has to end in an error that names its limit.
+
+use jc_runtime::{Error, ErrorKind, JsonOptions, Limits, Options, Source, World};
+use jc_tests::{Printed, start};
+
+fn world_with(change: impl FnOnce(&mut Limits)) -> World {
+    let mut options = Options::default();
+    change(&mut options.limits);
+    World::with_options(options)
+}
+
+fn mounted(mut world: World, main: &str) -> World {
+    world.mount(Source::texts([("main.json", main)])).unwrap();
+    world
+}
+
+fn dump(world: &mut World, path: &str) -> Result<String, Error> {
+    let root = world.root();
+    world.to_json(root, format!("DOCS/main/{path}").trim_end_matches('/'), JsonOptions::default())
+}
+
+#[track_caller]
+fn assert_names(error: &Error, limit: &str) {
+    assert!(error.kind() == ErrorKind::Limit && error.message().contains(limit), "{error}");
+}
+
+#[track_caller]
+fn assert_reported(world: &mut World, limit: &str) {
+    assert_names(world.take_messages().first().expect("an error is reported"), limit);
+}
+
+/// Reading `path` and checking the file both have to name `limit`.
+#[track_caller]
+fn assert_refused(main: &str, path: &str, limit: &str) {
+    assert_names(&dump(&mut mounted(World::new(), main), path).unwrap_err(), limit);
+    let mut world = mounted(World::new(), main);
+    assert!(world.check() > 0);
+    assert_reported(&mut world, limit);
+}
+
+/// An object with the members `m0`, which is `first`, to `m{last}`. In `next`, `#` is the name of the one before.
+fn series(first: &str, next: &str, last: usize) -> String {
+    let members = (1..=last).map(|index| format!(r#","m{index}":{}"#, next.replace('#', &format!("m{}", index - 1))));
+    format!(r#"{{"m0":{first}{}}}"#, members.collect::<String>())
+}
+
+fn script(members: &str, body: &str) -> String {
+    format!(r#"{{ {members} "init": ["=fn", "{body}"], "tick": ["=on CLOCK/tick", "'tick' print"] }}"#)
+}
+
+/// The game has to report `limit`, and then go on.
+#[track_caller]
+fn assert_stopped(mut world: World, main: &str, limit: &str) {
+    let printed = Printed::by(&mut world);
+    start(&mut world, main);
+    world.frame(1.0).unwrap();
+    assert_reported(&mut world, limit);
+    assert_eq!(printed.take(), ["tick"]);
+}
+
+const LINKS: [&str; 6] = [
+    r##""=p -r #""##,
+    r##""=p -w #""##,
+    r##""=p -s #""##,
+    r##""=p -l #""##,
+    r#"{"_INCL__b":"=p -l FILE/#"}"#,
+    r#"{"_INCL__b":"=p -r FILE/#"}"#,
+];
+
+#[test]
+fn a_file_that_is_too_big() {
+    let text = format!("[{}0]", "0,".repeat(1000));
+    assert_names(&dump(&mut mounted(world_with(|limits| limits.file_bytes = 2000), &text), "").unwrap_err(), "2000");
+}
+
+#[test]
+fn nesting_as_written() {
+    let nested = |levels| "[".repeat(levels) + &"]".repeat(levels);
+    assert_eq!(dump(&mut mounted(World::new(), &nested(128)), "").unwrap(), nested(128));
+    assert_refused(&nested(129), "", "128");
+    assert_refused(&"[".repeat(100_000), "", "128");
+    assert_refused(&"{a:".repeat(100_000), "", "128");
+    assert_eq!(dump(&mut mounted(world_with(|limits| limits.nesting = 200), &nested(200)), "").unwrap(), nested(200));
+}
+
+#[test]
+fn nesting_after_copies() {
+    let main = series("{}", r#"{"in":"=p -l FILE/#"}"#, 200);
+    assert!(dump(&mut mounted(World::new(), &main), "m126").is_ok());
+    assert_refused(&main, "m127", "128");
+}
+
+#[test]
+fn nesting_in_a_script() {
+    for open in ["[ ", "( ", "true [ "] {
+        assert_stopped(World::new(), &script("", &open.repeat(100_000)), "128");
+    }
+}
+
+#[test]
+fn nesting_that_a_script_builds() {
+    let wrap = "( ) list [ true ] [ ->x ( $x ) list ] while drop";
+    let dig = "@l [ true ] [ ->x ( ) list ->y $x $y push $y ] while drop";
+    let copy = "[ true ] [ ( @l copy ) list !l ] while";
+    let spawn = "@l [ true ] [ ->x @p $x spawn ] while drop";
+    for body in [wrap, dig, copy, spawn] {
+        assert_stopped(World::new(), &script(r#""l": [], "p": {},"#, body), "128");
+    }
+}
+
+#[test]
+fn a_chain_of_256_is_the_longest() {
+    for link in LINKS {
+        let main = series(r#"{"n":1}"#, link, 300);
+        let mut world = mounted(World::new(), &main);
+        assert_eq!(dump(&mut world, "m256/n").expect(link), "1");
+        // What has been read already makes no difference.
+        assert_names(&dump(&mut world, "m257/n").expect_err(link), "256");
+        assert_refused(&main, "m300/n", "256");
+        assert_eq!(dump(&mut mounted(world_with(|limits| limits.chain = 300), &main), "m300/n").expect(link), "1");
+    }
+}
+
+#[test]
+fn a_very_long_chain() {
+    for link in LINKS {
+        let mut world = mounted(World::new(), &series(r#"{"n":1}"#, link, 100_000));
+        assert_names(&dump(&mut world, "m100000/n").expect_err(link), "256");
+    }
+}
+
+#[test]
+fn a_very_long_cycle_has_a_short_message() {
+    for link in LINKS {
+        let mut world = mounted(World::new(), &series(&link.replace('#', "m5000"), link, 5000));
+        let message = dump(&mut world, "m0/n").expect_err(link).message().to_owned();
+        assert!(message.len() < 2000 && (message.contains("cycle") || message.contains("256")), "{message}");
+    }
+}
+
+#[test]
+fn copies_that_double() {
+    for double in [r#"{"a":"=p -l FILE/#","b":"=p -c FILE/#"}"#, r#"[["=p -l FILE/#"],"=p -l FILE/#"]"#] {
+        let main = series("[1]", double, 40);
+        assert_refused(&main, "m40", "50000000");
+        assert!(dump(&mut mounted(World::new(), &main), "m3").is_ok());
+    }
+}
+
+#[test]
+fn copies_that_double_and_depend_on_their_place() {
+    let main = series(r#"{"n":1,"c":"=p -tc n"}"#, r#"{"a":"=p -l FILE/#","b":"=p -l FILE/#"}"#, 40);
+    let mut world = mounted(world_with(|limits| limits.memory_bytes = 8 << 20), &main);
+    assert_names(&dump(&mut world, "m40").unwrap_err(), "limit");
+    assert!(world.check() > 0);
+}
+
+#[test]
+fn diamonds_upon_diamonds_cost_little() {
+    for flag in ["-l", "-r"] {
+        let both = format!(r#"{{"_INCL__a":"=p {flag} FILE/#","_INCL__b":"=p {flag} FILE/#"}}"#);
+        let mut world = mounted(World::new(), &series(r#"{"n":1}"#, &both, 100));
+        assert_eq!(dump(&mut world, "m100/n").unwrap(), "1");
+        assert_eq!(dump(&mut world, "m100/other").unwrap_err().kind(), ErrorKind::NotFound);
+        assert_eq!(world.check(), 0);
+    }
+}
+
+#[test]
+fn references_that_double_their_path() {
+    for flag in ["-r", "-w"] {
+        assert_refused(&series(r#""=p -r &""#, &format!(r##""=p {flag} #/#""##), 60), "m60/m0", "256");
+    }
+}
+
+#[test]
+fn includes_that_double_their_path() {
+    let main = series(r#"{"top":"=p -r FILE"}"#, r#"{"_INCL__b":"=p -r FILE/#/top/#/top/#"}"#, 60);
+    assert_refused(&main, "m60/top", "256");
+}
+
+#[test]
+fn memory_that_a_script_takes() {
+    for body in [
+        "'x' [ true ] [ dup concat ] while drop",
+        "'x' [ true ] [ ->s '{}{}' ( $s $s ) format ] while drop",
+        "[ true ] [ @l 1 push ] while",
+        "[ true ] [ @p @l spawn drop ] while",
+        "0 [ true ] [ 1 + ->i @p 'k' $i concat 0 put $i ] while drop",
+        "[ true ] [ @l @l copy push ] while",
+        "[ true ] [ 9 [ ] after drop ] while",
+        "[ true ] [ .sleep ] while",
+        "[ true ] [ ^nothing ] while",
+        "[ true ] [ [ ] defer ] while",
+        "0 [ true ] [ 1 + ->i @p 'e' $i concat register $i ] while drop",
+        "0 [ true ] [ 1 + ->i @p 'e' $i concat self 'sleep' subscribe $i ] while drop",
+    ] {
+        let mut world = world_with(|limits| limits.memory_bytes = 4 << 20);
+        start(&mut world, &script(r#""l": [], "p": { "n": 1 }, "sleep": ["=fn", "9 wait"],"#, body));
+        assert_names(world.take_messages().first().expect(body), "4194304");
+        assert!(world.memory() < 8 << 20, "{body}");
+    }
+}
+
+#[test]
+fn endless_work_within_one_entry() {
+    for (members, body) in [
+        ("", "[ true ] [ ] while"),
+        ("", "9223372036854775807 [ drop ] times"),
+        ("", "[ [ true ] [ ] while ] defer  [ [ true ] [ ] while ] defer  [ true ] [ ] while"),
+        (r#""l": [],"#, "[ true ] [ @l 0 0 insert ] while"),
+        (r#""f": ["=fn n", "$n 0 > [ ( $n 1 - ) .f ( $n 1 - ) .f ] if"],"#, "( 100 ) .f"),
+        (r#""bad": ["=fn", "@nothing"],"#, "[ true ] [ .bad ] while"),
+    ] {
+        let mut world = world_with(|limits| limits.steps = 500);
+        let printed = Printed::by(&mut world);
+        start(&mut world, &script(members, body));
+        assert_names(world.take_messages().last().expect(body), "500 steps");
+        world.frame(1.0).unwrap();
+        assert_eq!(printed.take(), ["tick"]);
+    }
+}
+
+#[test]
+fn endless_depth() {
+    for (members, body) in [
+        (r#""l": [], "p": { "=": "prefab", "init": ["=fn", "@GAME/p @GAME/l spawn drop"] },"#, "@p @l spawn drop"),
+        (
+            r#""l": [], "p": { "=": "prefab", "deinit": ["=fn", "@GAME/p @GAME/l spawn destroy"] },"#,
+            "@p @l spawn destroy",
+        ),
+        (r#""f": ["=fn", "[ .f ] defer"],"#, ".f"),
+        (r#""f": ["=fn", "[ [ ?f drop ] ] all"],"#, ".f"),
+        (r#""f": ["=fn", "( 1 ) list [ ?f drop ] sort"],"#, ".f"),
+    ] {
+        assert_stopped(World::new(), &script(members, body), "200");
+    }
+}
+
+#[test]
+fn objects_that_each_leave_another_behind() {
+    let members = r#""p": { "=": "prefab", "deinit": ["=fn", "@GAME/p copy start"] },"#;
+    assert_stopped(world_with(|limits| limits.steps = 10_000), &script(members, "@p copy start"), "10000 steps");
+}
+
+#[test]
+fn a_long_chain_of_waiting_methods_takes_no_native_stack() {
+    for (ending, said) in [("$n", "20000"), ("self destroy yield 0", "over")] {
+        let down = format!(r#""down": ["=fn n", "yield $n 20000 < [ ( $n 1 + ) ?down ] [ {ending} ] ifelse"]"#);
+        let mut world = World::new();
+        let printed = Printed::by(&mut world);
+        start(&mut world, &format!(r#"{{ {down}, "init": ["=fn", "[ 'over' print ] defer ( 1 ) ?down print"] }}"#));
+        (0..20_000).for_each(|_| world.frame(1.0).unwrap());
+        assert_eq!(printed.take()[0], said);
+        assert_eq!(world.take_messages(), []);
+    }
+}
+
+#[test]
+fn a_long_chain_of_strong_references_is_freed() {
+    let members = r#""head": null, "l": [], "p": { "next": null },"#;
+    let link = "@p @l spawn ->o  @head strong !$o/next  @head alive [ @head destroy ] if  $o strong !head";
+    let mut world = World::new();
+    let game = start(&mut world, &script(members, &format!("50000 [ drop {link} ] times")));
+    world.delete(game, "l/0").unwrap();
+    world.delete(game, "head").unwrap();
+    assert_eq!(world.collect_cycles().unwrap(), 0);
+    assert_eq!(world.take_messages(), []);
+}
+
+#[test]
+fn timers_that_multiply_their_steps() {
+    let members = r#""t": { "=": "timer", "scale": 1e9, "step": 0.001, "max_steps": 1e18 },"#;
+    assert_stopped(World::new(), &script(members, ""), "50000000");
+    let mut world = world_with(|limits| limits.steps = 10_000);
+    start(&mut world, &script("", "0.001 [ ] every drop"));
+    world.frame(1e6).unwrap();
+    assert_reported(&mut world, "10000");
+}
+
+#[test]
+fn a_method_with_more_than_256_registers() {
+    let each = |word: fn(usize) -> String| (0..300).map(word).collect::<String>();
+    let (stores, loads) = (each(|index| format!("{index} ->v{index} ")), each(|index| format!("$v{index} @one * ")));
+    let mut world = World::new();
+    let printed = Printed::by(&mut world);
+    let body = format!("{stores} {loads} yield {} print ( {loads} ) list len print", "+ ".repeat(299));
+    start(&mut world, &script(r#""one": 1,"#, &body));
+    world.frame(1.0).unwrap();
+    assert_eq!(printed.take(), ["44850", "300", "tick"]);
+}
+
+#[test]
+fn a_method_with_too_many_registers() {
+    let locals: String = (0..70_000).map(|index| format!("0 ->v{index} ")).collect();
+    for body in [locals, format!("( {} ) list", "1 ".repeat(70_000))] {
+        assert_stopped(World::new(), &script("", &body), "limit");
+    }
+}
