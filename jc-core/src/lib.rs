@@ -38,7 +38,7 @@ pub use native::{Field, FieldAccess, Hooks, NativeValue, TypeInfo};
 pub use path::{Path, Route, Start, Step};
 pub use run::{Invocation, Outcome, Run};
 pub use snapshot::Snapshot;
-pub use tree::{Flags, Hasher, Hot, Intent, Name, NodeId, PackId, Part, Tree, Visitor};
+pub use tree::{Flags, Hasher, Hinted, Hot, Intent, Name, NodeId, PackId, Part, Tree, Visitor};
 pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};
 pub use vector::{V2, V3};

@@ -1,7 +1,7 @@
 //! Compiled methods, and their copies for each shape of `self`.
 
 use hashbrown::HashMap;
-use jc_core::{Defs, Error, Key, MethodId, Spot, Step, Val};
+use jc_core::{Defs, Error, Hinted, Key, MethodId, Spot, Step, Val};
 
 use crate::op::{Op, Reg, SELF, Steps};
 
@@ -64,14 +64,14 @@ pub(crate) struct Library {
     pub errors: HashMap<u32, Error>,
     pub ops: Vec<Op>,
     pub notes: Vec<Note>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Hinted>,
     pub constants: Vec<Val>,
     specialised: HashMap<(usize, u32), u32>,
 }
 
 impl Library {
     #[inline(always)]
-    pub fn steps(&self, steps: Steps) -> &[Step] {
+    pub fn steps(&self, steps: Steps) -> &[Hinted] {
         &self.steps[steps.first as usize..][..steps.len as usize]
     }
 
@@ -105,17 +105,16 @@ impl Library {
     fn with_slot(&self, op: Op, shape: u32, defs: &Defs) -> Option<Op> {
         let (Op::Read { from: SELF, steps, .. } | Op::Write { into: SELF, steps, .. }) = op else { return None };
         let (member, rest) = self.steps(steps).split_first()?;
-        let slot = defs.slot_in_shape(shape, member.key)?;
-        let lane = if let [only] = rest { only.lane() } else { None };
-        let under = Steps { first: steps.first + 1, len: steps.len - 1 };
+        let (slot, step) = (defs.slot_in_shape(shape, member.step.key)?, steps.first + 1);
+        let lane = if let [only] = rest { only.step.lane() } else { None };
         Some(match (op, lane) {
             (Op::Read { to, .. }, _) if rest.is_empty() => Op::ReadSlot { to, slot },
-            (Op::Read { to, .. }, Some(0)) => Op::ReadX { to, slot, steps: under },
-            (Op::Read { to, .. }, Some(1)) => Op::ReadY { to, slot, steps: under },
-            (Op::Read { to, .. }, _) => Op::ReadUnder { to, slot, steps: under },
+            (Op::Read { to, .. }, Some(0)) => Op::ReadX { to, slot, step },
+            (Op::Read { to, .. }, Some(1)) => Op::ReadY { to, slot, step },
+            (Op::Read { to, .. }, _) => Op::ReadUnder { to, slot, steps: Steps { first: step, len: steps.len - 1 } },
             (Op::Write { value, .. }, _) if rest.is_empty() => Op::WriteSlot { value, slot },
-            (Op::Write { value, .. }, Some(0)) => Op::WriteX { value, slot, steps },
-            (Op::Write { value, .. }, Some(1)) => Op::WriteY { value, slot, steps },
+            (Op::Write { value, .. }, Some(0)) => Op::WriteX { value, slot, step },
+            (Op::Write { value, .. }, Some(1)) => Op::WriteY { value, slot, step },
             _ => return None,
         })
     }

@@ -59,12 +59,12 @@ pub(crate) enum Op {
     ReadX {
         to: Reg,
         slot: u32,
-        steps: Steps,
+        step: u32,
     },
     ReadY {
         to: Reg,
         slot: u32,
-        steps: Steps,
+        step: u32,
     },
     ReadUnder {
         to: Reg,
@@ -78,12 +78,12 @@ pub(crate) enum Op {
     WriteX {
         value: Reg,
         slot: u32,
-        steps: Steps,
+        step: u32,
     },
     WriteY {
         value: Reg,
         slot: u32,
-        steps: Steps,
+        step: u32,
     },
 
     Add {

@@ -1,14 +1,34 @@
 //! The reads and writes that need nothing made, run or counted. Whatever they decline takes the general way.
 
+use std::cell::Cell;
+
 use super::node::is_alive;
 use super::rope::Rope;
 use super::table::Table;
 use super::{Flags, Node, NodeId, Tree};
+use crate::defs::DefFlags;
 use crate::flat::Slab;
 use crate::{Defs, Key, Step, Tag, Val};
 
 /// A row longer than this is not copied merely because a method may write to it.
 const EAGER_ROW: u32 = 64;
+
+/// A row can be written as it is once its node has these.
+const READY: Flags = Flags::OWN_ROW.or(Flags::DIRTY);
+
+/// One step of a compiled path, with the shape in which it last found its member, and the slot there.
+#[derive(Clone, Debug)]
+pub struct Hinted {
+    /// The step.
+    pub step: Step,
+    last: Cell<(u32, u32)>,
+}
+
+impl From<Step> for Hinted {
+    fn from(step: Step) -> Self {
+        Self { step, last: Cell::new((u32::MAX, 0)) }
+    }
+}
 
 /// What never changes while a [`Hot`] is in use.
 #[derive(Clone, Copy)]
@@ -98,11 +118,60 @@ impl Hot<'_> {
         }
     }
 
-    /// The value that `steps` lead to from `from`, which is a value that was read.
+    /// The slot that `step` names in objects of `shape`.
     #[inline(always)]
-    pub fn peek(&self, from: Val, steps: &[Step]) -> Option<Val> {
-        let from = if from.tag() == Tag::OBJECT { from.retagged(Tag::STRONG) } else { from };
-        self.fixed.value(self.fixed.walk(self.slots, from, steps)?)
+    fn slot_in(&self, shape: u32, step: &Hinted) -> Option<u32> {
+        match step.last.get() {
+            (last, slot) if last == shape => Some(slot),
+            _ => self.learn(shape, step),
+        }
+    }
+
+    #[inline(never)]
+    fn learn(&self, shape: u32, step: &Hinted) -> Option<u32> {
+        self.fixed.defs.store.shapes.find(shape, step.step.key).inspect(|slot| step.last.set((shape, *slot)))
+    }
+
+    /// The node of what a slot holds, if it is one that a path can go on through.
+    #[inline(always)]
+    fn node_in(&self, raw: Val) -> Option<&Node> {
+        let is_there = matches!(raw.tag(), Tag::CHILD | Tag::STRONG)
+            || raw.tag() == Tag::OBJECT && is_alive(self.fixed.nodes, raw.as_node());
+        self.fixed.nodes.get(raw.as_node().index()).filter(|_| is_there)
+    }
+
+    /// What `step` leads to from `raw`. Both are as a slot holds them.
+    #[inline(always)]
+    pub fn under(&self, raw: Val, step: &Hinted) -> Option<Val> {
+        let store = &self.fixed.defs.store;
+        let (vals, shape, row) = match self.node_in(raw) {
+            Some(node) if node.flags.only(Flags::OWN_ROW.or(Flags::LIST)) == Flags::OWN_ROW => {
+                (&*self.slots, node.shape, node.row)
+            }
+            Some(node) if !node.flags.has(Flags::LIST.or(Flags::LARGE)) => (&store.vals[..], node.shape, node.row),
+            None if raw.tag() == Tag::LAZY && !store[raw.as_def()].flags.has(DefFlags::LIST) => {
+                (&store.vals[..], store[raw.as_def()].shape, store[raw.as_def()].row)
+            }
+            _ => return self.under_other(raw, step.step),
+        };
+        vals.get((row + self.slot_in(shape, step)?) as usize).copied()
+    }
+
+    #[inline(never)]
+    fn under_other(&self, raw: Val, step: Step) -> Option<Val> {
+        self.fixed.walk(self.slots, raw, &[step])
+    }
+
+    /// The slot that `step` names in `raw`, which is as a slot holds it, if that slot is ready to be written.
+    #[inline(always)]
+    pub fn slot_under(&self, raw: Val, step: &Hinted) -> Option<usize> {
+        let node = self.node_in(raw).filter(|node| node.flags.has_all(READY))?;
+        let slot = if node.flags.has(Flags::LIST) {
+            self.fixed.position(node, step.step)
+        } else {
+            self.slot_in(node.shape, step)
+        };
+        Some((node.row + slot?) as usize)
     }
 
     /// What is in a slot of a row that [`Tree::row`] gave, unresolved.
@@ -115,12 +184,6 @@ impl Hot<'_> {
     #[inline(always)]
     pub fn value(&self, raw: Val) -> Option<Val> {
         self.fixed.value(raw)
-    }
-
-    /// The value that `steps` lead to from such a slot.
-    #[inline(always)]
-    pub fn peek_slot(&self, slot: usize, steps: &[Step]) -> Option<Val> {
-        self.fixed.value(self.fixed.walk(self.slots, self.raw(slot)?, steps)?)
     }
 
     /// Writes `val` to such a slot, if it is plain and of the slot's kind.
@@ -145,7 +208,6 @@ impl Hot<'_> {
     /// The shape and first slot of `node`, if its row is ready to be written and none of its events is heard.
     #[inline(always)]
     pub fn quiet_row(&self, node: NodeId) -> Option<(u32, usize)> {
-        const READY: Flags = Flags::OWN_ROW.or(Flags::DIRTY);
         let node = self.fixed.nodes.get(node.index())?;
         (node.flags.only(READY.or(Flags::LIST).or(Flags::HEARD)) == READY).then_some((node.shape, node.row as usize))
     }

@@ -33,7 +33,7 @@ pub use dump::Visitor;
 pub use edit::Name;
 pub use hash::Hasher;
 pub(crate) use hash::hash_inert;
-pub use hot::Hot;
+pub use hot::{Hinted, Hot};
 pub use life::Part;
 pub use node::{Flags, NodeId};
 pub(crate) use node::{MAX_GENERATION, MAX_NODES, Node};

@@ -1,6 +1,6 @@
 //! The words with a sigil: locals, reads, writes and calls.
 
-use jc_core::{Result, Route, Start, Step, nearest};
+use jc_core::{Hinted, Result, Route, Start, Step, nearest};
 
 use super::stack::Operand;
 use super::{Compiler, error};
@@ -110,7 +110,7 @@ impl<'a> Compiler<'a, '_> {
     fn push_names(&mut self, path: &Path<'_>) -> Result<(Steps, Reg)> {
         path.names.iter().try_for_each(|name| self.push_local(name))?;
         let steps = Steps { first: self.library.steps.len() as u32, len: path.steps.len() as u32 };
-        self.library.steps.extend_from_slice(&path.steps);
+        self.library.steps.extend(path.steps.iter().copied().map(Hinted::from));
         Ok((steps, self.pop_in_a_row(path.names.len())))
     }
 
@@ -189,7 +189,7 @@ impl<'a> Compiler<'a, '_> {
             if let Some(findings) = self.findings.as_mut().filter(|_| name != HOLE) {
                 findings.calls.push((name.key, self.spot));
             }
-            self.library.steps.push(name);
+            self.library.steps.push(name.into());
             let (args, name) = (self.pop_in_a_row(count), self.library.steps.len() as u32 - 1);
             self.emit(Op::Call { kind, target, args, count: count as u16, name });
         }

@@ -2,11 +2,11 @@
 
 use std::hint::cold_path;
 
-use jc_core::{Hot, Tag, Val};
+use jc_core::{Hinted, Hot, Tag, Val};
 
 use super::WINDOW;
 use crate::code::Library;
-use crate::op::{Op, Reg, SELF, Steps};
+use crate::op::{Op, Reg};
 use crate::words::{self, Body, PURE_WORDS, Refusal};
 
 pub(super) struct Machine<'a, 'tree> {
@@ -77,19 +77,34 @@ fn less(a: Val, b: Val, or_equal: bool) -> Option<bool> {
 
 // Walking a path takes many machine registers, so it is kept out of the loop, where it would cost every instruction.
 
-#[inline(never)]
-fn read(hot: &Hot<'_>, library: &Library, from: Val, steps: Steps) -> Option<Val> {
-    hot.peek(from, library.steps(steps))
+/// An object in a register, as a slot would hold it. It stays readable even if it has been removed.
+#[inline(always)]
+fn held(val: Val) -> Val {
+    if val.tag() == Tag::OBJECT { val.retagged(Tag::STRONG) } else { val }
 }
 
 #[inline(never)]
-fn read_under(hot: &Hot<'_>, library: &Library, slot: usize, steps: Steps) -> Option<Val> {
-    hot.peek_slot(slot, library.steps(steps))
+fn read(hot: &Hot<'_>, raw: Val, steps: &[Hinted]) -> Option<Val> {
+    hot.value(steps.iter().try_fold(raw, |raw, step| hot.under(raw, step))?)
 }
 
 #[inline(never)]
-fn write(hot: &mut Hot<'_>, library: &Library, into: Val, steps: Steps, value: Val) -> bool {
-    into.to_node().is_some_and(|node| hot.poke(node, library.steps(steps), value))
+fn write(hot: &mut Hot<'_>, mut raw: Val, mut steps: &[Hinted], value: Val) -> Option<()> {
+    loop {
+        let (step, rest) = steps.split_first()?;
+        let member = if rest.is_empty() { Val::NULL } else { hot.under(raw, step)? };
+        let is_written = match rest {
+            [] => hot.poke_slot(hot.slot_under(raw, step)?, value),
+            [lane] if member.is_vector() => {
+                hot.poke_lane(hot.slot_under(raw, step)?, lane.step.lane()?, value.to_number()?)
+            }
+            _ => {
+                (raw, steps) = (member, rest);
+                continue;
+            }
+        };
+        return is_written.then_some(());
+    }
 }
 
 /// Runs from `position`. Returns the method's result, or `None` with `position` at an instruction that it cannot do.
@@ -154,22 +169,25 @@ pub(super) fn run_in_place<const WIDE: bool>(
             }
         };
     }
+    // `x` and `y` are a vector's components, or else members of an object.
     macro_rules! read_lane {
-        ($lane:expr, $to:expr, $slot:expr, $steps:expr) => {{
-            let slot = row + $slot as usize;
-            if let Some(lane) = or_stop!(hot.raw(slot)).lane($lane) {
+        ($lane:expr, $to:expr, $slot:expr, $step:expr) => {{
+            let raw = or_stop!(hot.raw(row + $slot as usize));
+            if let Some(lane) = raw.lane($lane) {
                 r!($to) = Val::float(lane.into());
             } else {
                 cold_path();
-                r!($to) = or_stop!(read_under(hot, library, slot, $steps));
+                r!($to) = or_stop!(hot.under(raw, &library.steps[$step as usize]).and_then(|raw| hot.value(raw)));
             }
         }};
     }
     macro_rules! write_lane {
-        ($lane:expr, $slot:expr, $value:expr, $steps:expr) => {
+        ($lane:expr, $slot:expr, $value:expr, $step:expr) => {
             if !number(r!($value)).is_some_and(|number| hot.poke_lane(row + $slot as usize, $lane, number)) {
                 cold_path();
-                done_or_stop!(write(hot, library, r!(SELF), $steps, r!($value)));
+                let slot =
+                    hot.raw(row + $slot as usize).and_then(|raw| hot.slot_under(raw, &library.steps[$step as usize]));
+                done_or_stop!(hot.poke_slot(or_stop!(slot), r!($value)));
             }
         };
     }
@@ -179,17 +197,17 @@ pub(super) fn run_in_place<const WIDE: bool>(
             Op::Move { to, from } => r!(to) = r!(from),
             Op::Constant { to, index } => r!(to) = library.constants[index as usize],
 
-            Op::Read { to, from, steps } => r!(to) = or_stop!(read(hot, library, r!(from), steps)),
-            Op::Write { into, value, steps } => done_or_stop!(write(hot, library, r!(into), steps, r!(value))),
+            Op::Read { to, from, steps } => r!(to) = or_stop!(read(hot, held(r!(from)), library.steps(steps))),
+            Op::Write { into, value, steps } => or_stop!(write(hot, held(r!(into)), library.steps(steps), r!(value))),
             Op::ReadSlot { to, slot } => r!(to) = or_stop!(hot.value(or_stop!(hot.raw(row + slot as usize)))),
-            Op::ReadX { to, slot, ref steps } => read_lane!(0, to, slot, *steps),
-            Op::ReadY { to, slot, ref steps } => read_lane!(1, to, slot, *steps),
+            Op::ReadX { to, slot, ref step } => read_lane!(0, to, slot, *step),
+            Op::ReadY { to, slot, ref step } => read_lane!(1, to, slot, *step),
             Op::ReadUnder { to, slot, steps } => {
-                r!(to) = or_stop!(read_under(hot, library, row + slot as usize, steps))
+                r!(to) = or_stop!(read(hot, or_stop!(hot.raw(row + slot as usize)), library.steps(steps)))
             }
             Op::WriteSlot { value, slot } => done_or_stop!(hot.poke_slot(row + slot as usize, r!(value))),
-            Op::WriteX { value, slot, ref steps } => write_lane!(0, slot, value, *steps),
-            Op::WriteY { value, slot, ref steps } => write_lane!(1, slot, value, *steps),
+            Op::WriteX { value, slot, ref step } => write_lane!(0, slot, value, *step),
+            Op::WriteY { value, slot, ref step } => write_lane!(1, slot, value, *step),
 
             Op::Add { to, a, b } => {
                 r!(to) = or_stop!(arithmetic((r!(a), r!(b)), |a, b| a + b, i64::checked_add, words::add))

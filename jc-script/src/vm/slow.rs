@@ -237,7 +237,8 @@ impl Registers<'_> {
         steps: Steps,
         mut walk: impl FnMut(&mut World, Route<'_>) -> Result<T>,
     ) -> Result<T> {
-        let mut steps = SmallVec::<[Step; 6]>::from_slice(scripts(self.world).code.steps(steps));
+        let mut steps =
+            scripts(self.world).code.steps(steps).iter().map(|hinted| hinted.step).collect::<SmallVec<[Step; 6]>>();
         // The world does not know a name that a local holds, so messages get it from here.
         let mut text = String::new();
         for (hole, register) in steps.iter_mut().filter(|step| **step == HOLE).zip(names..) {

@@ -85,7 +85,7 @@ pub(super) fn call(
 ) -> Result<Next> {
     let call =
         Invocation { this: world.tree.node(world.stack[frame.at(target)])?, args: frame.at(args), count: count.into() };
-    let written = scripts(world).code.steps[name as usize];
+    let written = scripts(world).code.steps[name as usize].step;
     let name = if written == HOLE { step_in(world, world.stack[frame.at(target + 1)])? } else { written };
     if kind == CallKind::Post {
         return jc_sched::post(world, name.key, &call).map(|()| Next::On);
