@@ -64,7 +64,7 @@ impl Tree {
         Ok(found)
     }
 
-    fn walk_link(&mut self, id: LinkId, holder: NodeId, walk: &mut Walk<'_>) -> Result<Found> {
+    pub(super) fn walk_link(&mut self, id: LinkId, holder: NodeId, walk: &mut Walk<'_>) -> Result<Found> {
         let link = &self.defs.links[id.0 as usize];
         let steps = link.steps.clone();
         let start = match link.anchor {

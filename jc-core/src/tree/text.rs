@@ -184,13 +184,18 @@ impl Tree {
 
     /// The outermost object around `node`, and the names that lead from there to it, as a path writes them.
     pub(super) fn names_to(&self, node: NodeId) -> (NodeId, Vec<String>) {
-        let name = |loc| match self.name_at(loc) {
-            index if index.tag() == Tag::INT => index.as_int().to_string(),
-            name => Route::escape(self.text(name).unwrap_or_default()).into_owned(),
-        };
+        let name = |loc| self.name_in_path(loc);
         let mut names: Vec<String> = self.outwards(node).filter_map(|node| self.loc_of(node)).map(name).collect();
         names.reverse();
         (self.outwards(node).last().unwrap_or(node), names)
+    }
+
+    /// The name or index of a slot, as a path spells it.
+    pub(super) fn name_in_path(&self, loc: super::Loc) -> String {
+        match self.name_at(loc) {
+            index if index.tag() == Tag::INT => index.as_int().to_string(),
+            name => Route::escape(self.text(name).unwrap_or_default()).into_owned(),
+        }
     }
 
     /// The path from `ROOT` to `node`, if it is in the tree.
