@@ -25,6 +25,7 @@ mod calls;
 mod convert;
 mod edit;
 mod extend;
+mod foreign;
 mod path;
 mod raw_type;
 mod read;
@@ -34,6 +35,7 @@ mod world;
 
 pub use calls::Connection;
 pub use convert::{Arguments, FromValue, Inputs, IntoValue, Outputs};
+pub use foreign::{AnyPath, RawCopier};
 pub use jc_core::{
     Caller, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result, Severity, Snapshot,
     V2, V3, Value,

@@ -1,0 +1,1064 @@
+// JC: a folder of JSON as a game's live, scriptable object tree.
+//
+// Generated from jc-ffi. To change it, edit that crate and run `JC_WRITE_HEADER=1 cargo test -p jc-ffi`.
+//
+//     jc_world *world;
+//     jc_handle game;
+//     jc_value damage = jc_int(3);
+//     jc_world_new(NULL, &world);
+//     jc_mount_folder(world, "data");
+//     if (jc_start_game(world, jc_at("main"), &game) != JC_OK) puts(jc_error_text(world));
+//     jc_call(world, game, jc_at("hero/hurt"), &damage, 1, NULL);
+//     jc_frame(world, 1.0 / 60);
+//     jc_world_free(world);
+//
+// These rules hold for every function, which says only what it adds to them.
+//
+// Failure    A call that can fail returns a status, writes its outputs only on success, and leaves a message for
+//            `jc_last_error`. A null pointer is JC_ERROR_INVALID, unless it is an array of length 0 or the function
+//            allows it. So is a zero handle; a stale one, or one of another world, is JC_ERROR_STALE. Any call that
+//            needs memory or runs a script can be JC_ERROR_LIMIT.
+// Ownership  JC copies what it is given, which has to stay valid only until the call returns. What it returns belongs
+//            to the world, and is valid until the same function is next called on that world, from a callback too, or
+//            the world is freed. Only what has a `_free` function is the host's to free.
+// Text       is UTF-8. A `const char *` ends at a NUL, and a `jc_str` has a length.
+// Structs    that begin with `size` may grow. Zero one, set `size` to its `sizeof`, and then set what you need.
+// Callbacks  A word, a native method or a connection may use the world as the host does, except to run a frame, take or
+//            restore a snapshot, hash, collect cycles or free it. In any other callback the world is busy: each call on
+//            it is JC_ERROR_BUSY. A callback has to return: no C++ exception or `longjmp` may leave it.
+// Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share nothing.
+
+#ifndef JC_H
+#define JC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- Statuses -------------------------------------------------------------------------------------------------------
+
+// The version of the ABI that this header describes. A later library has all that an earlier one had.
+#define JC_ABI_VERSION 1
+
+// How a call came out: `JC_OK` or a `JC_ERROR_`. Later versions may add errors.
+typedef int32_t jc_status;
+
+// Success.
+#define JC_OK 0
+
+// A path, a member or a name leads nowhere.
+#define JC_ERROR_NOT_FOUND 1
+
+// A value is not of the kind that is needed.
+#define JC_ERROR_WRONG_KIND 2
+
+// A handle, ticket, connection or snapshot is for something that is gone, or belongs to another world.
+#define JC_ERROR_STALE 3
+
+// A file is faulty: its syntax, a form, an include or a method that does not compile.
+#define JC_ERROR_CONTENT 4
+
+// A script or a callback failed as it ran.
+#define JC_ERROR_SCRIPT 5
+
+// A limit was passed, or a queue is full.
+#define JC_ERROR_LIMIT 6
+
+// A file or folder could not be read.
+#define JC_ERROR_IO 7
+
+// The request makes no sense: a null pointer or handle, text that is not UTF-8, or the wrong moment.
+#define JC_ERROR_INVALID 8
+
+// The request cannot be made from inside this callback.
+#define JC_ERROR_BUSY 9
+
+// JC met a bug of its own. The world is poisoned: its last error can be read, and it can be freed.
+#define JC_ERROR_PANIC 10
+
+// The library's `JC_ABI_VERSION`. A host needs one that is at least its header's.
+uint32_t jc_abi_version(void);
+
+// A status in a few words, such as "not found". The text is static.
+const char *jc_status_name(jc_status status);
+
+// ---- Values ---------------------------------------------------------------------------------------------------------
+
+// What a value is. Later versions may add kinds.
+typedef uint32_t jc_kind;
+
+// UTF-8 text, which may hold NUL. Text that JC gives out also has a NUL after its `len` bytes.
+typedef struct jc_str {
+    const char *data;
+    size_t len;
+} jc_str;
+
+// A `v2`.
+typedef struct jc_vec2 {
+    float x;
+    float y;
+} jc_vec2;
+
+// A `v3`.
+typedef struct jc_vec3 {
+    float x;
+    float y;
+    float z;
+} jc_vec3;
+
+// The items of a `JC_LIST`.
+typedef struct jc_items {
+    const struct jc_value *items;
+    size_t count;
+} jc_items;
+
+// The members of a `JC_OBJECT`, in order.
+typedef struct jc_members {
+    const struct jc_member *members;
+    size_t count;
+} jc_members;
+
+// A value of a registered type: the type's name, and the value's address.
+typedef struct jc_instance {
+    const char *type_name;
+    const void *data;
+} jc_instance;
+
+// A checked name for an object, a list, a method or one plain member in a world. Zero is none.
+//
+// It needs no freeing, and does not keep its object: see `jc_retain`. Handles to the same object have the same bits.
+typedef struct jc_handle {
+    uint64_t bits;
+} jc_handle;
+
+// The content of a value. Its kind says which member is set.
+typedef union jc_payload {
+    bool boolean;
+    int64_t integer;
+    double number;
+    jc_str string;
+    jc_vec2 v2;
+    jc_vec3 v3;
+    jc_items list;
+    jc_members object;
+    jc_instance native;
+    jc_handle handle;
+} jc_payload;
+
+// What is read from a world, or handed to one. It owns nothing. Make one with `jc_int`, `jc_string` and their kin.
+typedef struct jc_value {
+    jc_kind kind;
+    jc_payload as;
+} jc_value;
+
+// One member of a `JC_OBJECT`.
+typedef struct jc_member {
+    jc_str name;
+    jc_value value;
+} jc_member;
+
+// Null. A zeroed `jc_value` is this.
+#define JC_NULL 0
+
+// `as.boolean`.
+#define JC_BOOL 1
+
+// `as.integer`.
+#define JC_INT 2
+
+// `as.number`.
+#define JC_FLOAT 3
+
+// `as.string`.
+#define JC_STRING 4
+
+// `as.v2`.
+#define JC_V2 5
+
+// `as.v3`.
+#define JC_V3 6
+
+// `as.list`: the items of a list that is yet to be made. One that is in a world is read as `JC_HANDLE`.
+#define JC_LIST 7
+
+// `as.object`: the members of an object that is yet to be made. One that is in a world is read as `JC_HANDLE`.
+#define JC_OBJECT 8
+
+// A method. Only `jc_kind_of` gives this: as a value, a method is a `JC_HANDLE`.
+#define JC_METHOD 9
+
+// `as.native`: a value of a registered type.
+#define JC_NATIVE 10
+
+// `as.handle`: something in a world.
+#define JC_HANDLE 11
+
+// `as.handle`: an object or list that is to be stored as a strong reference. Nothing is read as this.
+#define JC_STRONG 12
+
+// ---- Worlds ---------------------------------------------------------------------------------------------------------
+
+// A flag of `jc_options`: read files as plain JSON, with no forms or includes.
+#define JC_PLAIN 1
+
+// One game: its files, its live objects, and all that is under way in it.
+typedef struct jc_world jc_world;
+
+// How to make a world. Zero in any field but `size` is the default.
+typedef struct jc_options {
+    // `sizeof(jc_options)`.
+    size_t size;
+    // `JC_PLAIN`, or 0.
+    size_t flags;
+    // Where the game's random numbers begin.
+    uint64_t seed;
+    // The limit on the size of one file: 256 MiB.
+    uint64_t file_bytes;
+    // The limit on the world's memory: 1 GiB.
+    uint64_t memory_bytes;
+    // The limit on the steps that one entry into the game may cause: 50 million.
+    uint64_t steps;
+    // The limit on how deep objects and lists nest: 128. More needs more native stack.
+    uint32_t nesting;
+    // The limit on a chain of includes, copies or references: 256.
+    uint32_t chain;
+    // The limit on the values in one object once its includes and copies are expanded: 50 million.
+    uint32_t expansion;
+    // The limit on how deep calls nest: 200. More needs more native stack.
+    uint32_t call_depth;
+    // How many calls from other threads can be waiting: 4096. At most 1,048,576.
+    uint32_t inbox;
+    // Zero.
+    uint32_t reserved;
+} jc_options;
+
+// Makes an empty world, which the host frees with `jc_world_free`. `options` may be null, for the defaults.
+// `JC_ERROR_INVALID` if an option is out of range or unknown; there is no world to leave a message on.
+jc_status jc_world_new(const jc_options *options, jc_world **out);
+
+// Frees a world, a poisoned one too, and runs the destructors of its callbacks. No script runs.
+// Inside any callback it is `JC_ERROR_BUSY`, and the world stays.
+jc_status jc_world_free(jc_world *world);
+
+// `ROOT`, where a path such as `DOCS/monsters/orc` or `GAME/hero` can start. It lasts as long as the world.
+jc_status jc_root(jc_world *world, jc_handle *out);
+
+// The game's next random number, from 0 up to but not including 1. Taking one is a change to the game.
+jc_status jc_random(jc_world *world, double *out);
+
+// About how many bytes the definitions and the game's state take: the figure that `memory_bytes` limits.
+jc_status jc_memory(jc_world *world, size_t *out);
+
+// Frees removed objects that only keep each other in memory through strong references, and gives how many objects and
+// lists that was. The game cannot notice. It takes time in line with the size of the world.
+// `JC_ERROR_BUSY` inside a callback.
+jc_status jc_collect_cycles(jc_world *world, size_t *out);
+
+// ---- Paths ----------------------------------------------------------------------------------------------------------
+
+// A path that has been parsed and hashed. It never changes, so any thread may use it, on any object of any world.
+typedef struct jc_compiled_path jc_compiled_path;
+
+// How a path is given.
+typedef uint32_t jc_path_kind;
+
+// The content of a path. Its kind says which member is set.
+typedef union jc_path_payload {
+    const char *text;
+    const jc_compiled_path *compiled;
+    uint64_t key;
+    uint64_t index;
+} jc_path_payload;
+
+// The way from a handle to a value. It owns nothing, and fits in two registers. Make one with `jc_at` and its kin.
+typedef struct jc_path {
+    jc_path_kind kind;
+    // The length of `as.text` in bytes.
+    uint32_t len;
+    jc_path_payload as;
+} jc_path;
+
+// The handle itself: `jc_here()`. A zeroed `jc_path` is this.
+#define JC_PATH_HERE 0
+
+// Text such as `stats/hp`, `slots/0/id`, `&/&/door` or `GAME/hero`, parsed on each use: `jc_at("stats/hp")`.
+#define JC_PATH_TEXT 1
+
+// The same, parsed once: `jc_at_compiled(path)`.
+#define JC_PATH_COMPILED 2
+
+// One member of an object, whatever is in its name: `jc_at_key(jc_key(name))`.
+#define JC_PATH_KEY 3
+
+// One item of a list: `jc_at_index(2)`.
+#define JC_PATH_INDEX 4
+
+// The key of a name: the 64-bit FNV-1a hash of its bytes. The function is fixed for good, so a key can be a constant.
+// A name that is null or not UTF-8 gives 0.
+uint64_t jc_key(jc_str name);
+
+// Parses a path once, as in `jc_path_compile(world, jc_at("stats/hp"), &hp)`. The host frees the result with
+// `jc_path_free`, and it may outlive `world`, which only takes the message. `JC_ERROR_INVALID` for a malformed path.
+jc_status jc_path_compile(jc_world *world, jc_path path, jc_compiled_path **out);
+
+// Frees a compiled path that no call is using. Null is ignored.
+void jc_path_free(jc_compiled_path *path);
+
+// ---- Callbacks ------------------------------------------------------------------------------------------------------
+
+// Takes a callback's answer, and copies it at once. It is valid until that callback returns.
+typedef struct jc_reply jc_reply;
+
+// Ends a callback's `user` data. It may be null. It runs exactly once: when the callback is replaced or ended and no
+// longer running, when the world is freed, or before the call that was given it returns an error.
+typedef void (*jc_destructor)(void *user);
+
+// A waiting word's promise to finish later. Zero is none.
+typedef struct jc_ticket {
+    uint64_t bits;
+} jc_ticket;
+
+// What a word, a native method or a connection is called with. All of it is valid until the callback returns.
+typedef struct jc_invocation {
+    // The script's or method's `self`, or the event's source. It stays readable even if the callback removes it.
+    jc_handle object;
+    // The arguments; of a word, its inputs, the deepest first.
+    const jc_value *args;
+    size_t count;
+    // For a word that waits.
+    jc_ticket ticket;
+} jc_invocation;
+
+// A word, a native method or a connection. It may use the world, through `world` or a pointer that the host stored.
+//
+// Any status but `JC_OK` fails it, as an error in a script would. The message is that of `jc_reply_error`, or else of
+// the call that failed with that status inside the callback.
+typedef jc_status (*jc_callback)(jc_world *world, const jc_invocation *call, jc_reply *reply, void *user);
+
+// Adds a value to the answer: a method's or a form's result, a word's next output, or a name in a folder.
+// If the value is malformed, the callback fails with that error whatever it returns.
+jc_status jc_reply_value(jc_reply *reply, jc_value value);
+
+// Adds bytes to the answer: the next part of a file, or of a native value's words.
+// If `data` is null and `len` is not 0, the callback fails whatever it returns.
+jc_status jc_reply_bytes(jc_reply *reply, const void *data, size_t len);
+
+// Fails the callback with a message for the game's designer. It returns `JC_ERROR_SCRIPT`, for the callback to return.
+jc_status jc_reply_error(jc_reply *reply, const char *message);
+
+// ---- Errors, warnings and printed lines -----------------------------------------------------------------------------
+
+// Whether something failed, or only looks like a mistake.
+typedef uint32_t jc_severity;
+
+// A place in a file. Where there is none, the texts are empty and the numbers are 0.
+typedef struct jc_location {
+    // The file, as its mount names it.
+    const char *file;
+    // From 1.
+    uint32_t line;
+    // In characters, from 1.
+    uint32_t column;
+    // The text of the line; of a very long line, the part around the place.
+    const char *excerpt;
+    // The first byte of `excerpt` that is meant.
+    size_t span_start;
+    // The byte after the last.
+    size_t span_end;
+} jc_location;
+
+// One link in the chain of calls that led to an error.
+typedef struct jc_caller {
+    const char *method;
+    jc_location location;
+} jc_caller;
+
+// An error or a warning. No text in it is null.
+typedef struct jc_message {
+    jc_status status;
+    jc_severity severity;
+    // All of it, ready to show: `FILE:LINE:COLUMN: summary (help)`, and a line for each caller.
+    const char *text;
+    // One line that says what went wrong.
+    const char *summary;
+    // A hint at the cure, or empty.
+    const char *help;
+    jc_location location;
+    // The calls that led here, innermost first.
+    const jc_caller *callers;
+    size_t caller_count;
+} jc_message;
+
+// Receives an error or a warning, which is valid until it returns. The world is busy.
+typedef void (*jc_log_sink)(const jc_message *message, void *user);
+
+// Receives a line with no line break, which is valid until it returns. The world is busy.
+typedef void (*jc_print_sink)(jc_str line, void *user);
+
+// Something failed.
+#define JC_SEVERITY_ERROR 0
+
+// The game goes on as written.
+#define JC_SEVERITY_WARNING 1
+
+// Why the last call on this world that failed did so; null if none has, or if `world` is null.
+// It is valid until another fails or the world is freed. This works in a busy or poisoned world too.
+const jc_message *jc_last_error(const jc_world *world);
+
+// The `text` of `jc_last_error`, valid for as long. It is never null: it is empty if no call has failed.
+const char *jc_error_text(const jc_world *world);
+
+// Has `sink` called with each error and warning that scripts and checks report, in place of keeping them for
+// `jc_take_messages`. It replaces an earlier sink.
+jc_status jc_on_log(jc_world *world, jc_log_sink sink, void *user, jc_destructor destructor);
+
+// Has `sink` called with each line that a script prints. Without one, the lines are dropped. It replaces an earlier sink.
+jc_status jc_on_print(jc_world *world,
+                      jc_print_sink sink,
+                      void *user,
+                      jc_destructor destructor);
+
+// The errors and warnings reported since the last call, while there was no log sink. The first 1024 are kept.
+// The array is valid until the next `jc_take_messages`.
+jc_status jc_take_messages(jc_world *world, const jc_message **out, size_t *count);
+
+// How many errors scripts and checks have reported. One that a call only returns to the host does not count.
+jc_status jc_error_count(jc_world *world, uint64_t *out);
+
+// ---- Files, and starting the game -----------------------------------------------------------------------------------
+
+// A file in memory.
+typedef struct jc_file {
+    // Such as `mobs/orc.json`.
+    const char *path;
+    jc_str text;
+} jc_file;
+
+// Lists a folder: one `jc_reply_value` with a string for each name, in any order. A subfolder's name ends in `/`.
+// A path is names joined by `/`, and the top folder's is empty. The world is busy.
+typedef jc_status (*jc_list_folder)(const char *folder, jc_reply *reply, void *user);
+
+// Reads a file with `jc_reply_bytes`. More than `limit` bytes are an error, so it may stop one past that.
+// The world is busy.
+typedef jc_status (*jc_read_file)(const char *file, size_t limit, jc_reply *reply, void *user);
+
+// Files to mount. Set exactly one of `folder`, `files`, and `list` with `read`.
+//
+// Subfolders and files that end in `.json` or `.jsonc` become members. Names that begin with a dot are left out.
+typedef struct jc_source {
+    // `sizeof(jc_source)`.
+    size_t size;
+    // A folder on disk.
+    const char *folder;
+    // Text in memory. Each of these is read as JSON, whatever its name.
+    const jc_file *files;
+    size_t file_count;
+    // The host's own access, such as to an archive. Each folder and file is asked for at most once, when first needed.
+    jc_list_folder list;
+    jc_read_file read;
+    // With `list` and `read`: what messages put before a path, such as `base.pak/`.
+    const char *label;
+    // More endings to read as JSON, such as `ldtk`.
+    const char *const *endings;
+    size_t ending_count;
+    // The paths of more files to read as JSON, whatever their names.
+    const char *const *extra_files;
+    size_t extra_file_count;
+} jc_source;
+
+// Mounts files at `DOCS`. None is read until it is needed. `user` is for `list` and `read`; without those, its
+// destructor runs at once. A later mount adds its files, and one with the path of an earlier one is a layer over that.
+// `JC_ERROR_IO` if the folder is not there, and `JC_ERROR_INVALID` once anything in `DOCS` has been read.
+jc_status jc_mount(jc_world *world, const jc_source *source, void *user, jc_destructor destructor);
+
+// Makes the object at `path` in `DOCS`, such as `jc_at("main")`, the `GAME`, and starts it. `out` may be null.
+// It fails if that cannot be read or is no object. An error in one of its scripts only goes to the log.
+jc_status jc_start_game(jc_world *world, jc_path path, jc_handle *out);
+
+// Loads and compiles the file or folder at `path` in `DOCS`, or with `jc_here()` all of them. It runs nothing, logs
+// every error and warning, and gives the number of errors. It fails only if there is nothing at `path`.
+jc_status jc_check(jc_world *world, jc_path path, size_t *out);
+
+// ---- Reading --------------------------------------------------------------------------------------------------------
+// Nothing here changes what the game does next, or its hash. Each call fails with `JC_ERROR_NOT_FOUND` if its path
+// leads nowhere, and with `JC_ERROR_CONTENT` or `JC_ERROR_IO` if it leads into a faulty file.
+
+// A flag of `jc_to_json`: indent, with a line for each member and item.
+#define JC_JSON_PRETTY 1
+
+// A flag of `jc_to_json`: write references, methods and markers as forms, so that the text loads again as it was.
+#define JC_JSON_KEEP_FORMS 2
+
+// A field of a vector or a native value, and the kind that it reads as.
+typedef struct jc_field_info {
+    const char *name;
+    jc_kind kind;
+} jc_field_info;
+
+// The value at `path`. An object, a list or a method is read as a handle. A string or a native value is a copy, which
+// is valid until the next `jc_get`.
+jc_status jc_get(jc_world *world, jc_handle from, jc_path path, jc_value *out);
+
+// The int at `path`, or a float with no fraction. Anything else is `JC_ERROR_WRONG_KIND`.
+jc_status jc_get_int(jc_world *world, jc_handle from, jc_path path, int64_t *out);
+
+// The float or int at `path`. Anything else is `JC_ERROR_WRONG_KIND`.
+jc_status jc_get_float(jc_world *world, jc_handle from, jc_path path, double *out);
+
+// A handle to whatever is at `path`. One to a plain value or a field reads and writes that member with `jc_here()`; in
+// a list, it stays with the index.
+jc_status jc_get_handle(jc_world *world, jc_handle from, jc_path path, jc_handle *out);
+
+// Whether there is a member, an item or a field at `path`. All of the path before its last name has to be there.
+jc_status jc_has(jc_world *world, jc_handle from, jc_path path, bool *out);
+
+// The kind of the value at `path`. Unlike a value's, it tells `JC_OBJECT`, `JC_LIST` and `JC_METHOD` apart.
+jc_status jc_kind_of(jc_world *world, jc_handle from, jc_path path, jc_kind *out);
+
+// The name of the value's kind, or of its registered type. It is valid until the next `jc_type_name`.
+jc_status jc_type_name(jc_world *world, jc_handle from, jc_path path, jc_str *out);
+
+// The fields of the vector or native value at `path`, valid until the next `jc_fields`. Anything else is
+// `JC_ERROR_WRONG_KIND`.
+jc_status jc_fields(jc_world *world, jc_handle from, jc_path path, const jc_field_info **out, size_t *count);
+
+// How many members or items the object or list at `path` has. Anything else is `JC_ERROR_WRONG_KIND`.
+jc_status jc_len(jc_world *world, jc_handle from, jc_path path, size_t *out);
+
+// The names of an object's members in order, or a list's indices, valid until the next `jc_keys`. Anything else is
+// `JC_ERROR_WRONG_KIND`.
+jc_status jc_keys(jc_world *world, jc_handle from, jc_path path, const jc_str **out, size_t *count);
+
+// The values of an object's members in order, or a list's items, valid until the next `jc_values`. Anything else is
+// `JC_ERROR_WRONG_KIND`.
+jc_status jc_values(jc_world *world, jc_handle from, jc_path path, const jc_value **out, size_t *count);
+
+// The index of the first item of the list at `path` that is equal to `value`, or -1. `JC_ERROR_WRONG_KIND` if that is
+// no list.
+jc_status jc_find(jc_world *world, jc_handle from, jc_path path, jc_value value, int64_t *out);
+
+// Whether `handle` is of this world, and what it names has not been removed. Any handle may be asked about.
+jc_status jc_is_alive(jc_world *world, jc_handle handle, bool *out);
+
+// The object or list that owns what `handle` names, or none.
+jc_status jc_parent(jc_world *world, jc_handle handle, jc_handle *out);
+
+// The path from `ROOT` to an object or list, valid until the next `jc_path_of`. Its `data` is null if that is not in
+// the tree.
+jc_status jc_path_of(jc_world *world, jc_handle handle, jc_str *out);
+
+// The value at `path` and all that is in it as JSON, valid until the next `jc_to_json`. `flags` is 0, or any of
+// `JC_JSON_PRETTY` and `JC_JSON_KEEP_FORMS`.
+jc_status jc_to_json(jc_world *world, jc_handle from, jc_path path, uint32_t flags, jc_str *out);
+
+// ---- Writing --------------------------------------------------------------------------------------------------------
+// The rules are a script's, and a call that fails changes nothing. Storing an object or list that has no parent moves
+// it there. Storing one that has a parent stores a weak reference, or a strong one if it is given by `jc_strong`.
+
+// Writes to the member at `path`. `JC_ERROR_NOT_FOUND` if it is not there, and `JC_ERROR_WRONG_KIND` if the write
+// would change its kind.
+jc_status jc_set(jc_world *world, jc_handle from, jc_path path, jc_value value);
+
+// Sets the member at `path`, adding it or changing its kind if need be, or replaces an item. `JC_ERROR_NOT_FOUND` if
+// what would hold it is not there, or for a key whose name the world has never met.
+jc_status jc_put(jc_world *world, jc_handle from, jc_path path, jc_value value);
+
+// Removes the member or item at `path`. `JC_ERROR_NOT_FOUND` if it is not there.
+jc_status jc_delete(jc_world *world, jc_handle from, jc_path path);
+
+// Adds an item at the end of the list at `path`. `JC_ERROR_WRONG_KIND` if that is no list.
+jc_status jc_push(jc_world *world, jc_handle from, jc_path path, jc_value value);
+
+// Adds an item to the list at `path`, before the one at `index` or at the end. It fails for an index past that.
+jc_status jc_insert(jc_world *world, jc_handle from, jc_path path, size_t index, jc_value value);
+
+// Sorts the list at `path` in place, stably, by `keys`. It fails unless those are a number for each item, or a string
+// for each.
+jc_status jc_sort(jc_world *world, jc_handle from, jc_path path, const jc_value *keys, size_t count);
+
+// ---- Making, starting and removing objects --------------------------------------------------------------------------
+// What is "the host's" has no parent, and lasts until the host stores it or calls `jc_release`, or frees the world.
+// Where a call needs an object or list, a handle to anything else is `JC_ERROR_WRONG_KIND`.
+
+// Makes a value, a plain one too, which is the host's. Once it is stored, the handle reads and writes that member.
+// `JC_ERROR_INVALID` if `value` is a handle.
+jc_status jc_create(jc_world *world, jc_value value, jc_handle *out);
+
+// Makes an empty object that keeps its members in byte order of their names. It is the host's.
+jc_status jc_create_sorted(jc_world *world, jc_handle *out);
+
+// Makes a lazy copy, which is the host's and is not started.
+jc_status jc_copy(jc_world *world, jc_handle source, jc_handle *out);
+
+// Detaches an object or list from its parent without stopping it. It is then the host's.
+jc_status jc_take(jc_world *world, jc_handle object);
+
+// Stops an object or list, and deletes it from its parent. That is safe inside one of its own methods or callbacks.
+jc_status jc_destroy(jc_world *world, jc_handle object);
+
+// Adds a lazy copy of `source` to `parent`, which owns it, at the end of a list or under a fresh key, and starts it.
+// The arguments go to its `init`, whose errors only go to the log. `out` may be null.
+jc_status jc_spawn(jc_world *world,
+                   jc_handle source,
+                   jc_handle parent,
+                   const jc_value *args,
+                   size_t count,
+                   jc_handle *out);
+
+// Starts an object, and all in it that is not started yet. The arguments go to its `init`.
+jc_status jc_start(jc_world *world, jc_handle object, const jc_value *args, size_t count);
+
+// Keeps the handle's object readable through it even once it is removed, until a matching `jc_release`.
+jc_status jc_retain(jc_world *world, jc_handle handle);
+
+// Undoes a `jc_retain`. If there is none to undo, gives up a value that is the host's, which is then removed.
+// `JC_ERROR_INVALID` if it is neither.
+jc_status jc_release(jc_world *world, jc_handle handle);
+
+// A number that stays with the object, and is never used for another. Asking for the first time is a change to the
+// game, as it is in a script.
+jc_status jc_id(jc_world *world, jc_handle object, int64_t *out);
+
+// The object with this `jc_id`, or none if it has been removed.
+jc_status jc_by_id(jc_world *world, int64_t id, jc_handle *out);
+
+// ---- Calls ----------------------------------------------------------------------------------------------------------
+// Every call is also an event, so the name at the end of the path need not be a member. It is an error if the rest of
+// the path leads to no object, or if the name is a member that is not a method.
+
+// Calls the method at `path`, if there is one, until it ends or waits, and then its subscribers. If the method fails,
+// its error is both logged and returned. `out` may be null. It is the method's result, or `JC_NULL` if there is none
+// or it waits. A string or a native value in it is valid until the next `jc_call`; an object or list with no parent
+// lasts until the next frame, unless it is stored.
+jc_status jc_call(jc_world *world, jc_handle from, jc_path path, const jc_value *args, size_t count, jc_value *out);
+
+// Has the call made at the end of the frame, or of the next one if none is running. An error in it then goes to the
+// log.
+jc_status jc_post(jc_world *world, jc_handle from, jc_path path, const jc_value *args, size_t count);
+
+// ---- Many reads, writes or calls in one crossing --------------------------------------------------------------------
+
+// One call for `jc_call_many`, with the parameters of `jc_call`.
+typedef struct jc_request {
+    jc_handle from;
+    jc_path path;
+    const jc_value *args;
+    size_t count;
+} jc_request;
+
+// Reads each path from each handle, into `out[handle * path_count + path]`. If one read fails, nothing is written.
+// Strings and native values are valid until the next `jc_get_many`.
+jc_status jc_get_many(jc_world *world,
+                      const jc_handle *handles,
+                      size_t handle_count,
+                      const jc_path *paths,
+                      size_t path_count,
+                      jc_value *out);
+
+// Writes `values[handle * path_count + path]` to each path from each handle, as `jc_set` does. One write that fails
+// does not keep the rest from being made, and the first error is returned.
+jc_status jc_set_many(jc_world *world,
+                      const jc_handle *handles,
+                      size_t handle_count,
+                      const jc_path *paths,
+                      size_t path_count,
+                      const jc_value *values);
+
+// Makes many calls in order, and drops their results. One that fails does not keep the rest from being made, and the
+// first error is returned.
+jc_status jc_call_many(jc_world *world, const jc_request *calls, size_t count);
+
+// ---- Events ---------------------------------------------------------------------------------------------------------
+// An event is a call, heard by others. Its name needs no declaration. Its source has to be an object or list.
+
+// One of the host's subscriptions. Zero is none. It is not game state, so it is in no snapshot or hash.
+// It lasts until `jc_disconnect`, or until its source is removed and no snapshot could bring that back.
+typedef struct jc_connection {
+    uint64_t bits;
+} jc_connection;
+
+// An event that was collected.
+typedef struct jc_event {
+    // The object that raised it, which may have been removed since.
+    jc_handle source;
+    // The `jc_key` of its name.
+    uint64_t key;
+    const jc_value *args;
+    size_t count;
+} jc_event;
+
+// Has `method` of `listener` called after each `event` of `source`. This is game state, as in a script, and ends with
+// either object.
+jc_status jc_subscribe(jc_world *world, jc_handle source, const char *event, jc_handle listener, const char *method);
+
+// Undoes `jc_subscribe`, or an `=on`. It is no error if there is nothing to undo.
+jc_status jc_unsubscribe(jc_world *world, jc_handle source, const char *event, jc_handle listener, const char *method);
+
+// Has `callback` called for each `event` of `source`, in its turn among the subscribers. If `source` is none, it hears
+// that event of every object, after their subscribers. `out` may be null.
+jc_status jc_connect(jc_world *world,
+                     jc_handle source,
+                     const char *event,
+                     jc_callback callback,
+                     void *user,
+                     jc_destructor destructor,
+                     jc_connection *out);
+
+// Has each `event` of `source`, or of every object if that is none, kept for `jc_drain_events`. `out` may be null.
+jc_status jc_collect(jc_world *world, jc_handle source, const char *event, jc_connection *out);
+
+// Ends a connection, from inside its own callback too. `JC_ERROR_STALE` if it has ended.
+jc_status jc_disconnect(jc_world *world, jc_connection connection);
+
+// The events collected since the last drain, in the order raised. The array and all that it points at are valid until
+// the next `jc_drain_events`.
+jc_status jc_drain_events(jc_world *world, const jc_event **out, size_t *count);
+
+// Has `event` of `source` counted and time-stamped from now on. This is game state.
+jc_status jc_register_event(jc_world *world, jc_handle source, const char *event);
+
+// How often an event has been raised. It fails unless the event is registered.
+jc_status jc_event_count(jc_world *world, jc_handle source, const char *event, int64_t *out);
+
+// When, on its source's clock, an event was last raised, or -1 before the first time. It fails unless the event is
+// registered.
+jc_status jc_event_time(jc_world *world, jc_handle source, const char *event, double *out);
+
+// ---- Frames and jobs ------------------------------------------------------------------------------------------------
+
+// What the seconds of a job mean.
+typedef uint32_t jc_when;
+
+// A job: the number that `after` and `every` give a script, and that its `cancel` takes. Zero is none.
+// It is game state, and not a handle: another world has the same numbers, and a rollback may give one out again.
+typedef struct jc_job {
+    int64_t number;
+} jc_job;
+
+// Once, after this long.
+#define JC_AFTER 0
+
+// Once, when the timer's `now` reaches this. If it has already, in the timer's next step.
+#define JC_AT 1
+
+// Each time this long has passed: a millisecond or more.
+#define JC_EVERY 2
+
+// Runs one frame: calls from other threads, one advance of the timers, and then the posted calls. An error in a script
+// only goes to the log. `JC_ERROR_INVALID` unless `seconds` is zero or more, and `JC_ERROR_BUSY` inside a callback.
+jc_status jc_frame(jc_world *world, double seconds);
+
+// The time on an object's clock, in seconds. A timer's own time is its member `now`.
+jc_status jc_now(jc_world *world, jc_handle object, double *out);
+
+// Has the method at `path` called at the time that `when` and `seconds` say, on `timer`, or on its object's clock if
+// that is none. The job belongs to that object. `out` may be null. `JC_ERROR_INVALID` for a time out of range, and
+// `JC_ERROR_WRONG_KIND` if `timer` is no timer.
+jc_status jc_schedule(jc_world *world,
+                      jc_handle from,
+                      jc_path path,
+                      const jc_value *args,
+                      size_t count,
+                      jc_when when,
+                      double seconds,
+                      jc_handle timer,
+                      jc_job *out);
+
+// Ends a job. `out`, which may be null, is false if it was over, which is no error.
+jc_status jc_cancel(jc_world *world, jc_job job, bool *out);
+
+// ---- Words, native methods and forms --------------------------------------------------------------------------------
+// Each hides a built-in one of the same name, and lasts as long as the world. Registering is `JC_ERROR_INVALID` if the
+// name is malformed, or if a file that uses it has been read already.
+
+// What a form was given, in whichever of its three spellings. All of it is valid until the handler returns.
+// Forms and copies inside it are worked out already; a list or object is a `JC_LIST` or `JC_OBJECT`.
+typedef struct jc_form {
+    // The text after the name, as it is written.
+    jc_str words;
+    // The words and then the items. A word is a number, a bool or null if it reads as one, and else a string.
+    const jc_value *args;
+    size_t count;
+    // The members, in the order written.
+    jc_members object;
+} jc_form;
+
+// Answers with the value that a form stands for, which can be anything but a handle. It runs when a member is first
+// needed, and may depend on nothing but `form`. The world is busy.
+typedef jc_status (*jc_form_handler)(const jc_form *form, jc_reply *reply, void *user);
+
+// A built-in word, for an editor or a console to show.
+typedef struct jc_word_info {
+    const char *name;
+    // Its stack effect, such as `a b -- sum`.
+    const char *effect;
+    // What it does, in a line.
+    const char *doc;
+} jc_word_info;
+
+// Registers a word that takes `inputs` values from the stack and leaves `outputs`, each at most 255. The callback
+// gives one `jc_reply_value` for each output; any other number is an error in the script.
+jc_status jc_register_word(jc_world *world,
+                           const char *name,
+                           uint32_t inputs,
+                           uint32_t outputs,
+                           jc_callback callback,
+                           void *user,
+                           jc_destructor destructor);
+
+// Registers a word that makes its script wait until the host finishes the invocation's ticket, at once or on a later
+// frame. `outputs` is 0 or 1: with 1, the word leaves the value that the ticket is finished with.
+jc_status jc_register_waiting_word(jc_world *world,
+                                   const char *name,
+                                   uint32_t inputs,
+                                   uint32_t outputs,
+                                   jc_callback callback,
+                                   void *user,
+                                   jc_destructor destructor);
+
+// Lets the script that waits on `ticket` go on, now. If its word has an output, that is `value`. `JC_ERROR_STALE` if
+// no script waits on it any more.
+jc_status jc_finish_ticket(jc_world *world, jc_ticket ticket, jc_value value);
+
+// Ends the script that waits on `ticket` with an error, which is logged with the place of its word. `JC_ERROR_STALE`
+// if no script waits on it any more.
+jc_status jc_fail_ticket(jc_world *world, jc_ticket ticket, const char *message);
+
+// Whether a script still waits on `ticket`. If not, the host can drop the work: a ticket needs no freeing.
+jc_status jc_is_ticket_wanted(jc_world *world, jc_ticket ticket, bool *out);
+
+// Registers a native method, whose result is its one `jc_reply_value`, or null. A file names it as `"=native NAME"`.
+// `out`, which may be null, is a handle that `jc_put` can store in an object.
+jc_status jc_register_method(jc_world *world,
+                             const char *name,
+                             jc_callback callback,
+                             void *user,
+                             jc_destructor destructor,
+                             jc_handle *out);
+
+// Registers a form, in all three spellings.
+jc_status jc_register_form(jc_world *world,
+                           const char *name,
+                           jc_form_handler handler,
+                           void *user,
+                           jc_destructor destructor);
+
+// The built-in words. The array is valid until the next `jc_built_in_words`.
+jc_status jc_built_in_words(jc_world *world, const jc_word_info **out, size_t *count);
+
+// ---- Native types ---------------------------------------------------------------------------------------------------
+
+// How a field is stored. Writing a number that does not fit it is `JC_ERROR_WRONG_KIND`.
+typedef uint32_t jc_storage;
+
+// A field that paths reach.
+typedef struct jc_field {
+    const char *name;
+    // Its `offsetof`.
+    uint32_t offset;
+    jc_storage storage;
+} jc_field;
+
+// A type whose values live in the world. JC moves a value by copying its bytes, so it must not point into itself.
+//
+// Every hook may be null, which suits plain data. A hook must not use the world, which is busy. Hooks also run for the
+// values in a snapshot or a sender's queue when that is freed, which can be after the world is.
+typedef struct jc_type {
+    // `sizeof(jc_type)`.
+    size_t size;
+    // The name of the type, and of its form.
+    const char *name;
+    // The `sizeof` a value.
+    size_t value_size;
+    // A power of two, at most 4096. The default is 16.
+    size_t alignment;
+    const jc_field *fields;
+    size_t field_count;
+    // Makes the default value out of zeroed bytes.
+    void (*init)(void *value, void *user);
+    // Makes `to`, which holds the bytes of `from`, a value of its own.
+    void (*copy)(void *to, const void *from, void *user);
+    // Ends a value.
+    void (*drop)(void *value, void *user);
+    // What the value adds to the world's hash, and to equality, beyond its fields.
+    uint64_t (*hash)(const void *value, void *user);
+    // Changes a default value as a form says. Without this, the form sets the fields by position or by name.
+    jc_status (*read_form)(void *value, const jc_form *form, jc_reply *reply, void *user);
+    // Gives, with `jc_reply_bytes`, what follows the name when the value is written as JSON.
+    // Without this, or if it fails, the fields are written.
+    jc_status (*write_form)(const void *value, jc_reply *reply, void *user);
+} jc_type;
+
+// `bool`.
+#define JC_FIELD_BOOL 1
+
+// `int8_t`.
+#define JC_FIELD_I8 2
+
+// `int16_t`.
+#define JC_FIELD_I16 3
+
+// `int32_t`.
+#define JC_FIELD_I32 4
+
+// `int64_t`.
+#define JC_FIELD_I64 5
+
+// `uint8_t`.
+#define JC_FIELD_U8 6
+
+// `uint16_t`.
+#define JC_FIELD_U16 7
+
+// `uint32_t`.
+#define JC_FIELD_U32 8
+
+// `float`.
+#define JC_FIELD_F32 9
+
+// `double`.
+#define JC_FIELD_F64 10
+
+// `jc_vec2`.
+#define JC_FIELD_V2 11
+
+// `jc_vec3`.
+#define JC_FIELD_V3 12
+
+// Registers a type, and its form. The destructor runs once the world and the last value of the type are gone.
+// `JC_ERROR_INVALID` for a field outside the value, or a name that is taken or that a file has used already.
+jc_status jc_register_type(jc_world *world, const jc_type *description, void *user, jc_destructor destructor);
+
+// The address of the native value at `path`, to read and not to write, until the next call on this world.
+// `JC_ERROR_WRONG_KIND` unless it is of the type `type_name`.
+jc_status jc_borrow(jc_world *world, jc_handle from, jc_path path, const char *type_name, const void **out);
+
+// The same, to change it until the next call on this world. That counts as a write.
+jc_status jc_borrow_mut(jc_world *world, jc_handle from, jc_path path, const char *type_name, void **out);
+
+// ---- Snapshots and the world's hash ---------------------------------------------------------------------------------
+// Each call that takes a world is `JC_ERROR_BUSY` inside a callback.
+
+// The game's state at one moment, in memory, for the world that it was taken from.
+typedef struct jc_snapshot jc_snapshot;
+
+// Makes an empty snapshot, which the host frees with `jc_snapshot_free`.
+jc_status jc_snapshot_new(jc_snapshot **out);
+
+// Frees a snapshot that no call is using, before or after its world. Null is ignored.
+void jc_snapshot_free(jc_snapshot *snapshot);
+
+// Copies the game's state into `snapshot`, in place of what that held, and reuses its buffers.
+jc_status jc_snapshot_take(jc_world *world, jc_snapshot *snapshot);
+
+// Puts the game back as it was. Handles and connections go on working wherever their object is there; a handle to an
+// object that this undoes is stale for good. `JC_ERROR_STALE` if the snapshot is empty or of another world.
+jc_status jc_snapshot_restore(jc_world *world, const jc_snapshot *snapshot);
+
+// A hash of the game's state, the same on every platform. What the host has read or holds makes no difference.
+jc_status jc_hash(jc_world *world, uint64_t *out);
+
+// ---- Other threads --------------------------------------------------------------------------------------------------
+
+// Posts calls to a world. Any number of threads may use one at once.
+typedef struct jc_sender jc_sender;
+
+// Makes a sender, on the world's thread. The host frees it with `jc_sender_free`.
+jc_status jc_sender_new(jc_world *world, jc_sender **out);
+
+// Frees a sender that no thread is using, before or after its world. Null is ignored.
+void jc_sender_free(jc_sender *sender);
+
+// Posts a call, to be made at the start of the world's next frame. `path` starts at `from`, or at `ROOT` if that is
+// none, and cannot be a key. The hooks of a native value among the arguments run on this thread.
+//
+// It never waits for the world, and leaves no message: `JC_ERROR_LIMIT` if the inbox is full, and `JC_ERROR_STALE` if
+// the world is gone. An error in the call itself goes to the world's log.
+jc_status jc_sender_post(const jc_sender *sender,
+                         jc_handle from,
+                         jc_path path,
+                         const jc_value *args,
+                         size_t count);
+
+// ---- Shorthands: values ---------------------------------------------------------------------------------------------
+// None of these copies what it points at.
+
+// No handle.
+static inline jc_handle jc_none(void) { jc_handle h = {0}; return h; }
+// Text that ends at a NUL.
+static inline jc_str jc_text(const char *text) { jc_str s = {text, text ? strlen(text) : 0}; return s; }
+
+static inline jc_value jc_null(void) { jc_value v; memset(&v, 0, sizeof v); return v; }
+static inline jc_value jc_bool(bool b) { jc_value v = jc_null(); v.kind = JC_BOOL; v.as.boolean = b; return v; }
+static inline jc_value jc_int(int64_t i) { jc_value v = jc_null(); v.kind = JC_INT; v.as.integer = i; return v; }
+static inline jc_value jc_float(double f) { jc_value v = jc_null(); v.kind = JC_FLOAT; v.as.number = f; return v; }
+static inline jc_value jc_ref(jc_handle h) { jc_value v = jc_null(); v.kind = JC_HANDLE; v.as.handle = h; return v; }
+static inline jc_value jc_strong(jc_handle h) { jc_value v = jc_ref(h); v.kind = JC_STRONG; return v; }
+
+static inline jc_value jc_string_n(const char *data, size_t len) {
+    jc_value v = jc_null(); v.kind = JC_STRING; v.as.string.data = data; v.as.string.len = len; return v;
+}
+static inline jc_value jc_string(const char *text) { return jc_string_n(text, jc_text(text).len); }
+static inline jc_value jc_v2(float x, float y) {
+    jc_value v = jc_null(); v.kind = JC_V2; v.as.v2.x = x; v.as.v2.y = y; return v;
+}
+static inline jc_value jc_v3(float x, float y, float z) {
+    jc_value v = jc_null(); v.kind = JC_V3; v.as.v3.x = x; v.as.v3.y = y; v.as.v3.z = z; return v;
+}
+static inline jc_value jc_list(const jc_value *items, size_t count) {
+    jc_value v = jc_null(); v.kind = JC_LIST; v.as.list.items = items; v.as.list.count = count; return v;
+}
+static inline jc_value jc_object(const jc_member *members, size_t count) {
+    jc_value v = jc_null(); v.kind = JC_OBJECT; v.as.object.members = members; v.as.object.count = count; return v;
+}
+static inline jc_value jc_native(const char *type_name, const void *data) {
+    jc_value v = jc_null(); v.kind = JC_NATIVE; v.as.native.type_name = type_name; v.as.native.data = data; return v;
+}
+
+// ---- Shorthands: paths ----------------------------------------------------------------------------------------------
+
+static inline jc_path jc_here(void) { jc_path p; memset(&p, 0, sizeof p); return p; }
+// Text of 4 GiB or more is refused, as null is.
+static inline jc_path jc_at_n(const char *text, size_t len) {
+    jc_path p = jc_here(); p.kind = JC_PATH_TEXT; p.len = len & UINT32_MAX; p.as.text = p.len == len ? text : NULL;
+    return p;
+}
+static inline jc_path jc_at(const char *text) { return jc_at_n(text, jc_text(text).len); }
+static inline jc_path jc_at_compiled(const jc_compiled_path *compiled) {
+    jc_path p = jc_here(); p.kind = JC_PATH_COMPILED; p.as.compiled = compiled; return p;
+}
+static inline jc_path jc_at_key(uint64_t key) { jc_path p = jc_here(); p.kind = JC_PATH_KEY; p.as.key = key; return p; }
+static inline jc_path jc_at_index(size_t i) { jc_path p = jc_here(); p.kind = JC_PATH_INDEX; p.as.index = i; return p; }
+
+// ---- Shorthands: mounts ---------------------------------------------------------------------------------------------
+
+// `jc_mount` for a folder on disk.
+static inline jc_status jc_mount_folder(jc_world *world, const char *folder) {
+    jc_source source;
+    memset(&source, 0, sizeof source);
+    source.size = sizeof source;
+    source.folder = folder;
+    return jc_mount(world, &source, NULL, NULL);
+}
+
+// `jc_mount` for one file in memory, such as "main.json".
+static inline jc_status jc_mount_text(jc_world *world, const char *path, const char *text) {
+    jc_file file = {path, jc_text(text)};
+    jc_source source;
+    memset(&source, 0, sizeof source);
+    source.size = sizeof source;
+    source.files = &file;
+    source.file_count = 1;
+    return jc_mount(world, &source, NULL, NULL);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,218 @@
+//! The gate: the only way from a host's pointer to the world.
+//!
+//! A host stores its `jc_world*` and uses it inside callbacks, while Rust frames further down hold `&mut World`. So the
+//! pointer is never to the world itself. An export takes the current borrow out of the gate and puts it back when it is
+//! done, and a callback that is given the world lends its own borrow to the gate meanwhile. Any other code of the
+//! host's finds the gate empty.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use jc_runtime::{Error, ErrorKind, Result, World};
+
+use crate::export::Shelves;
+use crate::import::Importer;
+use crate::message::LastError;
+use crate::status::{JC_ERROR_BUSY, JC_ERROR_INVALID, JC_ERROR_PANIC, JC_OK, jc_status, status_of};
+
+/// One game: its files, its live objects, and all that is under way in it.
+pub struct jc_world {
+    /// The borrow that the next export may use.
+    lent: Cell<Option<NonNull<World>>>,
+    /// The allocation. Only `close` uses this pointer: all others derive from the one that began in `lent`.
+    owned: NonNull<World>,
+    /// How many callbacks that were lent the world are running.
+    callbacks: Cell<u32>,
+    /// What the panic said. The gate of a poisoned world stays empty.
+    poison: RefCell<Option<String>>,
+    pub(crate) last_error: LastError,
+    pub(crate) shelves: Shelves,
+    pub(crate) importer: Arc<Importer>,
+}
+
+/// Runs the body of an export on the world, and turns how it came out into a status.
+#[inline(always)]
+pub(crate) unsafe fn enter(gate: *mut jc_world, body: impl FnOnce(&mut World, &jc_world) -> Result<()>) -> jc_status {
+    let Some(gate) = gate.as_ref() else { return JC_ERROR_INVALID };
+    let Some(mut world) = gate.lent.take() else {
+        // It may own a callback, whose destructor must not have the last word on the error.
+        drop(body);
+        return gate.refuse();
+    };
+    let run = || body(world.as_mut(), gate).map_or_else(|error| gate.fail(error), |()| JC_OK);
+    match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(status) => {
+            gate.lent.set(Some(world));
+            status
+        }
+        Err(panic) => gate.poison(&*panic),
+    }
+}
+
+/// Runs the body of an export that has no world to leave a message on.
+pub(crate) fn guard(body: impl FnOnce() -> Result<()>) -> jc_status {
+    let run = || body().map_or_else(|error| status_of(&error), |()| JC_OK);
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or(JC_ERROR_PANIC)
+}
+
+/// Frees what the host was given by `Box::into_raw`, unless it is null.
+pub(crate) unsafe fn free<T>(pointer: *mut T) {
+    guard(|| {
+        drop(NonNull::new(pointer).map(|pointer| Box::from_raw(pointer.as_ptr())));
+        Ok(())
+    });
+}
+
+impl jc_world {
+    pub(crate) fn open(world: World, importer: Importer) -> *mut Self {
+        let owned = NonNull::from(Box::leak(Box::new(world)));
+        Box::into_raw(Box::new(Self {
+            lent: Cell::new(Some(owned)),
+            owned,
+            callbacks: Cell::new(0),
+            poison: RefCell::new(None),
+            last_error: LastError::default(),
+            shelves: Shelves::default(),
+            importer: Arc::new(importer),
+        }))
+    }
+
+    pub(crate) unsafe fn close(pointer: *mut Self) -> jc_status {
+        let Some(gate) = pointer.as_ref() else { return JC_ERROR_INVALID };
+        if gate.callbacks.get() > 0 || gate.lent.take().is_none() && gate.poison.take().is_none() {
+            return gate.busy("a world cannot be freed inside a callback");
+        }
+        // Destructors and hooks run now, and may knock at the gate, so that goes last.
+        let status = guard(|| {
+            gate.shelves.clear();
+            drop(Box::from_raw(gate.owned.as_ptr()));
+            gate.importer.forget_types();
+            Ok(())
+        });
+        free(pointer);
+        status
+    }
+
+    /// Runs one of the host's callbacks, whose calls then go through `world`.
+    pub(crate) fn lend<T>(&self, world: &mut World, callback: impl FnOnce() -> T) -> T {
+        self.lent.set(Some(world.into()));
+        self.callbacks.set(self.callbacks.get() + 1);
+        let result = callback();
+        self.callbacks.set(self.callbacks.get() - 1);
+        self.lent.set(None);
+        // A panic was stopped short of the host's frames. Now that they have returned, it goes on to the next export
+        // down, so that no script runs on in a broken world. Until then the world is busy, and cannot be freed.
+        if let Some(message) = self.poison.take() {
+            resume_unwind(Box::new(message));
+        }
+        result
+    }
+
+    /// Runs `work`, which may call the host's hooks, with the gate empty.
+    pub(crate) fn shut<T>(&self, work: impl FnOnce() -> T) -> T {
+        let lent = self.lent.take();
+        let result = work();
+        self.lent.set(lent);
+        result
+    }
+
+    #[cold]
+    fn fail(&self, error: Error) -> jc_status {
+        self.last_error.set(status_of(&error), error)
+    }
+
+    #[cold]
+    fn busy(&self, message: &str) -> jc_status {
+        self.last_error.set(JC_ERROR_BUSY, Error::new(ErrorKind::Busy, message))
+    }
+
+    #[cold]
+    fn refuse(&self) -> jc_status {
+        match &*self.poison.borrow() {
+            Some(message) => {
+                let error = Error::new(ErrorKind::Invalid, format!("a bug in JC has poisoned this world: {message}"));
+                self.last_error.set(JC_ERROR_PANIC, error)
+            }
+            None => self.busy("the world cannot be used from a destructor, a sink, a file reader, a hook or a form"),
+        }
+    }
+
+    #[cold]
+    fn poison(&self, panic: &(dyn Any + Send)) -> jc_status {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        self.poison.replace(Some(message.unwrap_or("a panic").to_owned()));
+        self.refuse()
+    }
+}
+
+/// The gate, as a callback that its world owns remembers it.
+#[derive(Clone, Copy)]
+pub(crate) struct Home(NonNull<jc_world>);
+
+// SAFETY: it is only followed by code that the world runs, and the gate goes from thread to thread with the world.
+unsafe impl Send for Home {}
+// SAFETY: as above.
+unsafe impl Sync for Home {}
+
+impl Home {
+    pub fn of(gate: &jc_world) -> Self {
+        Self(gate.into())
+    }
+
+    /// Only for code that the world runs, which the gate outlives.
+    pub unsafe fn gate(&self) -> &jc_world {
+        self.0.as_ref()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+    use std::ptr::from_ref;
+
+    use super::*;
+    use crate::message::jc_error_text;
+    use crate::time::jc_frame;
+
+    fn open() -> *mut jc_world {
+        jc_world::open(World::new(), Importer::new(8))
+    }
+
+    #[test]
+    fn a_panic_poisons_its_own_world_only() {
+        let (broken, other) = (open(), open());
+        // SAFETY: both worlds are open until the last two lines.
+        unsafe {
+            assert_eq!(enter(broken, |_, _| panic!("on purpose")), JC_ERROR_PANIC);
+            assert_eq!(jc_frame(broken, 1.0), JC_ERROR_PANIC);
+            assert!(CStr::from_ptr(jc_error_text(broken)).to_str().unwrap().ends_with("on purpose"));
+            assert_eq!(jc_frame(other, 1.0), JC_OK);
+            assert_eq!(jc_world::close(broken), JC_OK);
+            assert_eq!(jc_world::close(other), JC_OK);
+        }
+    }
+
+    #[test]
+    fn a_panic_under_a_callback_spares_the_host_and_ends_the_outer_call() {
+        let (pointer, mut seen, mut ran_on) = (open(), Vec::new(), false);
+        // SAFETY: the world is open until the last line.
+        unsafe {
+            let status = enter(pointer, |world, gate| {
+                gate.lend(world, || {
+                    let stored = from_ref(gate).cast_mut();
+                    seen.push(enter(stored, |_, _| panic!("on purpose")));
+                    seen.push(enter(stored, |_, _| Ok(())));
+                    seen.push(jc_world::close(stored));
+                });
+                ran_on = true;
+                Ok(())
+            });
+            assert_eq!((status, ran_on), (JC_ERROR_PANIC, false));
+            assert_eq!(seen, [JC_ERROR_PANIC, JC_ERROR_PANIC, JC_ERROR_BUSY]);
+            assert_eq!(jc_world::close(pointer), JC_OK);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What a binding to another language needs, since it learns at run time what Rust's types say at compile time.
+//!
+//! Invariant: a [`RawCopier`] is for a type that was registered by its layout.
+#![allow(unsafe_code)]
+
+use std::sync::Arc;
+
+use jc_core::{Key, NativeValue, Path, Result, Route, Start, Step, TypeInfo};
+use smallvec::SmallVec;
+
+use crate::World;
+use crate::path::Sealed;
+
+/// A path whose spelling is chosen at run time.
+#[derive(Clone, Copy, Debug)]
+pub enum AnyPath<'a> {
+    /// Text, which is parsed on each use.
+    Text(&'a str),
+    /// A path that was parsed once.
+    Compiled(&'a Path),
+    /// One member of an object.
+    Key(Key),
+    /// One item of a list.
+    Index(u64),
+}
+
+impl<'a> AnyPath<'a> {
+    /// Appends the steps, and returns where they begin and the text that they came from.
+    #[inline(never)]
+    fn spell(self, steps: &mut SmallVec<[Step; 8]>) -> Result<(Start, &'a str)> {
+        match self {
+            Self::Text(text) => {
+                let add = |name: &str| {
+                    steps.push(Step::named(name));
+                    Ok(())
+                };
+                return Route::split(text, add).map(|start| (start, text));
+            }
+            Self::Compiled(path) => return Self::Text(Route::from(path).text).spell(steps),
+            Self::Key(key) => steps.push(Step::member(key)),
+            Self::Index(index) => steps.push(Step::numbered(index.try_into().unwrap_or(i64::MAX))),
+        }
+        Ok((Start::Up(0), ""))
+    }
+}
+
+impl Sealed for AnyPath<'_> {
+    /// `then` is called in one place, so that it can be inlined.
+    #[inline(always)]
+    fn with_route<T>(self, then: impl FnOnce(Route<'_>) -> Result<T>) -> Result<T> {
+        let mut steps = SmallVec::new();
+        then(match self {
+            Self::Compiled(path) => path.into(),
+            _ => {
+                let (start, text) = self.spell(&mut steps)?;
+                Route { start, steps: &steps, text }
+            }
+        })
+    }
+}
+
+/// Does what [`World::native_raw`] does for one type, where the world is out of reach: in a form, or on another thread.
+#[derive(Clone)]
+pub struct RawCopier(Arc<TypeInfo>);
+
+impl RawCopier {
+    /// The name that the type was registered under.
+    pub fn type_name(&self) -> &str {
+        self.0.name()
+    }
+
+    /// A copy of the value at `from`.
+    ///
+    /// # Safety
+    ///
+    /// `from` points at a value of this type.
+    pub unsafe fn copy(&self, from: *const u8) -> NativeValue {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.copy(from) }
+    }
+}
+
+impl World {
+    /// The copier of the raw type `type_name`, if that has been registered.
+    pub fn raw_copier(&self, type_name: &str) -> Option<RawCopier> {
+        let mut types = self.0.tree.defs.types().iter();
+        types.find(|info| info.name() == type_name && info.rust().is_none()).cloned().map(RawCopier)
+    }
+}
