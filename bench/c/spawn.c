@@ -1,0 +1,139 @@
+// The rows `spawn` and `spawn_write`: 100,000 instances, one call each, of a prefab of 10 parts with 5 fields each.
+// Each round has a new world on both sides, so growing the pools is part of the work.
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "flecs.h"
+#include "jc.h"
+
+enum { INSTANCES = 100000, PARTS = 10, FIELDS = 5, ROUNDS = 15, READ_PART = 3, READ_FIELD = 2 };
+
+typedef struct {
+    double nanoseconds;
+    double checksum;
+} Round;
+
+static double seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static void check(jc_world *world, jc_status status) {
+    if (status == JC_OK) return;
+    fprintf(stderr, "error: %s\n", jc_error_text(world));
+    exit(1);
+}
+
+static jc_world *our_world(void) {
+    static char text[4096];
+    char *end = text + sprintf(text, "{\"all\": [], \"thing\": {\"=\": \"prefab\",");
+    for (int part = 0; part < PARTS; part++) {
+        end += sprintf(end, "\"part%d\": {", part);
+        for (int field = 0; field < FIELDS; field++) end += sprintf(end, "\"field%d\": %d.5,", field, part * FIELDS + field);
+        end += sprintf(end, "},");
+    }
+    sprintf(end, "}}");
+
+    jc_world *world = NULL;
+    check(world, jc_world_new(NULL, &world));
+    jc_file file = {"main.json", jc_text(text)};
+    jc_source source = {.size = sizeof source, .files = &file, .file_count = 1};
+    check(world, jc_mount(world, &source, NULL, NULL));
+    return world;
+}
+
+static Round ours(bool writes) {
+    static jc_handle made[INSTANCES];
+    jc_world *world = our_world();
+    jc_handle game, thing, all;
+    jc_compiled_path *field;
+    char path[32];
+    sprintf(path, "part%d/field%d", READ_PART, READ_FIELD);
+    check(world, jc_start_game(world, jc_at("main"), &game));
+    check(world, jc_get_handle(world, game, jc_at("thing"), &thing));
+    check(world, jc_get_handle(world, game, jc_at("all"), &all));
+    check(world, jc_path_compile(world, jc_at(path), &field));
+
+    double start = seconds();
+    for (int i = 0; i < INSTANCES; i++) {
+        check(world, jc_spawn(world, thing, all, NULL, 0, &made[i]));
+        if (writes) check(world, jc_set(world, made[i], jc_at_compiled(field), jc_float(i)));
+    }
+    Round round = {(seconds() - start) * 1e9 / INSTANCES, 0};
+
+    for (int i = 0; i < INSTANCES; i++) {
+        double value;
+        check(world, jc_get_float(world, made[i], jc_at_compiled(field), &value));
+        round.checksum += value;
+    }
+    jc_path_free(field);
+    jc_world_free(world);
+    return round;
+}
+
+typedef struct {
+    double fields[FIELDS];
+} Part;
+
+static Round peer(bool writes) {
+    static ecs_entity_t made[INSTANCES];
+    ecs_world_t *world = ecs_mini();
+    ecs_entity_t thing = ecs_new_w_id(world, EcsPrefab), parts[PARTS];
+    for (int part = 0; part < PARTS; part++) {
+        parts[part] = ecs_component(world, {.type = {.size = sizeof(Part), .alignment = _Alignof(Part)}});
+        ecs_add_pair(world, parts[part], EcsOnInstantiate, EcsInherit);
+        Part value;
+        for (int field = 0; field < FIELDS; field++) value.fields[field] = part * FIELDS + field + 0.5;
+        ecs_set_id(world, thing, parts[part], sizeof value, &value);
+    }
+
+    double start = seconds();
+    for (int i = 0; i < INSTANCES; i++) {
+        made[i] = ecs_new_w_pair(world, EcsIsA, thing);
+        if (writes) ((Part *)ecs_ensure_id(world, made[i], parts[READ_PART], sizeof(Part)))->fields[READ_FIELD] = i;
+    }
+    Round round = {(seconds() - start) * 1e9 / INSTANCES, 0};
+
+    for (int i = 0; i < INSTANCES; i++) {
+        round.checksum += ((const Part *)ecs_get_id(world, made[i], parts[READ_PART]))->fields[READ_FIELD];
+    }
+    ecs_fini(world);
+    return round;
+}
+
+static int ascending(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static double median(double *values) {
+    qsort(values, ROUNDS, sizeof *values, ascending);
+    return values[ROUNDS / 2];
+}
+
+int main(int argc, char **argv) {
+    bool writes = argc == 2 && strcmp(argv[1], "spawn_write") == 0;
+    if (argc != 2 || !(writes || strcmp(argv[1], "spawn") == 0)) {
+        fputs("usage: spawn spawn|spawn_write\n", stderr);
+        return 2;
+    }
+
+    double our_times[ROUNDS], peer_times[ROUNDS], ratios[ROUNDS];
+    // Round -1 warms both up, and does not count.
+    for (int round = -1; round < ROUNDS; round++) {
+        Round our = ours(writes), their = peer(writes);
+        if (our.checksum != their.checksum) {
+            fprintf(stderr, "%s: the checksums differ: ours is %f, and the peer's %f\n", argv[1], our.checksum, their.checksum);
+            return 1;
+        }
+        if (round < 0) continue;
+        our_times[round] = our.nanoseconds;
+        peer_times[round] = their.nanoseconds;
+        ratios[round] = their.nanoseconds / our.nanoseconds;
+    }
+    printf("{\"row\": \"%s\", \"unit\": \"ns\", \"ours\": %.1f, \"peer\": %.1f, \"peer_name\": \"flecs %s\", \"ratio\": %.2f}\n",
+           argv[1], median(our_times), median(peer_times), FLECS_VERSION, median(ratios));
+    return 0;
+}
