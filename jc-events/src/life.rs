@@ -18,7 +18,7 @@ pub(crate) struct Spare {
 ///
 /// An error in a method or a subscription is reported, and the rest goes on. The result is an error only if nothing
 /// could be started.
-#[inline]
+#[inline(always)]
 pub fn start(world: &mut World, call: &Invocation) -> Result<()> {
     if world.tree.flags(call.this).has(Flags::STOPPING) || world.tree.start_if_idle(call.this)? {
         return Ok(());
@@ -36,6 +36,7 @@ pub fn spawn(world: &mut World, parent: NodeId, call: &Invocation) -> Result<Nod
     Ok(copy)
 }
 
+#[inline(never)]
 fn start_parts(world: &mut World, call: &Invocation) -> Result<()> {
     let mut parts = events(world).spare.parts.pop().unwrap_or_default();
     world.tree.mark_started(call.this, &mut parts)?;

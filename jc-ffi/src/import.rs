@@ -97,7 +97,10 @@ struct Converted<I>(I);
 
 impl<I: Iterator<Item = Result<Value>>> Arguments for Converted<I> {
     #[inline(always)]
-    fn each(mut self, mut each: impl FnMut(Value) -> Result<()>) -> Result<()> {
-        self.0.try_for_each(|value| each(value?))
+    fn each(self, mut each: impl FnMut(Value) -> Result<()>) -> Result<()> {
+        for value in self.0 {
+            each(value?)?;
+        }
+        Ok(())
     }
 }

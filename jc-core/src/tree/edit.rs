@@ -57,11 +57,14 @@ impl Tree {
     }
 
     /// Fails if `val` cannot be stored in `holder`. Otherwise gives `holder` slots of its own.
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, holder: NodeId, val: Val) -> Result<()> {
         if let Some(node) = self.moves(val) {
-            let (depth, top) = self.outwards(holder).fold((0, holder), |(depth, _), outer| (depth + 1, outer));
-            if top == node {
+            let (mut depth, mut top) = (1, holder.index());
+            while self.state.nodes[top].parent != NO_PARENT {
+                (depth, top) = (depth + 1, self.state.nodes[top].parent as usize);
+            }
+            if top == node.index() {
                 return Err(Error::new(ErrorKind::Invalid, "an object cannot be stored inside itself")
                     .with_help("give it a parent first, and it is stored as a weak reference"));
             }
@@ -91,7 +94,7 @@ impl Tree {
     }
 
     /// What a slot of `holder` holds for `val`, counted. This is where ownership is decided.
-    #[inline]
+    #[inline(always)]
     fn stored(&mut self, holder: NodeId, val: Val) -> Val {
         self.mark_dirty(holder);
         if let Some(node) = self.moves(val) {
@@ -123,7 +126,6 @@ impl Tree {
     }
 
     /// Readies a list for its items to change their indices, after which the definition no longer says which is which.
-    #[inline]
     fn will_shift(&mut self, list: NodeId) -> Result<()> {
         if !self[list].flags.has(Flags::SHIFTED) {
             let defined = self.defs.store.len(self[list].def).min(self.len(list));

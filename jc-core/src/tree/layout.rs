@@ -150,6 +150,19 @@ impl Tree {
     /// Inserts a slot in a list that has its own.
     #[inline]
     pub(super) fn insert_slot(&mut self, list: NodeId, index: u32, val: Val) {
+        let node = &mut self.state.nodes[list.index()];
+        if node.flags.has(Flags::LARGE)
+            && index == node.shape
+            && let Some(leaf) = self.state.ropes[node.row].push(val)
+        {
+            node.shape += 1;
+            return place(&mut self.state.nodes, val, leaf);
+        }
+        self.make_room(list, index, val);
+    }
+
+    #[inline(never)]
+    fn make_room(&mut self, list: NodeId, index: u32, val: Val) {
         self.grow_into_rope(list);
         let Node { flags, row, shape: len, .. } = self[list];
         self[list].shape += 1;

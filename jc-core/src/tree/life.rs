@@ -19,7 +19,7 @@ pub enum Part {
 
 impl Tree {
     /// Marks `node` as started and returns true, if that is all there is to starting it.
-    #[inline]
+    #[inline(always)]
     pub fn start_if_idle(&mut self, node: NodeId) -> Result<bool> {
         let is_idle = !self.defs.survey(self[node].def)?.has(DefFlags::LIVELY) && !self.has_slots(node);
         if is_idle {

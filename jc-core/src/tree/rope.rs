@@ -47,6 +47,8 @@ reusing_clone! {
         height: u32,
         last_leaf: u32,
         len: u32,
+        /// Items pushed to the last leaf that the branches above it do not count yet. No search reads those counts.
+        uncounted: u32,
     }
 }
 
@@ -107,9 +109,25 @@ impl Rope {
         index
     }
 
-    /// Inserts an item. `placed` is told the leaf of that item, and of each that moves to another.
+    /// Adds an item at the end and returns its leaf, if that has room.
     #[inline]
+    pub fn push(&mut self, val: Val) -> Option<u32> {
+        let leaf = &mut self.leaves[self.last_leaf];
+        *leaf.vals.get_mut(leaf.len)? = val;
+        leaf.len += 1;
+        self.len += 1;
+        self.uncounted += 1;
+        Some(self.last_leaf)
+    }
+
+    fn count_pushed(&mut self) {
+        let pushed = std::mem::take(&mut self.uncounted);
+        self.count(0, self.last_leaf, pushed as i32);
+    }
+
+    /// Inserts an item. `placed` is told the leaf of that item, and of each that moves to another.
     pub fn insert(&mut self, index: u32, val: Val, mut placed: impl FnMut(Val, u32)) {
+        self.count_pushed();
         let (mut id, mut offset) = self.find(index);
         if self.leaves[id].len == LEAF {
             // A list that only grows at its end keeps its leaves full.
@@ -132,6 +150,7 @@ impl Rope {
 
     /// Removes an item. `placed` is told the leaf of each item that moves to another.
     pub fn remove(&mut self, index: u32, mut placed: impl FnMut(Val, u32)) {
+        self.count_pushed();
         let (id, offset) = self.find(index);
         let leaf = &mut self.leaves[id];
         leaf.vals.copy_within(offset + 1..leaf.len, offset);
@@ -260,11 +279,15 @@ mod tests {
             let grows = if turn % 150_000 < 60_000 { 8 } else { 2 };
             let (dice, place) = (scramble(turn) % 10, scramble(!turn) as usize);
             let index = |len: usize| [0, len - 1, place % len][turn as usize / 1000 % 3];
-            let placed = |val: Val, leaf| _ = leaves.insert(val.as_int(), leaf);
+            let mut placed = |val: Val, leaf| _ = leaves.insert(val.as_int(), leaf);
             if dice < grows || plain.is_empty() {
                 let index = index(plain.len() + 1);
                 plain.insert(index, turn as i64);
-                rope.insert(index as u32, Val::int(turn as i64), placed);
+                let val = Val::int(turn as i64);
+                match (index + 1 == plain.len()).then(|| rope.push(val)).flatten() {
+                    Some(leaf) => placed(val, leaf),
+                    None => rope.insert(index as u32, val, placed),
+                }
             } else {
                 let index = index(plain.len());
                 plain.remove(index);
