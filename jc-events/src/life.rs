@@ -52,7 +52,7 @@ fn start_parts(world: &mut World, call: &Invocation) -> Result<()> {
     }
     // Whether some other part has a node depends on who has looked at it, so only these may have an effect.
     parts.retain(
-        |part| matches!(*part, Part::End(node) if takes_part(world, node, INIT) || world.tree.has_own(node, DEINIT)),
+        |part| matches!(*part, Part::End(node) if takes_part(world, node, INIT) || world.tree.has_life_method(node, DEINIT)),
     );
     let ends = || parts.iter().filter_map(|part| if let Part::End(node) = part { Some(*node) } else { None });
     ends().for_each(|node| world.tree.flags_mut(node).set(Flags::AWAITS_INIT));
@@ -72,12 +72,12 @@ fn start_parts(world: &mut World, call: &Invocation) -> Result<()> {
 }
 
 fn takes_part(world: &mut World, node: NodeId, event: Key) -> bool {
-    world.tree.has_own(node, event) || channel::find(world, node, event).is_some()
+    world.tree.has_life_method(node, event) || channel::find(world, node, event).is_some()
 }
 
 /// Calls `init` or `deinit`. A base that is included by reference lives its own life, so its method is not used.
 fn call_own(world: &mut World, event: Key, call: &Invocation) {
-    if world.tree.has_own(call.this, event) {
+    if world.tree.has_life_method(call.this, event) {
         call::call(world, Step::member(event), call);
     } else if channel::find(world, call.this, event).is_some() {
         call::call_and(world, None, event, call, |_, _| {});

@@ -134,7 +134,8 @@ impl<'a> Builder<'a> {
     #[inline]
     pub fn key(&mut self, name: &str, span: Span) -> Result<(), SyntaxError> {
         let key = self.store.intern(name).map_err(|error| SyntaxError::new(error.message(), span))?;
-        if (key == known::FORM || name.starts_with('_') && is_special(name))
+        // Starting only looks into active objects, and has to find an `init` that is not a method too.
+        if (matches!(key, known::FORM | known::INIT | known::DEINIT) || name.starts_with('_') && is_special(name))
             && let Some(open) = self.open.last_mut()
         {
             open.special = true;
@@ -245,7 +246,8 @@ pub(super) fn is_capitals(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
-/// Whether a key is an include, or reserved and unknown.
+/// Whether a key is an include, looks like one, or is reserved and unknown.
 pub(crate) fn is_special(name: &str) -> bool {
-    name.starts_with(INCLUDE) || name.strip_prefix('_').is_some_and(is_capitals) && !RESERVED_KEYS.contains(&name)
+    name.starts_with(INCLUDE.trim_end_matches('_'))
+        || name.strip_prefix('_').is_some_and(is_capitals) && !RESERVED_KEYS.contains(&name)
 }

@@ -110,6 +110,9 @@ impl Defs {
             let name = self.name(key).unwrap_or_default();
             if name.starts_with(INCLUDE) {
                 includes.push((key, site));
+            } else if name.starts_with(INCLUDE.trim_end_matches('_')) {
+                let warning = Error::content(format!("`{name}` is a plain member, and includes nothing"));
+                self.warn_once(Spot::key(site), warning.with_help(format!("an include's key begins with `{INCLUDE}`")));
             } else if is_special(name) {
                 let warning = Error::content(format!("`{name}` is reserved, like every key of `_` and capitals"));
                 self.warn_once(Spot::key(site), nearest(warning, name, RESERVED_KEYS));

@@ -108,6 +108,14 @@ impl Tree {
         }
     }
 
+    /// Whether starting or stopping `node` calls its member `key`, which is `init` or `deinit`.
+    ///
+    /// In raw data, such a member is only data: whether that has a node to ask depends on who has looked at it.
+    pub fn has_life_method(&mut self, node: NodeId, key: Key) -> bool {
+        self.own_slot(node, Step::member(key))
+            .is_some_and(|loc| self.defs.resolved(self[node].def).is_some() || self.settled(loc).tag() == Tag::METHOD)
+    }
+
     /// Adds to `nodes` those in and at `node` that exist, children before their parent.
     pub fn list_nodes(&mut self, node: NodeId, nodes: &mut Vec<NodeId>) {
         self.each_child(node, |tree, child| tree.list_nodes(child, nodes));
