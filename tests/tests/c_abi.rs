@@ -1,0 +1,126 @@
+//! Builds the C tests and the C example against `libjc`, and runs them.
+#![cfg(unix)]
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use jc_tests::repository;
+use tempfile::TempDir;
+
+const STRICT: [&str; 5] = ["-Wall", "-Wextra", "-Werror", "-pedantic", "-Iinclude"];
+
+/// The folder of `libjc`. Cargo builds no C library for a test, but it holds no lock while one runs, so this can ask.
+static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
+    let mut cargo = Command::new(env!("CARGO"));
+    let messages = succeed(cargo.args(["build", "-p", "jc-ffi", "--message-format=json-render-diagnostics"]));
+    let mut messages = messages.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+    let library = messages.find(|message| message["target"]["name"] == "jc").expect("cargo names what it built");
+    Path::new(library["filenames"][0].as_str().unwrap()).parent().unwrap().to_owned()
+});
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// The standard output of a command that has to succeed.
+fn succeed(command: &mut Command) -> String {
+    let output = command.current_dir(repository()).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(
+        output.status.success(),
+        "{command:?}: {}\n{}{}",
+        output.status,
+        text(&output.stdout),
+        text(&output.stderr)
+    );
+    text(&output.stdout)
+}
+
+fn compiler(variable: &str, otherwise: &str) -> Command {
+    let mut command = Command::new(std::env::var_os(variable).unwrap_or_else(|| otherwise.into()));
+    command.args(STRICT);
+    command
+}
+
+fn static_library() -> Vec<OsString> {
+    vec![LIBRARIES.join("libjc.a").into(), "-lpthread".into(), "-ldl".into(), "-lm".into()]
+}
+
+fn shared_library() -> Vec<OsString> {
+    let folder = LIBRARIES.display();
+    [&format!("-L{folder}"), &format!("-Wl,-rpath,{folder}"), "-ljc", "-lpthread"].map(OsString::from).into()
+}
+
+struct Program(TempDir);
+
+impl Program {
+    fn build(sources: &[PathBuf], library: Vec<OsString>) -> Self {
+        let program = Self(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        succeed(compiler("CC", "cc").arg("-std=c99").args(sources).args(library).arg("-o").arg(program.path()));
+        program
+    }
+
+    fn path(&self) -> PathBuf {
+        self.0.path().join("program")
+    }
+}
+
+fn c_tests() -> Vec<PathBuf> {
+    let files = fs::read_dir(repository().join("tests/c")).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|path| path.extension().is_some_and(|ending| ending == "c")).collect()
+}
+
+#[test]
+fn the_c_tests_pass_with_the_shared_library() {
+    let program = Program::build(&c_tests(), shared_library());
+    assert!(succeed(&mut Command::new(program.path())).ends_with("all passed\n"));
+}
+
+#[test]
+fn the_c_tests_call_every_function() {
+    let header = fs::read_to_string(repository().join("include/jc.h")).unwrap();
+    let tests: String = c_tests().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    let heads = header.lines().filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
+    let names: Vec<&str> = heads.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
+    assert!(names.contains(&"jc_spawn") && names.contains(&"jc_int"));
+    let untested: Vec<&str> = names.into_iter().filter(|name| !tests.contains(&format!("{name}("))).collect();
+    assert!(untested.is_empty(), "no C test calls {untested:?}");
+}
+
+#[test]
+fn the_header_is_valid_cpp() {
+    let mut compiler = compiler("CXX", "c++");
+    if Command::new(compiler.get_program()).arg("--version").output().is_err() {
+        return eprintln!("skipped: there is no C++ compiler");
+    }
+    succeed(compiler.args(["-std=c++17", "-fsyntax-only", "-xc++", "include/jc.h"]));
+}
+
+#[test]
+fn hello_runs_a_game_with_the_static_library() {
+    let hello = Program::build(&["examples/hello/hello.c".into()], static_library());
+    let outcome = |output: Output| (output.status.code(), text(&output.stdout), text(&output.stderr));
+    let run = |main: Option<&str>| {
+        let game = TempDir::new().unwrap();
+        main.into_iter().for_each(|main| fs::write(game.path().join("main.json"), main).unwrap());
+        outcome(Command::new(hello.path()).arg(game.path()).output().unwrap())
+    };
+
+    let waits = r#"{ "init": ["=fn", "'begin' print 1 wait 'one second' print yield 'too late' print"] }"#;
+    assert_eq!(run(Some(waits)), (Some(0), "begin\none second\n".into(), String::new()));
+
+    let (status, printed, errors) = run(Some(r#"{ "init": ["=fn", "0.5 [ 'on' print ] after drop @absent drop"] }"#));
+    assert_eq!((status, &*printed), (Some(1), "on\n"));
+    assert!(errors.starts_with("error: ") && errors.contains("main.json:1:") && errors.contains("absent"), "{errors}");
+
+    let (status, _, errors) = run(Some(r#"{ "a": 1, "a": 2 }"#));
+    assert!(status == Some(0) && errors.starts_with("warning: "), "{errors}");
+
+    for main in [None, Some("{ oops")] {
+        let (status, _, errors) = run(main);
+        assert!(status == Some(1) && errors.contains("main.json"), "{errors}");
+    }
+    assert_eq!(outcome(Command::new(hello.path()).output().unwrap()).0, Some(2));
+}
