@@ -13,7 +13,7 @@ fn open(source: &Path, content: &Content, options: Options) -> Result<(World, Op
     let mut world = World::with_options(options);
     world.on_log(report::show);
     world.on_print(print_line);
-    let file = source.file_name().filter(|_| source.is_file()).map(|name| name.to_string_lossy());
+    let file = source.file_name().filter(|_| source.exists() && !source.is_dir()).map(|name| name.to_string_lossy());
     let folder = match source.parent().filter(|_| file.is_some()) {
         Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
         parent => parent.unwrap_or(source),

@@ -3,8 +3,9 @@
 //! `jsonc-parser` finds the tokens. Its own parser recurses and builds a tree, so the tokens go to the builder here.
 
 use jc_core::{Builder, Span, SyntaxError, Val};
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{Scanner, ScannerOptions};
+use jsonc_parser::{ParseStringErrorKind, Scanner, ScannerOptions};
 
 const OPTIONS: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: true,
@@ -81,18 +82,54 @@ fn next_token<'a>(scanner: &mut Scanner<'a>, text: &str) -> Result<Option<(Token
         }
         match scanned {
             Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
+            // The scanner would end the number at its zero, and the error would be of a missing comma.
+            Ok(Some(Token::Number("0" | "-0")))
+                if text.as_bytes().get(span.end as usize).is_some_and(u8::is_ascii_digit) =>
+            {
+                let help = Some("take the zero out, or put quotes around text");
+                return Err(SyntaxError { help, ..SyntaxError::new("a number cannot have a zero in front", span) });
+            }
             Ok(token) => return Ok(token.map(|token| (token, span))),
-            Err(error) => {
-                let span = Span { start: error.range().start as u32, end: error.range().end as u32 };
-                let mut message = error.kind().to_string();
-                message.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
-                let is_curly =
-                    text.get(span.start as usize..).is_some_and(|rest| rest.starts_with(['“', '”', '‘', '’', '„']));
-                let help =
-                    is_curly.then_some("this is a curly quote, as word processors type; JSON needs straight ones");
-                return Err(SyntaxError { help, ..SyntaxError::new(message, span) });
+            Err(error) => return Err(unreadable(&error, text)),
+        }
+    }
+}
+
+/// The scanner's error, with what is written there and the likely reason for it.
+fn unreadable(error: &ParseError, text: &str) -> SyntaxError {
+    let span = Span { start: error.range().start as u32, end: error.range().end as u32 };
+    let rest = text.get(span.start as usize..).unwrap_or_default();
+    let first = rest.chars().next().unwrap_or_default();
+    let word = rest.split(|c: char| !c.is_alphanumeric() && !"-._".contains(c)).next().unwrap_or_default();
+    let mut message = error.kind().to_string();
+    message.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+    let help = match error.kind() {
+        ParseErrorKind::String(ParseStringErrorKind::InvalidEscape) => Some("write `\\\\` for a backslash"),
+        ParseErrorKind::UnexpectedToken => {
+            let found: String =
+                if word.is_empty() { first.escape_debug().collect() } else { word.chars().take(40).collect() };
+            message = format!("`{found}` is not JSON");
+            match first {
+                '“' | '”' | '‘' | '’' | '„' => {
+                    Some("this is a curly quote, as word processors type; JSON needs straight ones")
+                }
+                '`' if rest.starts_with("```") => Some("take out the Markdown fence around the JSON"),
+                '#' => Some("a comment begins with `//`"),
+                '=' => Some("a key is followed by `:`, and a form is written in quotes"),
+                _ => first.is_alphabetic().then(|| help_for_word(word)),
             }
         }
+        _ => None,
+    };
+    SyntaxError { help, ..SyntaxError::new(message, span) }
+}
+
+/// The cure for a bare word that stands for a value.
+fn help_for_word(word: &str) -> &'static str {
+    match &*word.to_lowercase() {
+        "nan" | "inf" | "infinity" => "a number has to be finite",
+        "true" | "false" | "null" | "none" | "nil" => "write `true`, `false` or `null`",
+        _ => "text needs quotes around it",
     }
 }
 
@@ -129,7 +166,7 @@ fn unexpected(expect: Expect, token: &Token<'_>, in_list: Option<bool>, written:
         (Expect::CommaOrEnd, None) => "the end of the file",
     };
     let help = match (expect, token) {
-        (Expect::Value | Expect::ItemOrEnd, Token::Word(_)) => Some("text needs quotes around it"),
+        (Expect::Value | Expect::ItemOrEnd, Token::Word(word)) => Some(help_for_word(word)),
         (_, Token::CloseBrace | Token::CloseBracket | Token::Colon | Token::Comma) => None,
         (Expect::CommaOrEnd, _) if in_list.is_some() => Some("is a comma missing before this?"),
         _ => None,

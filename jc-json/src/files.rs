@@ -73,7 +73,9 @@ impl Files for Disk {
 
     fn read(&mut self, file: &str, limit: usize) -> io::Result<Vec<u8>> {
         let path = self.0.join(file);
-        let about = fs::metadata(&path)?;
+        let is_mangled = file.contains(char::REPLACEMENT_CHARACTER);
+        let about = fs::metadata(&path)
+            .map_err(|error| if is_mangled { io::Error::other("its name is not UTF-8") } else { error })?;
         // Opening a pipe would block.
         if !about.is_file() {
             return Err(io::Error::other("it is not a regular file"));

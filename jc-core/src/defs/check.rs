@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 
 use super::{Anchor, DefFlags, DefId, LinkId, Mode, Spot};
+use crate::key::known;
 use crate::{Defs, Error, ErrorKind, Key, Location, MethodId, NodeId, Step, Tag, Val, World};
 
 /// What a check has found so far.
@@ -32,22 +33,13 @@ impl World {
     /// `heard` are the events that the host subscribes to. Returns how many errors there are.
     pub fn check(&mut self, holder: NodeId, member: Step, heard: impl IntoIterator<Item = Key>) -> usize {
         let mut findings = Findings { heard: heard.into_iter().collect(), ..Findings::default() };
-        let def = self.tree.def_of(holder);
-        let defs = &mut self.tree.defs;
-        let key = defs.alias(def, member.key).ok().flatten().filter(|_| defs.slot(&defs.store[def], member).is_none());
-        if let Some(slot) = defs.slot(&defs.store[def], key.map_or(member, Step::member)) {
-            defs.check_member(def, slot, Around::default(), &mut findings);
-        }
-        let mut compiled = HashSet::new();
-        while let Some(method) = findings.methods.pop() {
-            if compiled.insert(method) {
-                findings.methods.extend(self.tree.defs.method(method).below);
-                findings.heard.extend(self.tree.defs.method(method).listens.as_ref().map(|listens| listens.event));
-                (self.tree.defs.method(method).kind.check)(self, method, &mut findings);
-                for literal in std::mem::take(&mut findings.literals).into_iter().filter(|val| val.tag() == Tag::LAZY) {
-                    self.tree.defs.check_def(literal.as_def(), Around { prefab: None, loose: true }, &mut findings);
-                }
-            }
+        self.examine(holder, member, &mut findings);
+        if holder != NodeId::ROOT && findings.calls.iter().any(|(key, _)| !findings.heard.contains(key)) {
+            // Any other file may hear the call. What is wrong with those is not asked for.
+            let (mut everywhere, warnings) = (Findings::default(), self.tree.defs.warnings.len());
+            self.examine(NodeId::ROOT, Step::member(known::DOCS), &mut everywhere);
+            self.tree.defs.warnings.truncate(warnings);
+            findings.heard.extend(everywhere.heard);
         }
         let defs = &mut self.tree.defs;
         for (key, spot) in findings.calls.iter().filter(|(key, _)| !findings.heard.contains(key)) {
@@ -68,6 +60,27 @@ impl World {
         let before = self.error_count();
         all.into_iter().for_each(|error| drop(self.report(error)));
         (self.error_count() - before) as usize
+    }
+
+    /// Works out and compiles all that is at and under a member of `holder`.
+    fn examine(&mut self, holder: NodeId, member: Step, findings: &mut Findings) {
+        let def = self.tree.def_of(holder);
+        let defs = &mut self.tree.defs;
+        let key = defs.alias(def, member.key).ok().flatten().filter(|_| defs.slot(&defs.store[def], member).is_none());
+        if let Some(slot) = defs.slot(&defs.store[def], key.map_or(member, Step::member)) {
+            defs.check_member(def, slot, Around::default(), findings);
+        }
+        let mut compiled = HashSet::new();
+        while let Some(method) = findings.methods.pop() {
+            if compiled.insert(method) {
+                findings.methods.extend(self.tree.defs.method(method).below);
+                findings.heard.extend(self.tree.defs.method(method).listens.as_ref().map(|listens| listens.event));
+                (self.tree.defs.method(method).kind.check)(self, method, findings);
+                for literal in std::mem::take(&mut findings.literals).into_iter().filter(|val| val.tag() == Tag::LAZY) {
+                    self.tree.defs.check_def(literal.as_def(), Around { prefab: None, loose: true }, findings);
+                }
+            }
+        }
     }
 }
 
