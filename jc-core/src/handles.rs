@@ -8,7 +8,7 @@ use std::fmt;
 use hashbrown::HashMap;
 
 use crate::tree::{MAX_GENERATION, MAX_NODES, Origin};
-use crate::{Error, ErrorKind, Flags, MethodId, NodeId, Result, Step, World};
+use crate::{Error, ErrorKind, Flags, MethodId, NodeId, Result, Step, Tree, World};
 
 const INDEX_BITS: u32 = MAX_NODES.ilog2();
 const IN_TABLE: u64 = 1 << 47;
@@ -79,8 +79,6 @@ pub(crate) struct Handles {
     entries: Vec<Entry>,
     free: Vec<u32>,
     known: HashMap<Subject, u32>,
-    /// Entries whose object is gone, and when that was noticed.
-    dead: HashMap<u32, u64>,
     /// The table is pruned when it would grow past this.
     prune_at: usize,
     retained: HashMap<Handle, u32>,
@@ -122,7 +120,12 @@ impl World {
     }
 
     fn entry_for(&mut self, subject: Subject, node: NodeId) -> Handle {
-        let index = self.handles.known.get(&subject).copied().unwrap_or_else(|| {
+        // A rollback can put a value that the host stored back in its box, and its entry then names that.
+        let is_current = |index: &u32| {
+            let boxed = self.handles.entries[*index as usize].boxed;
+            boxed.is_none_or(|boxed| boxed == node || !self.tree.is_alive(boxed))
+        };
+        let index = self.handles.known.get(&subject).copied().filter(is_current).unwrap_or_else(|| {
             if self.handles.free.is_empty() && self.handles.entries.len() >= self.handles.prune_at {
                 self.prune_handles();
             }
@@ -207,19 +210,31 @@ impl World {
         entry?.boxed.filter(|boxed| self.tree.is_alive(*boxed))
     }
 
+    /// Whether `node` is only the box of a value that the host made.
+    pub fn is_box(&mut self, node: NodeId) -> bool {
+        let index = self.handles.known.get(&Subject::Part(self.tree.origin(node), [Step::item(0)].into()));
+        index.is_some_and(|index| self.handles.entries[*index as usize].boxed == Some(node))
+    }
+
     /// If `handle` is to a value that the host made, makes it name the member where that has now been stored.
     pub fn rehome(&mut self, handle: Handle, node: NodeId, steps: &[Step]) {
-        let Some(boxed) = self.box_of(handle) else { return };
+        let Some(boxed) = self.box_of(handle).filter(|boxed| *boxed != node) else { return };
         self.tree.disown(boxed);
-        let (subject, index) = (Subject::Part(self.tree.origin(node), steps.into()), handle.id().index);
-        let entry = &mut self.handles.entries[index as usize];
-        entry.node = node;
-        if let Some(old) = entry.subject.replace(subject.clone()) {
-            self.handles.known.remove(&old);
+        self.repoint(handle, node, steps);
+        if self.handles.retained.contains_key(&handle) {
+            self.tree.unhold_for_host(handle);
+            self.tree.hold_for_host(handle, node);
         }
-        self.handles.known.entry(subject).or_insert(index);
         // Waiting for the entry to end would leave the handle on the box until then.
         drop(self.destroy(boxed));
+    }
+
+    fn repoint(&mut self, handle: Handle, node: NodeId, steps: &[Step]) {
+        let (subject, index) = (Subject::Part(self.tree.origin(node), steps.into()), handle.id().index);
+        self.handles.forget_subject(index);
+        let entry = &mut self.handles.entries[index as usize];
+        (entry.node, entry.subject) = (node, Some(subject.clone()));
+        self.handles.known.entry(subject).or_insert(index);
     }
 
     /// Keeps the handle's object readable, even if it is removed, until a matching [`World::release`].
@@ -244,7 +259,12 @@ impl World {
             return Ok(());
         }
         let node = match (self.box_of(handle), self.target(handle)?) {
-            (Some(node), _) | (None, Target::Node(node)) => Some(node),
+            (Some(boxed), _) => {
+                // It may have been stored, in a past that a rollback has undone.
+                self.repoint(handle, boxed, &[Step::item(0)]);
+                Some(boxed)
+            }
+            (None, Target::Node(node)) => Some(node),
             _ => None,
         };
         match node.filter(|node| self.tree[*node].flags.has(Flags::HOST_OWNED)) {
@@ -259,8 +279,6 @@ impl World {
     }
 
     pub(crate) fn restore_handles(&mut self) {
-        let (entries, tree) = (&self.handles.entries, &self.tree);
-        self.handles.dead.retain(|index, _| !entries[*index as usize].may_be_in(tree));
         self.tree.drop_host_holds();
         let retained: Vec<Handle> = self.handles.retained.keys().copied().collect();
         for handle in retained {
@@ -270,36 +288,51 @@ impl World {
         }
     }
 
+    /// Whether the object that `handle` names may be alive in some snapshot.
+    pub fn could_revive(&mut self, handle: Handle) -> bool {
+        let mut could = false;
+        self.in_each_snapshot(|tree, handles| {
+            let entry = handles.entries.get(handle.id().index());
+            could |= match entry.filter(|entry| entry.generation == handle.id().generation) {
+                _ if handle.0 & IN_TABLE == 0 => tree.is_alive(handle.id()),
+                Some(Entry { subject: Some(Subject::Part(origin, _)), .. }) => tree.may_be_alive(*origin),
+                _ => false,
+            };
+        });
+        could
+    }
+
+    /// Frees the entries whose subject is neither in the world nor in any snapshot.
     fn prune_handles(&mut self) {
-        let now = self.moment();
-        for index in 0..self.handles.entries.len() as u32 {
-            let entry = &self.handles.entries[index as usize];
-            if entry.subject.is_none() || entry.may_be_in(&self.tree) {
-                continue;
-            }
-            let since = *self.handles.dead.entry(index).or_insert(now);
-            if self.could_return_to(since) {
-                continue;
-            }
-            let handles = &mut self.handles;
-            handles.dead.remove(&index);
-            let entry = &mut handles.entries[index as usize];
-            if let Some(subject) = entry.subject.take().filter(|subject| handles.known.get(subject) == Some(&index)) {
-                handles.known.remove(&subject);
-            }
-            handles.free.extend((entry.generation < MAX_GENERATION).then_some(index));
+        let is_gone = |index: &u32, tree: &Tree, handles: &Handles| {
+            let entry = &handles.entries[*index as usize];
+            entry.subject.is_some() && !entry.may_be_in(tree)
+        };
+        let all = 0..self.handles.entries.len() as u32;
+        let mut gone: Vec<u32> = all.filter(|index| is_gone(index, &self.tree, &self.handles)).collect();
+        self.in_each_snapshot(|tree, handles| gone.retain(|index| is_gone(index, tree, handles)));
+        let handles = &mut self.handles;
+        for index in gone {
+            handles.forget_subject(index);
+            handles.free.extend((handles.entries[index as usize].generation < MAX_GENERATION).then_some(index));
         }
-        self.handles.prune_at = 2 * (self.handles.entries.len() - self.handles.free.len()) + 256;
+        handles.prune_at = 2 * (handles.entries.len() - handles.free.len()) + 256;
+    }
+}
+
+impl Handles {
+    fn forget_subject(&mut self, index: u32) {
+        let subject = self.entries[index as usize].subject.take();
+        if let Some(subject) = subject.filter(|subject| self.known.get(subject) == Some(&index)) {
+            self.known.remove(&subject);
+        }
     }
 }
 
 impl Entry {
-    fn may_be_in(&self, tree: &crate::Tree) -> bool {
-        match &self.subject {
-            Some(Subject::Part(origin, _)) => {
-                tree.may_have(*origin) || self.boxed.is_some_and(|boxed| tree.exists(boxed))
-            }
-            _ => true,
-        }
+    fn may_be_in(&self, tree: &Tree) -> bool {
+        let Some(Subject::Part(origin, steps)) = &self.subject else { return true };
+        let is_deleted = || tree.exists(self.node) && steps.first().is_some_and(|step| tree.has_lost(self.node, *step));
+        tree.may_have(*origin) && !is_deleted() || self.boxed.is_some_and(|boxed| tree.exists(boxed))
     }
 }

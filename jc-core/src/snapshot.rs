@@ -1,18 +1,17 @@
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use crate::handles::Handles;
 use crate::layer::{SLOTS, Saved};
 use crate::tree::State;
-use crate::{Error, ErrorKind, Hasher, Result, World};
+use crate::{Error, ErrorKind, Hasher, Result, Tree, World};
 
 /// The game's state at one moment, in memory, for the world that it was taken from.
 ///
 /// Take it again into the same `Snapshot` to reuse its buffers.
 #[derive(Default)]
 pub struct Snapshot {
-    /// The world's number, and when this was taken. `None` until it is.
-    taken: Option<(u32, Arc<AtomicU64>)>,
-    tree: State,
+    /// The world's number and its tree, which that world can still look into. `None` until it is taken.
+    taken: Option<(u32, Arc<Mutex<State>>)>,
     layers: [Option<Saved>; SLOTS],
 }
 
@@ -20,7 +19,11 @@ pub struct Snapshot {
 #[derive(Default)]
 pub(crate) struct Snapshots {
     taken: u64,
-    living: Vec<Weak<AtomicU64>>,
+    living: Vec<Weak<Mutex<State>>>,
+}
+
+fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl World {
@@ -28,15 +31,15 @@ impl World {
     pub fn snapshot(&mut self, snapshot: &mut Snapshot) -> Result<()> {
         self.between_entries("taking a snapshot")?;
         self.tidy();
-        if snapshot.taken.as_ref().is_none_or(|(world, _)| *world != self.number()) {
-            let serial = Arc::default();
-            self.snapshots.living.retain(|serial| serial.strong_count() > 0);
-            self.snapshots.living.push(Arc::downgrade(&serial));
-            snapshot.taken = Some((self.number(), serial));
-        }
+        snapshot.taken.take_if(|(world, _)| *world != self.number());
+        let (_, state) = snapshot.taken.get_or_insert_with(|| {
+            let state = Arc::default();
+            self.snapshots.living.retain(|state| state.strong_count() > 0);
+            self.snapshots.living.push(Arc::downgrade(&state));
+            (self.number(), state)
+        });
         self.snapshots.taken += 1;
-        snapshot.taken.iter().for_each(|(_, serial)| serial.store(self.snapshots.taken, Ordering::Relaxed));
-        snapshot.tree.clone_from(&self.tree.state);
+        lock(state).clone_from(&self.tree.state);
         self.layers.each().for_each(|(slot, layer)| layer.save(&mut snapshot.layers[slot]));
         Ok(())
     }
@@ -44,10 +47,10 @@ impl World {
     /// Puts the game back as it was when `snapshot` was taken.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.between_entries("restoring a snapshot")?;
-        if snapshot.taken.as_ref().is_none_or(|(world, _)| *world != self.number()) {
+        let Some((_, state)) = snapshot.taken.as_ref().filter(|(world, _)| *world == self.number()) else {
             return Err(Error::new(ErrorKind::Stale, "the snapshot was not taken from this world"));
-        }
-        self.tree.state.clone_from(&snapshot.tree);
+        };
+        self.tree.state.clone_from(&lock(state));
         let mut afterwards: [fn(&mut World); SLOTS] = [|_| {}; SLOTS];
         self.layers.each().for_each(|(slot, layer)| afterwards[slot] = layer.restore(&snapshot.layers[slot]));
         self.restore_handles();
@@ -56,14 +59,19 @@ impl World {
         Ok(())
     }
 
-    /// A mark for now, to give to [`World::could_return_to`] later.
-    pub fn moment(&self) -> u64 {
-        self.snapshots.taken
+    /// A mark that changes whenever a snapshot is taken or dropped.
+    pub fn snapshots_mark(&self) -> (u64, usize) {
+        (self.snapshots.taken, self.snapshots.living.iter().filter(|state| state.strong_count() > 0).count())
     }
 
-    /// Whether a snapshot from before `moment` still exists.
-    pub fn could_return_to(&self, moment: u64) -> bool {
-        self.snapshots.living.iter().filter_map(Weak::upgrade).any(|serial| serial.load(Ordering::Relaxed) <= moment)
+    /// Shows `look` the tree as it is in each snapshot that still exists.
+    pub(crate) fn in_each_snapshot(&mut self, mut look: impl FnMut(&Tree, &Handles)) {
+        for state in self.snapshots.living.iter().filter_map(Weak::upgrade) {
+            let state = &mut *lock(&state);
+            std::mem::swap(&mut self.tree.state, state);
+            look(&self.tree, &self.handles);
+            std::mem::swap(&mut self.tree.state, state);
+        }
     }
 
     /// A hash of the game's state, and of nothing else.

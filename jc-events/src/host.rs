@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::HashSet;
 use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, Key, Outcome, Result, Val, Value, World};
 use slotmap::{SlotMap, new_key_type};
 
@@ -65,8 +65,9 @@ struct Connection {
 pub(crate) struct Hosts {
     connections: SlotMap<HostId, Connection>,
     made: u64,
-    /// Those whose source is gone, and since when.
-    sourceless: HashMap<HostId, u64>,
+    /// Those whose source is gone but for a snapshot, and how the snapshots stood when that was last checked.
+    sourceless: HashSet<HostId>,
+    checked: (u64, usize),
     /// Those that hear every object, and a bit for each of their events, which spares other calls the search.
     hear_all: Vec<HostId>,
     filter: u64,
@@ -123,10 +124,10 @@ pub fn disconnect(world: &mut World, id: HostId) -> bool {
 }
 
 pub(crate) fn lose_source(world: &mut World, id: HostId) {
-    let now = world.moment();
     events(world).state.attached.remove(&id);
-    if world.could_return_to(now) {
-        events(world).hosts.sourceless.entry(id).or_insert(now);
+    let source = events(world).hosts.connections.get(id).and_then(|connection| connection.source);
+    if source.is_some_and(|source| world.could_revive(source)) {
+        events(world).hosts.sourceless.insert(id);
     } else {
         disconnect(world, id);
     }
@@ -134,12 +135,13 @@ pub(crate) fn lose_source(world: &mut World, id: HostId) {
 
 /// Ends the host's subscriptions whose source no snapshot can bring back.
 pub fn forget_dead_sources(world: &mut World) {
-    let sourceless: Vec<(HostId, u64)> =
-        events(world).hosts.sourceless.iter().map(|(id, since)| (*id, *since)).collect();
-    for (id, since) in sourceless {
-        if !world.could_return_to(since) {
-            disconnect(world, id);
-        }
+    if events(world).hosts.sourceless.is_empty() {
+        return;
+    }
+    let mark = world.snapshots_mark();
+    if std::mem::replace(&mut events(world).hosts.checked, mark) != mark {
+        let sourceless: Vec<HostId> = events(world).hosts.sourceless.iter().copied().collect();
+        sourceless.into_iter().for_each(|id| lose_source(world, id));
     }
 }
 
@@ -147,7 +149,7 @@ pub fn forget_dead_sources(world: &mut World) {
 pub(crate) fn reattach(world: &mut World) {
     let crate::Events { state, hosts, .. } = events(world);
     let ended: Vec<HostId> = state.attached.keys().copied().filter(|id| !hosts.connections.contains_key(*id)).collect();
-    hosts.sourceless.retain(|id, _| !state.attached.contains_key(id));
+    hosts.sourceless.retain(|id| !state.attached.contains_key(id));
     let is_missing =
         |(id, connection): &(HostId, &Connection)| connection.source.is_some() && !state.attached.contains_key(id);
     let mut missing: Vec<(u64, HostId)> =

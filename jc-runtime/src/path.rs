@@ -98,5 +98,6 @@ pub(crate) fn split_last(
 /// The object or list that `handle` has to name.
 #[inline]
 pub(crate) fn node_of(world: &mut jc_core::World, handle: Handle, intent: Intent) -> Result<NodeId> {
-    world.resolve(handle, intent).and_then(|val| world.tree.node(val))
+    // Reading a text field in its place has made a string.
+    world.resolve(handle, intent).and_then(|val| world.tree.node(val)).inspect_err(|_| world.tidy())
 }

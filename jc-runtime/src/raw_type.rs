@@ -262,6 +262,7 @@ impl World {
 
     /// The same, to change it until the world is next used. That counts as a write.
     pub fn borrow_raw_mut(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
+        self.0.tidy();
         let accept = |tree: &Tree, val| expect_type(tree, val, type_name).map(drop);
         follow(&mut self.0, from, path, |world, from, route| world.tree.native_to_change(from, route, accept))
     }

@@ -6,6 +6,11 @@ use jc_json::JsonOptions;
 use crate::path::{follow, node_of};
 use crate::{FromValue, ToPath, World};
 
+#[inline]
+fn read(world: &mut jc_core::World, from: Handle, path: impl ToPath) -> Result<Val> {
+    follow(world, from, path, |world, from, route| world.tree.read(from, route, Intent::Look))
+}
+
 impl World {
     /// Reads a value and gives it to `then`, before anything that the read made is freed.
     #[inline]
@@ -15,14 +20,16 @@ impl World {
         path: impl ToPath,
         then: impl FnOnce(&mut jc_core::World, Val) -> Result<T>,
     ) -> Result<T> {
-        let result = self.peek(from, path).and_then(|val| then(&mut self.0, val));
+        let result = read(&mut self.0, from, path).and_then(|val| then(&mut self.0, val));
         self.0.tidy();
         result
     }
 
+    /// Reads a value that is to be borrowed. What the read makes has to last, so the next one frees it.
     #[inline]
     pub(crate) fn peek(&mut self, from: Handle, path: impl ToPath) -> Result<Val> {
-        follow(&mut self.0, from, path, |world, from, route| world.tree.read(from, route, Intent::Look))
+        self.0.tidy();
+        read(&mut self.0, from, path)
     }
 
     /// The value at `path`, as a `T`. An object, a list or a method is read as a [`Handle`], and anything as a [`Value`].
@@ -33,13 +40,12 @@ impl World {
 
     /// The string at `path`, without a copy.
     pub fn get_str(&mut self, from: Handle, path: impl ToPath) -> Result<&str> {
-        self.0.tidy();
         let val = self.peek(from, path)?;
         self.0.tree.text(val).ok_or_else(|| self.0.tree.wrong_kind("a string", val))
     }
 
     /// A handle to whatever is at `path`. One to a plain value, a field too, reads and writes that member with the empty
-    /// path; in a list, it stays with the index.
+    /// path; in a list, it stays with the index. Once its member is deleted, a new one of that name may need a new handle.
     pub fn handle(&mut self, from: Handle, path: impl ToPath) -> Result<Handle> {
         let handle = follow(&mut self.0, from, path, |world, start, route| match start.to_method() {
             Some(_) if route.steps.is_empty() => Ok(from),
@@ -138,7 +144,9 @@ impl World {
     pub fn parent(&mut self, handle: Handle) -> Result<Option<Handle>> {
         let parent = match self.0.target(handle)? {
             Target::Node(node) => self.0.tree.parent(node),
-            Target::Member(owner, _) => Some(owner).filter(|_| self.0.box_of(handle).is_none()),
+            Target::Member(owner, _) => {
+                Some(owner).filter(|_| self.0.box_of(handle).is_none() && !self.0.is_box(owner))
+            }
             Target::Method(_) => None,
         };
         Ok(parent.map(|parent| self.0.handle(parent)))

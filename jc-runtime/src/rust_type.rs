@@ -227,6 +227,7 @@ impl World {
 
     /// Borrows the native value at `path`, which has to be a `T`, to change it. That counts as a write.
     pub fn borrow_mut<T: 'static>(&mut self, from: Handle, path: impl ToPath) -> Result<&mut T> {
+        self.0.tidy();
         let address = follow(&mut self.0, from, path, |world, from, route| {
             world.tree.native_to_change(from, route, expect_type::<T>)
         })?;

@@ -107,6 +107,8 @@ impl World {
                 .tree
                 .node(game)
                 .map_err(|error| Error::new(error.kind(), format!("the game: {}", error.message())))?;
+            // What could keep it from starting comes before it is made the game.
+            world.tree.wake_parts(this)?;
             let handle = world.handle(this);
             world.write(NodeId::ROOT.into(), Route::here(&[Step::named("GAME")]), game)?;
             jc_events::start(world, &Invocation { this, args: world.top, count: 0 }).map(|()| handle)

@@ -25,7 +25,13 @@ impl Tree {
 
         let mut removed: HashMap<NodeId, Removed> = tops.iter().map(|top| (*top, Removed::default())).collect();
         for top in &tops {
-            self.tally(*top, *top, &mut removed);
+            let holds = self.tally(*top, &mut |held| {
+                if let Some(other) = removed.get_mut(&held) {
+                    other.outside_holds -= 1;
+                    removed.entry(*top).or_default().holds.push(held);
+                }
+            });
+            removed.entry(*top).or_default().outside_holds += holds;
         }
         let mut in_use: Vec<NodeId> = tops.iter().copied().filter(|top| removed[top].outside_holds > 0).collect();
         while let Some(top) = in_use.pop() {
@@ -38,23 +44,31 @@ impl Tree {
         self.state.free_nodes.len() - before
     }
 
-    fn tally(&self, node: NodeId, top: NodeId, removed: &mut HashMap<NodeId, Removed>) {
-        let mut holds = i64::from(self[node].holds);
+    /// Whether all that holds the removed `top` is in it. Each copy of a prefab with a `-ts` is such a cycle, so these
+    /// cannot wait for the host to collect them.
+    pub(super) fn only_holds_itself(&mut self, top: NodeId) -> bool {
+        if self[top].flags.has(Flags::STATIC) {
+            return false;
+        }
+        let mut own = 0;
+        let holds = self.tally(top, &mut |held| own += i64::from(held == top));
+        if 0 < own && own < holds {
+            self[top].flags.set(Flags::SELF_HELD);
+        }
+        own == holds
+    }
+
+    /// Counts the holds on `node` and its parts, and tells `holds` the outermost object of each that they hold.
+    fn tally(&self, node: NodeId, holds: &mut impl FnMut(NodeId)) -> i64 {
+        let mut count = i64::from(self[node].holds);
         for pos in self.has_slots(node).then(|| self.positions(node)).into_iter().flatten() {
             let val = self.raw(Loc { node, pos });
             if val.tag() == Tag::CHILD {
-                holds -= i64::from(self[val.as_node()].holds > 0);
-                self.tally(val.as_node(), top, removed);
-            } else if matches!(val.tag(), Tag::STRONG | Tag::STRONG_MEMBER)
-                && let Some(held) = self.outwards(val.as_node()).last().filter(|held| removed.contains_key(held))
-            {
-                removed.entry(held).or_default().outside_holds -= 1;
-                removed.entry(top).or_default().holds.push(held);
+                count += self.tally(val.as_node(), holds) - i64::from(self[val.as_node()].holds > 0);
+            } else if matches!(val.tag(), Tag::STRONG | Tag::STRONG_MEMBER) {
+                self.outwards(val.as_node()).last().into_iter().for_each(&mut *holds);
             }
         }
-        if let Some(annex) = self.annex(node) {
-            self.tally(annex, top, removed);
-        }
-        removed.entry(top).or_default().outside_holds += holds;
+        count + self.annex(node).map_or(0, |annex| self.tally(annex, holds))
     }
 }

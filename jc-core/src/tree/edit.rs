@@ -169,6 +169,9 @@ impl Tree {
 
     /// Detaches `node` from its parent without stopping it. It is removed when the entry ends, unless it is kept.
     pub fn take(&mut self, node: NodeId) -> Result<()> {
+        if node == NodeId::ROOT {
+            return Err(Error::new(ErrorKind::Invalid, "`ROOT` cannot be taken"));
+        }
         let stays = self[node].flags.has(Flags::DOOMED.or(Flags::REMOVED));
         let Some(loc) = self.loc_of(node).filter(|_| !stays) else { return Ok(()) };
         self.guard(loc)?;

@@ -65,13 +65,25 @@ impl Tree {
         // The collector frees the members of a cycle one after another, while they still hold each other.
         while self.exists(node) {
             self[node].holds -= 1;
-            if self[node].holds > 0 || !self[node].flags.has(Flags::REMOVED) {
+            if !self[node].flags.has(Flags::REMOVED) {
                 return;
+            }
+            if self[node].holds > 0 {
+                return self.suspect(node);
             }
             match self.parent(node) {
                 Some(parent) => node = parent,
                 None => return self.state.garbage.push(Val::object(node)),
             }
+        }
+    }
+
+    /// The removed `node` has lost a holder, and those that are left may all be in the same object.
+    fn suspect(&mut self, node: NodeId) {
+        let top = self.outwards(node).last().unwrap_or(node);
+        if self[top].flags.has(Flags::SELF_HELD) {
+            self[top].flags.clear(Flags::SELF_HELD);
+            self.state.garbage.push(Val::object(top));
         }
     }
 
@@ -112,8 +124,10 @@ impl Tree {
     pub(crate) fn free_garbage(&mut self) {
         while let Some(val) = self.state.garbage.pop() {
             match val.to_node() {
-                Some(node) if self.exists(node) && self[node].holds == 0 && self.parent(node).is_none() => {
-                    self.free_node(node)
+                Some(node) if self.exists(node) && self.parent(node).is_none() => {
+                    if self[node].holds == 0 || self.only_holds_itself(node) {
+                        self.free_node(node);
+                    }
                 }
                 Some(_) => {}
                 None => self.free_if_unheld(val),

@@ -38,7 +38,7 @@ impl Tree {
     }
 
     /// Gives a node to each part that has something to do. This may fail, so it comes before any mark.
-    fn wake_parts(&mut self, node: NodeId) -> Result<()> {
+    pub fn wake_parts(&mut self, node: NodeId) -> Result<()> {
         let is_lively = self.defs.survey(self[node].def)?.has(DefFlags::LIVELY);
         if !is_lively && !self.has_slots(node) {
             return Ok(());

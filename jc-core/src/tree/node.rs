@@ -88,6 +88,9 @@ impl Flags {
     /// It has a scope.
     pub const SCOPED: Self = Self(1 << 22);
 
+    /// It has been removed, and has a strong reference to itself or to a part, so its holds never come to zero.
+    pub(crate) const SELF_HELD: Self = Self(1 << 23);
+
     /// The top byte is not flags. It is at least the levels of objects that the game has stored under this one.
     const HEIGHT_SHIFT: u32 = 24;
 

@@ -114,6 +114,19 @@ impl Tree {
         self.exists(origin.made) || self.defs.places.outwards(origin.path).any(is_moved)
     }
 
+    /// False only if the world lacks the object, or has removed it. It makes no nodes.
+    pub(crate) fn may_be_alive(&self, origin: Origin) -> bool {
+        let moved = |path| self.state.moved.get(&Origin { path, ..origin }).copied();
+        self.is_alive(self.defs.places.outwards(origin.path).find_map(moved).unwrap_or(origin.made))
+    }
+
+    /// Whether `node` lacks a member whose name no file has, and which so may be one of endlessly many.
+    pub(crate) fn has_lost(&self, node: NodeId, step: Step) -> bool {
+        !self.def_flags(node).has(DefFlags::LIST.or(DefFlags::FOLDER).or(DefFlags::HAS_BASES))
+            && self.own_slot(node, step).is_none()
+            && self.defs.name(step.key).is_none()
+    }
+
     /// The node of the object or list that the files put at `place`, removed or not.
     pub(super) fn original(&mut self, place: PlaceId) -> Result<NodeId> {
         if let Some(node) = self.place_nodes.get(&place).filter(|node| self.exists(**node)) {

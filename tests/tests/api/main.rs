@@ -1,0 +1,52 @@
+//! What a Rust host can do with a world, and what the documentation promises it.
+
+mod calls;
+mod connections;
+mod editing;
+mod extending;
+mod files;
+mod handles;
+mod memory;
+mod natives;
+mod raw_types;
+mod reading;
+mod time;
+mod world;
+
+use std::fmt::Debug;
+
+use jc_runtime::{ErrorKind, Handle, JsonOptions, Result, Value, World};
+
+/// A world in which `main` has been started as the game.
+fn game(main: &str) -> (World, Handle) {
+    game_with(main, |_| Ok(()))
+}
+
+/// The same, after `prepare` has registered what the game needs.
+fn game_with(main: &str, prepare: impl FnOnce(&mut World) -> Result<()>) -> (World, Handle) {
+    let mut world = World::new();
+    prepare(&mut world).unwrap();
+    let game = jc_tests::start(&mut world, main);
+    assert_eq!(world.take_messages(), []);
+    (world, game)
+}
+
+#[track_caller]
+fn failure<T: Debug>(result: Result<T>) -> ErrorKind {
+    result.unwrap_err().kind()
+}
+
+#[track_caller]
+fn at(world: &mut World, from: Handle, path: &str) -> Handle {
+    world.handle(from, path).unwrap()
+}
+
+#[track_caller]
+fn json(world: &mut World, from: Handle, path: &str) -> String {
+    world.to_json(from, path, JsonOptions::default()).unwrap()
+}
+
+/// A new object with one member, `n`.
+fn object(n: i32) -> Value {
+    Value::Object(vec![("n".into(), n.into())])
+}
