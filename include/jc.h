@@ -417,11 +417,8 @@ const char *jc_error_text(const jc_world *world);
 // `jc_take_messages`. It replaces an earlier sink.
 jc_status jc_on_log(jc_world *world, jc_log_sink sink, void *user, jc_destructor destructor);
 
-// Has `sink` called with each line that a script prints. Without one, the lines are dropped. It replaces an earlier sink.
-jc_status jc_on_print(jc_world *world,
-                      jc_print_sink sink,
-                      void *user,
-                      jc_destructor destructor);
+// Has `sink` called with each line that a script prints. It replaces an earlier sink. With none, lines are dropped.
+jc_status jc_on_print(jc_world *world, jc_print_sink sink, void *user, jc_destructor destructor);
 
 // The errors and warnings reported since the last call, while there was no log sink. The first 1024 are kept.
 // The array is valid until the next `jc_take_messages`.

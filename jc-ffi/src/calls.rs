@@ -3,7 +3,9 @@
 //! Every call is also an event, so the name at the end of the path need not be a member. It is an error if the rest of
 //! the path leads to no object, or if the name is a member that is not a method.
 
-use crate::export::Shelf;
+use jc_runtime::FromValue;
+
+use crate::export::{Flat, Shelf};
 use crate::gate::{enter, jc_world};
 use crate::path::jc_path;
 use crate::status::jc_status;
@@ -25,7 +27,7 @@ pub unsafe extern "C" fn jc_call(
     enter(world, |world, gate| {
         let result = world.call(from.into(), path.get()?, gate.importer.arguments(args, count)?)?;
         if !out.is_null() {
-            out.write(gate.shelves.value(Shelf::Call, result));
+            gate.shelves.write(Shelf::Call, Flat::from_value(result)?, out);
         }
         Ok(())
     })

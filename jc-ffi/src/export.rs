@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_char;
 
-use jc_runtime::{NativeValue, Value};
+use jc_runtime::{FromValue, NativeValue, Result, Value};
 
 use crate::value::*;
 
@@ -18,7 +18,7 @@ pub(crate) struct Keep {
 
 /// `value`, if it points at nothing.
 #[inline(always)]
-pub(crate) fn plain(value: &Value) -> Option<jc_value> {
+fn plain(value: &Value) -> Option<jc_value> {
     let (kind, payload) = match *value {
         Value::Null => (JC_NULL, jc_payload { integer: 0 }),
         Value::Bool(boolean) => (JC_BOOL, jc_payload { boolean }),
@@ -30,6 +30,41 @@ pub(crate) fn plain(value: &Value) -> Option<jc_value> {
         _ => return None,
     };
     Some(jc_value { kind, r#as: payload })
+}
+
+/// A value on its way to the host, as fields that each fit a register.
+///
+/// An enum or a union is written in parts and then moved whole, which stalls the processor for as long as a read takes.
+pub(crate) struct Flat {
+    kind: jc_kind,
+    /// The first eight bytes of the payload.
+    low: i64,
+    z: f32,
+    /// The value, if it points at something.
+    owned: Option<Box<Value>>,
+}
+
+impl FromValue for Flat {
+    #[inline(always)]
+    fn from_value(value: Value) -> Result<Self> {
+        let pair = |x: f32, y: f32| {
+            let ([a, b, c, d], [e, f, g, h]) = (x.to_ne_bytes(), y.to_ne_bytes());
+            i64::from_ne_bytes([a, b, c, d, e, f, g, h])
+        };
+        let (kind, low, z) = match value {
+            Value::Null => (JC_NULL, 0, 0.0),
+            Value::Bool(boolean) => (JC_BOOL, i64::from_ne_bytes([boolean.into(), 0, 0, 0, 0, 0, 0, 0]), 0.0),
+            Value::Int(integer) => (JC_INT, integer, 0.0),
+            Value::Float(number) => (JC_FLOAT, number.to_bits() as i64, 0.0),
+            Value::V2(v) => (JC_V2, pair(v.x, v.y), 0.0),
+            Value::V3(v) => (JC_V3, pair(v.x, v.y), v.z),
+            Value::Handle(handle) => (JC_HANDLE, handle.to_bits() as i64, 0.0),
+            _ => return Ok(Self { kind: JC_NULL, low: 0, z: 0.0, owned: Some(Box::new(value)) }),
+        };
+        // It owns nothing, and this spares the hot path a call of the drop glue.
+        std::mem::forget(value);
+        Ok(Self { kind, low, z, owned: None })
+    }
 }
 
 impl Keep {
@@ -91,7 +126,7 @@ impl Keep {
     }
 }
 
-/// The functions that return pointers. Each has a shelf, so that a host can walk one's result while it calls the others.
+/// The functions that return pointers. Each has a shelf, so that a host can walk one's result and call the others.
 #[derive(Clone, Copy)]
 pub(crate) enum Shelf {
     Get,
@@ -125,15 +160,16 @@ impl Shelves {
         result
     }
 
+    /// Writes `value` to `out`, and keeps what it points at.
     #[inline(always)]
-    pub fn value(&self, shelf: Shelf, value: Value) -> jc_value {
-        match plain(&value) {
-            Some(plain) => {
-                // It owns nothing, and this spares the hot path a call of the drop glue.
-                std::mem::forget(value);
-                plain
+    pub unsafe fn write(&self, shelf: Shelf, Flat { kind, low, z, owned }: Flat, out: *mut jc_value) {
+        match owned {
+            Some(value) => out.write(self.owned(shelf, *value)),
+            None => {
+                (*out).kind = kind;
+                (*out).r#as.integer = low;
+                (*out).r#as.v3.z = z;
             }
-            None => self.owned(shelf, value),
         }
     }
 

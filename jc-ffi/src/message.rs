@@ -167,7 +167,7 @@ pub unsafe extern "C" fn jc_on_log(
     })
 }
 
-/// Has `sink` called with each line that a script prints. Without one, the lines are dropped. It replaces an earlier sink.
+/// Has `sink` called with each line that a script prints. It replaces an earlier sink. With none, lines are dropped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_on_print(
     world: *mut jc_world,

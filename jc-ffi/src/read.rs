@@ -11,7 +11,7 @@ use jc_runtime::{JsonOptions, Value};
 use crate::export::{Keep, Shelf};
 use crate::gate::{enter, jc_world};
 use crate::path::jc_path;
-use crate::pointer::{output, output_array};
+use crate::pointer::{check_array, output, output_array};
 use crate::status::{invalid, jc_status};
 use crate::value::{jc_handle, jc_kind, jc_str, jc_value, kind_number};
 
@@ -32,7 +32,9 @@ pub struct jc_field_info {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_get(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut jc_value) -> jc_status {
     enter(world, |world, gate| {
-        output(out, || world.get(from.into(), path.get()?).map(|value| gate.shelves.value(Shelf::Get, value)))
+        check_array(out, 1, "out")?;
+        gate.shelves.write(Shelf::Get, world.get(from.into(), path.get()?)?, out);
+        Ok(())
     })
 }
 

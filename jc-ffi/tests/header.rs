@@ -51,10 +51,15 @@ fn without_tags(line: &str) -> String {
 fn topic(modules: &[&str]) -> String {
     let paths: Vec<PathBuf> = modules.iter().map(|module| in_crate(&format!("src/{module}.rs"))).collect();
     let source = fs::read_to_string(&paths[0]).unwrap();
-    let mut config = Config::default();
-    config.language = Language::C;
-    config.documentation_style = DocumentationStyle::C99;
-    (config.no_includes, config.usize_is_size_t, config.line_length, config.tab_width) = (true, true, 120, 4);
+    let mut config = Config {
+        language: Language::C,
+        documentation_style: DocumentationStyle::C99,
+        no_includes: true,
+        usize_is_size_t: true,
+        line_length: 120,
+        tab_width: 4,
+        ..Config::default()
+    };
     // A type that only later topics use would be left out.
     config.export.include = source
         .lines()
