@@ -31,345 +31,96 @@ pub(crate) enum CallKind {
 /// `to` is where the result goes and `goal` a position in the method. A `K` variant has a number in place of `b`:
 /// `k`, which if `is_int` is also `int`. A `Skip` variant jumps unless its condition holds.
 #[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
 pub(crate) enum Op {
-    Move {
-        to: Reg,
-        from: Reg,
-    },
-    Constant {
-        to: Reg,
-        index: u32,
-    },
+    Move { to: Reg, from: Reg },
+    Constant { to: Reg, index: u32 },
 
-    Read {
-        to: Reg,
-        from: Reg,
-        steps: Steps,
-    },
-    Write {
-        into: Reg,
-        value: Reg,
-        steps: Steps,
-    },
+    Read { to: Reg, from: Reg, steps: Steps },
+    Write { into: Reg, value: Reg, steps: Steps },
     // The same for `self`, once its shape is known.
-    ReadSlot {
-        to: Reg,
-        slot: u32,
-    },
-    ReadX {
-        to: Reg,
-        slot: u32,
-        step: u32,
-    },
-    ReadY {
-        to: Reg,
-        slot: u32,
-        step: u32,
-    },
-    ReadUnder {
-        to: Reg,
-        slot: u32,
-        steps: Steps,
-    },
-    WriteSlot {
-        value: Reg,
-        slot: u32,
-    },
-    WriteX {
-        value: Reg,
-        slot: u32,
-        step: u32,
-    },
-    WriteY {
-        value: Reg,
-        slot: u32,
-        step: u32,
-    },
+    ReadSlot { to: Reg, slot: u32 },
+    ReadX { to: Reg, slot: u32, step: u32 },
+    ReadY { to: Reg, slot: u32, step: u32 },
+    ReadUnder { to: Reg, slot: u32, steps: Steps },
+    WriteSlot { value: Reg, slot: u32 },
+    WriteX { value: Reg, slot: u32, step: u32 },
+    WriteY { value: Reg, slot: u32, step: u32 },
 
-    Add {
-        to: Reg,
-        a: Reg,
-        b: Reg,
-    },
-    Sub {
-        to: Reg,
-        a: Reg,
-        b: Reg,
-    },
-    Mul {
-        to: Reg,
-        a: Reg,
-        b: Reg,
-    },
-    Div {
-        to: Reg,
-        a: Reg,
-        b: Reg,
-    },
-    AddK {
-        to: Reg,
-        a: Reg,
-        is_int: bool,
-        int: i16,
-        k: f64,
-    },
-    SubK {
-        to: Reg,
-        a: Reg,
-        is_int: bool,
-        int: i16,
-        k: f64,
-    },
-    MulK {
-        to: Reg,
-        a: Reg,
-        is_int: bool,
-        int: i16,
-        k: f64,
-    },
+    Add { to: Reg, a: Reg, b: Reg },
+    Sub { to: Reg, a: Reg, b: Reg },
+    Mul { to: Reg, a: Reg, b: Reg },
+    Div { to: Reg, a: Reg, b: Reg },
+    AddK { to: Reg, a: Reg, is_int: bool, int: i16, k: f64 },
+    SubK { to: Reg, a: Reg, is_int: bool, int: i16, k: f64 },
+    MulK { to: Reg, a: Reg, is_int: bool, int: i16, k: f64 },
     /// Any other word that needs nothing but its inputs.
-    Pure {
-        to: Reg,
-        word: u8,
-        inputs: [Reg; 3],
-    },
+    Pure { to: Reg, word: u8, inputs: [Reg; 3] },
 
-    Not {
-        to: Reg,
-        a: Reg,
-    },
-    And {
-        to: Reg,
-        a: Reg,
-        b: Reg,
-    },
-    Or {
-        to: Reg,
-        a: Reg,
-        b: Reg,
-    },
-    Equal {
-        to: Reg,
-        a: Reg,
-        b: Reg,
-        is: bool,
-    },
-    Less {
-        to: Reg,
-        a: Reg,
-        b: Reg,
-    },
-    AtMost {
-        to: Reg,
-        a: Reg,
-        b: Reg,
-    },
-    LessK {
-        to: Reg,
-        a: Reg,
-        k: f64,
-    },
-    AtMostK {
-        to: Reg,
-        a: Reg,
-        k: f64,
-    },
-    MoreK {
-        to: Reg,
-        a: Reg,
-        k: f64,
-    },
-    AtLeastK {
-        to: Reg,
-        a: Reg,
-        k: f64,
-    },
+    Not { to: Reg, a: Reg },
+    And { to: Reg, a: Reg, b: Reg },
+    Or { to: Reg, a: Reg, b: Reg },
+    Equal { to: Reg, a: Reg, b: Reg, is: bool },
+    Less { to: Reg, a: Reg, b: Reg },
+    AtMost { to: Reg, a: Reg, b: Reg },
+    LessK { to: Reg, a: Reg, k: f64 },
+    AtMostK { to: Reg, a: Reg, k: f64 },
+    MoreK { to: Reg, a: Reg, k: f64 },
+    AtLeastK { to: Reg, a: Reg, k: f64 },
 
-    Jump {
-        goal: u32,
-    },
+    Jump { goal: u32 },
     /// A jump backwards, which pays for the loop.
-    Loop {
-        goal: u32,
-        cost: u32,
-    },
-    Skip {
-        a: Reg,
-        is: bool,
-        goal: u32,
-    },
-    SkipAnd {
-        a: Reg,
-        b: Reg,
-        goal: u32,
-    },
-    SkipOr {
-        a: Reg,
-        b: Reg,
-        goal: u32,
-    },
-    SkipEqual {
-        a: Reg,
-        b: Reg,
-        is: bool,
-        goal: u32,
-    },
-    SkipLess {
-        a: Reg,
-        b: Reg,
-        goal: u32,
-    },
-    SkipAtMost {
-        a: Reg,
-        b: Reg,
-        goal: u32,
-    },
-    SkipLessK {
-        a: Reg,
-        k: f64,
-        goal: u32,
-    },
-    SkipAtMostK {
-        a: Reg,
-        k: f64,
-        goal: u32,
-    },
-    SkipMoreK {
-        a: Reg,
-        k: f64,
-        goal: u32,
-    },
-    SkipAtLeastK {
-        a: Reg,
-        k: f64,
-        goal: u32,
-    },
+    Loop { goal: u32, cost: u32 },
+    Skip { a: Reg, is: bool, goal: u32 },
+    SkipAnd { a: Reg, b: Reg, goal: u32 },
+    SkipOr { a: Reg, b: Reg, goal: u32 },
+    SkipEqual { a: Reg, b: Reg, is: bool, goal: u32 },
+    SkipLess { a: Reg, b: Reg, goal: u32 },
+    SkipAtMost { a: Reg, b: Reg, goal: u32 },
+    SkipLessK { a: Reg, k: f64, goal: u32 },
+    SkipAtMostK { a: Reg, k: f64, goal: u32 },
+    SkipMoreK { a: Reg, k: f64, goal: u32 },
+    SkipAtLeastK { a: Reg, k: f64, goal: u32 },
     /// The next number of a `times`, whose count so far is in `state` and whose limit follows that.
-    NextTime {
-        to: Reg,
-        state: Reg,
-        goal: u32,
-    },
-    Return {
-        value: Reg,
-    },
+    NextTime { to: Reg, state: Reg, goal: u32 },
+    Return { value: Reg },
     ReturnNull,
 
     // The rest need the whole world, so the fast loop leaves them to `slow`.
-    BeginTimes {
-        state: Reg,
-        count: Reg,
-    },
-    BeginEach {
-        state: Reg,
-        of: Reg,
-    },
-    NextEach {
-        to: Reg,
-        state: Reg,
-        goal: u32,
-    },
-    EndEach {
-        state: Reg,
-    },
+    BeginTimes { state: Reg, count: Reg },
+    BeginEach { state: Reg, of: Reg },
+    NextEach { to: Reg, state: Reg, goal: u32 },
+    EndEach { state: Reg },
     /// A `sort` keeps its list in `state`, and the keys so far after that.
-    BeginSort {
-        state: Reg,
-        list: Reg,
-    },
-    NextToSort {
-        to: Reg,
-        state: Reg,
-        goal: u32,
-    },
-    AddSortKey {
-        state: Reg,
-        key: Reg,
-    },
-    EndSort {
-        state: Reg,
-    },
+    BeginSort { state: Reg, list: Reg },
+    NextToSort { to: Reg, state: Reg, goal: u32 },
+    AddSortKey { state: Reg, key: Reg },
+    EndSort { state: Reg },
 
     /// Moves the locals into a pack, so that blocks which run apart from the method can share them.
     ShareLocals,
-    ReadShared {
-        to: Reg,
-        local: Reg,
-    },
-    WriteShared {
-        local: Reg,
-        value: Reg,
-        only_plain: bool,
-    },
+    ReadShared { to: Reg, local: Reg },
+    WriteShared { local: Reg, value: Reg, only_plain: bool },
     BeginDeferring,
-    Defer {
-        block: u32,
-    },
+    Defer { block: u32 },
 
-    Literal {
-        to: Reg,
-        index: u32,
-    },
-    Start {
-        to: Reg,
-        start: Start,
-    },
+    Literal { to: Reg, index: u32 },
+    Start { to: Reg, start: Start },
     /// A path with locals in it. Their values are in the registers from `names` on.
-    ReadNamed {
-        to: Reg,
-        from: Reg,
-        names: Reg,
-        steps: Steps,
-    },
-    WriteNamed {
-        into: Reg,
-        value: Reg,
-        names: Reg,
-        steps: Steps,
-    },
+    ReadNamed { to: Reg, from: Reg, names: Reg, steps: Steps },
+    WriteNamed { into: Reg, value: Reg, names: Reg, steps: Steps },
     /// The result goes where the arguments began. If `name` is a hole, the name is in the register after `target`.
-    Call {
-        kind: CallKind,
-        target: Reg,
-        args: Reg,
-        count: u16,
-        name: u32,
-    },
-    Super {
-        kind: CallKind,
-        args: Reg,
-        count: u16,
-    },
-    Word {
-        word: u8,
-        args: Reg,
-        count: u16,
-    },
-    HostWord {
-        word: u32,
-        args: Reg,
-    },
+    Call { kind: CallKind, target: Reg, args: Reg, count: u16, name: u32 },
+    Super { kind: CallKind, args: Reg, count: u16 },
+    Word { word: u8, args: Reg, count: u16 },
+    HostWord { word: u32, args: Reg },
 
     /// These wait, with the registers below `live` kept. The value that was waited for goes to `live`.
-    Sleep {
-        seconds: Reg,
-        live: Reg,
-    },
-    Await {
-        live: Reg,
-    },
+    Sleep { seconds: Reg, live: Reg },
+    Await { live: Reg },
     /// The `count` instructions that follow are jumps to the blocks.
-    Fork {
-        how: Join,
-        count: u32,
-        live: Reg,
-    },
-    Job {
-        to: Reg,
-        seconds: Reg,
-        repeats: bool,
-        block: u32,
-    },
+    Fork { how: Join, count: u32, live: Reg },
+    Job { to: Reg, seconds: Reg, repeats: bool, block: u32 },
 }
 
 const _: () = assert!(size_of::<Op>() == 16);
