@@ -34,7 +34,7 @@ reusing_clone! {
     pub struct State {
         timers: SlotMap<timer::TimerId, timer::Timer>,
         timer_of: HashMap<NodeId, timer::TimerId>,
-        /// In the order started. The first is the main timer.
+        /// In the order started. The first is the main timer. One that is removed stays until the next frame.
         started: Vec<timer::TimerId>,
         routines: SlotMap<RoutineId, routine::Routine>,
         /// Counts the waits and jobs made, to order those that are due together.
@@ -89,7 +89,7 @@ impl Layer for Scheduler {
 
     fn hash(&self, hasher: &mut Hasher<'_>) {
         hasher.add(self.state.last_job as u64);
-        self.state.started.iter().for_each(|timer| self.state.timers[*timer].hash(hasher));
+        self.state.started.iter().filter_map(|id| self.state.timers.get(*id)).for_each(|timer| timer.hash(hasher));
         routine::hash_all(&self.state, hasher);
         self.state.posted.iter().for_each(|posted| posted.hash(hasher));
     }

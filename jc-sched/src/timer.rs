@@ -81,10 +81,9 @@ pub(crate) fn begin(world: &mut World, node: NodeId) {
 
 /// The timer has been stopped, so all that waits on it ends.
 pub(crate) fn remove(world: &mut World, id: TimerId) {
-    let State { timers, timer_of, started, .. } = state(world);
+    let State { timers, timer_of, .. } = state(world);
     let Some(mut timer) = timers.remove(id) else { return };
     timer_of.remove(&timer.node);
-    started.iter().rposition(|other| *other == id).map(|position| started.remove(position));
     let mut alarms = Vec::new();
     timer.wheel.retain(|alarm| {
         alarms.push(*alarm);
@@ -158,6 +157,7 @@ fn join_parent(world: &mut World, id: TimerId) {
 /// Gives `time` to the main timer, and through it to all.
 pub(crate) fn advance_main(world: &mut World, time: Units) {
     let State { timers, started, .. } = state(world);
+    started.retain(|id| timers.contains_key(*id));
     let (main, count) = (started[0], started.len());
     timers.values_mut().for_each(|timer| timer.children.clear());
     for pass in [find_parent, join_parent] {

@@ -148,6 +148,22 @@ fn copies_that_double() {
 }
 
 #[test]
+fn checking_copies_that_double_costs_only_what_is_written() {
+    for marker in ["sorted", "mixin"] {
+        let base = r#"{"_INCL__b":"=p -l FILE/#"}"#;
+        let main = series(r#"{"f":["=fn"]}"#, &format!(r#"{{"=":"{marker}","a":{base},"b":{base}}}"#), 22);
+        assert_eq!(mounted(world_with(|limits| limits.memory_bytes = 8 << 20), &main).check(), 0);
+    }
+}
+
+#[test]
+fn removing_many_items_from_a_long_list() {
+    let numbers = |first| (first..40_000).map(|number: u32| format!(",{number}")).collect::<String>();
+    let main = format!(r#"["=then", [0{}], ["=remove"{}]]"#, numbers(1), numbers(2));
+    assert_eq!(dump(&mut mounted(World::new(), &main), "").unwrap(), "[0,1]");
+}
+
+#[test]
 fn copies_that_double_and_depend_on_their_place() {
     let main = series(r#"{"n":1,"c":"=p -tc n"}"#, r#"{"a":"=p -l FILE/#","b":"=p -l FILE/#"}"#, 40);
     let mut world = mounted(world_with(|limits| limits.memory_bytes = 8 << 20), &main);

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::{Anchor, DefFlags, DefId, LinkId, Mode, Spot};
+use super::{Anchor, DefFlags, DefId, LinkId, Mode, PlaceId, Site, Spot};
 use crate::key::known;
 use crate::{Defs, Error, ErrorKind, Key, Location, MethodId, NodeId, Step, Tag, Val, World};
 
@@ -18,6 +18,10 @@ pub struct Findings {
     /// The objects written in methods.
     pub literals: Vec<Val>,
     methods: Vec<MethodId>,
+    /// The recipes, each with its depth, that are sound in any place. Copies of copies double at each level.
+    sound: HashSet<(Box<[Site]>, u32)>,
+    /// How many things have been met that may be sound in one place and faulty in another.
+    doubts: usize,
 }
 
 /// What is around a definition that is being checked.
@@ -86,7 +90,7 @@ impl World {
 
 impl Defs {
     fn check_member(&mut self, def: DefId, slot: u32, around: Around, findings: &mut Findings) {
-        let val = match self.member(def, slot) {
+        let val = match self.member(def, slot).inspect_err(|_| findings.doubts += 1) {
             Ok(val) => val,
             Err(error) if around.loose && error.is_excused_in_mixin() => return,
             Err(error) => return findings.errors.push(error),
@@ -101,8 +105,18 @@ impl Defs {
         }
     }
 
-    fn check_def(&mut self, mut def: DefId, mut around: Around, findings: &mut Findings) {
-        let Some(place) = self.resolved(def).map(|resolved| resolved.place) else { return };
+    fn check_def(&mut self, def: DefId, around: Around, findings: &mut Findings) {
+        let Some(resolved) = self.resolved(def) else { return };
+        let (recipe, doubts) = ((self.recipe(def, resolved), resolved.depth), findings.doubts);
+        if !findings.sound.contains(&recipe) {
+            self.check_inside(def, resolved.place, around, findings);
+            if findings.doubts == doubts {
+                findings.sound.insert(recipe);
+            }
+        }
+    }
+
+    fn check_inside(&mut self, mut def: DefId, place: PlaceId, mut around: Around, findings: &mut Findings) {
         let flags = self.store[def].flags;
         let ready = match flags.has(DefFlags::MIXIN) {
             true => self.unmixed(def).map(|unmixed| (def, around.loose) = (unmixed.as_def(), true)),
@@ -124,10 +138,12 @@ impl Defs {
         for slot in 0..self.store.len(def) {
             self.check_member(def, slot, around, findings);
         }
+        findings.doubts += usize::from(self.store[def].flags.has(DefFlags::PLACED));
     }
 
     /// Returns whether the link leads somewhere.
     fn check_link(&mut self, id: LinkId, holder: DefId, around: Around, findings: &mut Findings) -> bool {
+        findings.doubts += 1;
         self.check_for_t(id, around);
         let link = &self.links[id.0 as usize];
         // Where a copy of a prefab will be placed is not known.

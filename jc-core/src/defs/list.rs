@@ -116,15 +116,16 @@ impl Defs {
     }
 
     fn without(&mut self, items: Items, form: &FormUse, layer: Layer, at: &At) -> Result<Items, Halt> {
-        let mut unwanted = Vec::new();
+        let mut unwanted: HashMap<u64, Vec<Val>> = HashMap::new();
         for site in form.items() {
             let item = self.item(site, layer);
-            unwanted.push(self.preview(&[item], at)?.0);
+            let (val, _) = self.preview(&[item], at)?;
+            unwanted.entry(self.rough_content(val)).or_default().push(val);
         }
         let mut kept = Items::new();
         'items: for item in items {
             let (val, _) = self.preview(&item, at)?;
-            for other in &unwanted {
+            for other in unwanted.get(&self.rough_content(val)).into_iter().flatten() {
                 if self.same_content(val, *other)? {
                     continue 'items;
                 }
@@ -132,6 +133,17 @@ impl Defs {
             kept.push(item);
         }
         Ok(kept)
+    }
+
+    /// A number that values of equal content share, so that long lists need not compare every pair.
+    fn rough_content(&self, val: Val) -> u64 {
+        match (val.tag(), val.to_number()) {
+            // Adding zero turns negative zero into zero.
+            (_, Some(number)) => (number + 0.0).to_bits(),
+            (Tag::TEXT, _) => Key::new(self.store.text(val)).to_bits(),
+            (Tag::LAZY, _) => self.store.len(val.as_def()).into(),
+            _ => 0,
+        }
     }
 
     fn same_content(&mut self, a: Val, b: Val) -> Result<bool> {

@@ -2,7 +2,7 @@
 //!
 //! This is what lets a spawn cost the same whatever the size of its prefab.
 
-use super::{DefFlags, DefId, Defs, Site};
+use super::{DefFlags, DefId, Defs, Resolved, Site};
 use crate::key::known;
 use crate::{Result, Tag};
 
@@ -29,14 +29,18 @@ impl Defs {
         Ok(def.flags)
     }
 
+    /// What `def` is made from, apart from its place.
+    pub(super) fn recipe(&self, def: DefId, resolved: &Resolved) -> Box<[Site]> {
+        let marks = self.store[def].flags.only(DefFlags::LIST.or(DefFlags::MIXIN)) != DefFlags::NONE;
+        let ends = resolved.ends.iter().map(|end| Site(*end));
+        resolved.layers.iter().map(|layer| layer.site).chain(ends).chain([Site(marks.into())]).collect()
+    }
+
     fn survey_now(&mut self, def: DefId) {
         let Some(resolved) = self.resolved(def) else { return };
         // The same layers come to the same in any place that has room, unless something in them has `t`. That makes
         // copies of copies, which double at each level, cost only as much as is written.
-        let marks = self.store[def].flags.only(DefFlags::LIST.or(DefFlags::MIXIN)) != DefFlags::NONE;
-        let ends = resolved.ends.iter().map(|end| Site(*end));
-        let layers: Box<[Site]> =
-            resolved.layers.iter().map(|layer| layer.site).chain(ends).chain([Site(marks.into())]).collect();
+        let layers = self.recipe(def, resolved);
         let room = self.limits.nesting + 1 - resolved.depth;
         let known = self.surveys.get(&layers).copied().filter(|known| u32::from(known.height) <= room);
         let survey = known.unwrap_or_else(|| self.count(def));
