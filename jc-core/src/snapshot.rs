@@ -1,3 +1,4 @@
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::handles::Handles;
@@ -13,6 +14,12 @@ pub struct Snapshot {
     /// The world's number and its tree, which that world can still look into. `None` until it is taken.
     taken: Option<(u32, Arc<Mutex<State>>)>,
     layers: [Option<Saved>; SLOTS],
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot").field("is_taken", &self.taken.is_some()).finish_non_exhaustive()
+    }
 }
 
 /// Which snapshots there still are. A handle to a dead object is kept for as long as one of them could revive it.

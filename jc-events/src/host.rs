@@ -167,6 +167,8 @@ pub(crate) fn reattach(world: &mut World) {
 pub(crate) fn tell(world: &mut World, id: HostId, call: &Invocation) {
     match events(world).hosts.connections.get(id).map(|connection| (connection.hearing.clone(), connection.event)) {
         Some((Hearing::Call(callback), _)) => {
+            // The game does not pay for being listened to, or a listener could change where a budget runs out.
+            world.run.steps += 1;
             world.nested(None, |world| match callback(world, call) {
                 Ok(()) => Outcome::Done(Val::NULL),
                 Err(error) => world.fail(error),

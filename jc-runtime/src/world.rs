@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
+use std::fmt;
 
 use jc_core::{
     Error, ErrorKind, Handle, Hasher, Intent, Invocation, Layer, Limits, NodeId, Result, Route, Snapshot, Step,
@@ -55,6 +56,15 @@ impl Layer for HostData {
     }
 
     fn hash(&self, _: &mut Hasher<'_>) {}
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("memory", &self.memory())
+            .field("errors", &self.error_count())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Default for World {

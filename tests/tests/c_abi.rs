@@ -91,11 +91,7 @@ fn the_c_tests_call_every_function() {
 
 #[test]
 fn the_header_is_valid_cpp() {
-    let mut compiler = compiler("CXX", "c++");
-    if Command::new(compiler.get_program()).arg("--version").output().is_err() {
-        return eprintln!("skipped: there is no C++ compiler");
-    }
-    succeed(compiler.args(["-std=c++17", "-fsyntax-only", "-xc++", "include/jc.h"]));
+    succeed(compiler("CXX", "c++").args(["-std=c++17", "-fsyntax-only", "-xc++", "include/jc.h"]));
 }
 
 #[test]

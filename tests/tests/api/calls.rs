@@ -161,3 +161,18 @@ fn what_concerns_the_whole_world_is_refused_inside_a_callback() {
         .unwrap();
     assert_eq!(*world.data::<Vec<Result<(), ErrorKind>>>().unwrap(), [Err(ErrorKind::Busy); 15]);
 }
+
+#[test]
+fn a_listening_host_does_not_change_where_a_budget_runs_out() {
+    let turns = |listeners: usize| {
+        let mut options = Options::default();
+        options.limits.steps = 1000;
+        let mut world = World::with_options(options);
+        let game = jc_tests::start(&mut world, r#"{ "n": 0, "spin": ["=fn", "[ true ] [ .ping  @n 1 + !n ] while"] }"#);
+        (0..listeners).for_each(|_| _ = world.connect(game, "ping", |_, _, ()| Ok(())).unwrap());
+        assert_eq!(failure(world.call(game, "spin", ())), ErrorKind::Limit);
+        world.get::<i64>(game, "n").unwrap()
+    };
+    assert!(turns(0) > 100);
+    assert_eq!(turns(3), turns(0));
+}

@@ -1,0 +1,142 @@
+//! Writing what a slot holds: a reference as a path, relative if it stays inside what is being written.
+
+use super::{Dump, Style};
+use crate::defs::{Anchor, DefFlags, LinkId, Mode};
+use crate::tree::Loc;
+use crate::tree::read::Walk;
+use crate::{Flags, Intent, NodeId, Result, Route, Step, Tag, Val};
+
+impl Dump<'_> {
+    pub(super) fn slot(&mut self, loc: Loc) -> Result<()> {
+        let raw = self.tree.settled(loc);
+        if self.style != Style::WithForms && raw.tag() == Tag::LAZY && self.tree.defs.resolved(raw.as_def()).is_none() {
+            return self.plain(raw);
+        }
+        let written = if raw.is_bound() { self.tree.unbound(raw) } else { raw };
+        let link = (written.tag() == Tag::LINK && self.style == Style::WithForms).then(|| LinkId(written.id()));
+        let unchanged = link.filter(|link| self.path_still_holds(*link, loc));
+        if let Some(link) = unchanged.or_else(|| self.late_copy(loc)) {
+            return self.link(link, loc.node);
+        }
+        let found = self.tree.deref(loc, loc.node, &mut Walk::new(Intent::Look, ""))?;
+        let (top, names) = match (found.val.to_node(), found.loc) {
+            (Some(target), _) if !matches!(raw.tag(), Tag::CHILD | Tag::LAZY) => self.tree.names_to(target),
+            (None, Some(member)) if link.is_some() && member != loc => {
+                let (top, mut names) = self.tree.names_to(member.node);
+                names.push(self.tree.name_in_path(member));
+                names.extend(found.fields.iter().map(|field| self.tree.defs.step_name(*field)));
+                (top, names)
+            }
+            _ => return self.value(found.val),
+        };
+        let (is_strong, late) = link.map_or((raw.tag() == Tag::STRONG, true), |link| {
+            let link = &self.tree.defs.links[link.0 as usize];
+            (link.mode == Mode::Strong, link.late)
+        });
+        let (mode, late) = (if is_strong { 's' } else { 'w' }, if late { "t" } else { "" });
+        match self.relative(loc.node, top, &names) {
+            Some(path) if self.style == Style::WithForms => self.form(&format!("=p -{late}{mode} {path}")),
+            _ if top == NodeId::ROOT && self.style == Style::WithForms => {
+                self.form(&format!("=p -{mode} {}", absolute(&names)))
+            }
+            _ if top == NodeId::ROOT => self.form(&format!("=p -r {}", absolute(&names))),
+            Some(path) => self.form(&format!("=p -r {path}")),
+            None if found.val.to_node().is_none_or(|target| self.inlined.insert(target)) => self.value(found.val),
+            None => self.value(Val::NULL),
+        }
+    }
+
+    /// Whether the reference at `loc` can be written as its file has it. A weak or strong one stays with its target,
+    /// so once the game has moved or removed that, its path would lead elsewhere.
+    fn path_still_holds(&mut self, id: LinkId, loc: Loc) -> bool {
+        let (tree, walk) = (&mut *self.tree, || Walk::new(Intent::Look, ""));
+        if tree.defs.links[id.0 as usize].mode == Mode::Simple {
+            return true;
+        }
+        let Ok(now) = tree.deref(loc, loc.node, &mut walk()) else { return true };
+        match tree.walk_link(id, loc.node, &mut walk()) {
+            Ok(then) if now.val.to_node().is_some() => then.val.to_node() == now.val.to_node(),
+            Ok(then) => then.loc == now.loc,
+            // It may yet find something: it has not been placed, or it leaves `DOCS`.
+            Err(_) => {
+                let is_unplaced = tree.defs.links[id.0 as usize].binds() && !tree[loc.node].flags.has(Flags::STATIC);
+                (now.val.tag(), now.loc) == (Tag::NULL, None)
+                    && tree.raw(loc).tag() == Tag::LINK
+                    && (is_unplaced || matches!(tree.defs.target(id, tree.def_of(loc.node), false), Ok(None)))
+            }
+        }
+    }
+
+    /// The names from `node` along `steps`. A file gets its full name, since only a folder knows the short one.
+    fn full_names(&mut self, node: NodeId, steps: &[Step]) -> Result<Vec<String>> {
+        let (mut names, mut node) = (Vec::new(), Some(node));
+        for step in steps {
+            let folder = node.filter(|node| self.tree.def_flags(*node).has(DefFlags::FOLDER));
+            let loc = folder.and_then(|folder| self.tree.named_slot(folder, *step).ok()?);
+            let written = || Route::escape(&self.tree.defs.step_name(*step)).into_owned();
+            names.push(loc.map_or_else(written, |loc| self.tree.name_in_path(loc)));
+            node = loc.map(|loc| self.tree.child(loc)).transpose()?.flatten();
+        }
+        Ok(names)
+    }
+
+    /// The `-tc` that made a member, if it would make the same again: nothing was written, and its path stays inside.
+    fn late_copy(&mut self, loc: Loc) -> Option<LinkId> {
+        let top = self.top.filter(|top| self.style == Style::WithForms && !self.tree[*top].flags.has(Flags::DIRTY))?;
+        let flags = self.tree.def_flags(loc.node);
+        let link = (flags.has(DefFlags::PLACED) && !flags.has(DefFlags::LIST))
+            .then(|| self.tree.defs.late_copy(self.tree.def_of(loc.node), loc.pos))??;
+        let Anchor::Holder(levels) = self.tree.defs.links[link.0 as usize].anchor else { return None };
+        (levels as usize <= self.tree.outwards(loc.node).position(|outer| outer == top)?).then_some(link)
+    }
+
+    pub(super) fn link(&mut self, id: LinkId, holder: NodeId) -> Result<()> {
+        let link = &self.tree.defs.links[id.0 as usize];
+        let name = |step: &Step| Route::escape(&self.tree.defs.step_name(*step)).into_owned();
+        let steps: Vec<String> = link.steps.iter().map(name).collect();
+        let wanted = link
+            .wanted
+            .as_deref()
+            .map_or(String::new(), |name| format!("{} ", if name == "object" { "JCO" } else { name }));
+        let letter = match link.mode {
+            Mode::Simple => 'r',
+            Mode::Weak => 'w',
+            Mode::Strong => 's',
+            Mode::Copy => 'c',
+            Mode::Optimized => 'o',
+        };
+        let flags = format!("-{}{letter}", if link.late { "t" } else { "" });
+        let from =
+            |start: Vec<&str>| start.into_iter().chain(steps.iter().map(String::as_str)).collect::<Vec<_>>().join("/");
+        let path = match link.anchor {
+            Anchor::Holder(levels) => from(vec!["&"; levels as usize + 1]),
+            Anchor::Game => from(vec!["GAME"]),
+            Anchor::Clock(_) => from(vec!["CLOCK"]),
+            Anchor::Place(place) => {
+                let (steps, start) = (link.steps.clone(), self.tree.original(place)?);
+                let (top, mut names) = self.tree.names_to(start);
+                names.extend(self.full_names(start, &steps)?);
+                self.relative(holder, top, &names).unwrap_or_else(|| match top == NodeId::ROOT {
+                    true => absolute(&names),
+                    false => from(vec![&self.tree.defs.place_name(place)]),
+                })
+            }
+        };
+        self.form(&format!("=p {wanted}{flags} {path}"))
+    }
+
+    /// The path from `holder` to what is at `names` under `top`, if that is in the subtree being written.
+    fn relative(&self, holder: NodeId, top: NodeId, names: &[String]) -> Option<String> {
+        let ((own_top, prefix), (holder_top, holder)) = (self.tree.names_to(self.top?), self.tree.names_to(holder));
+        let shared = holder.iter().zip(names).take_while(|(a, b)| a == b).count();
+        // A member named `&` cannot come first, where it would read as a step up.
+        let shared = (prefix.len()..=shared).rfind(|first| names.get(*first).is_none_or(|name| name != "&"))?;
+        let ups = std::iter::repeat_n("&", holder.len() - shared + 1);
+        (own_top == top && holder_top == top && names.starts_with(&prefix))
+            .then(|| ups.chain(names[shared..].iter().map(String::as_str)).collect::<Vec<_>>().join("/"))
+    }
+}
+
+fn absolute(names: &[String]) -> String {
+    names.iter().fold("ROOT".to_owned(), |path, name| format!("{path}/{name}"))
+}
