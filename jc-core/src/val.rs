@@ -301,6 +301,12 @@ impl Val {
         Self { head: self.head & !MARKS | WRITTEN | BOUND, ..self }
     }
 
+    /// Whether `new` can be written over this with nothing to check or to count.
+    #[inline(always)]
+    pub(crate) fn takes_plainly(self, new: Self) -> bool {
+        self.tag() == new.tag() && new.is_inert() || self.is_number() && new.is_number()
+    }
+
     /// This value as the game leaves it in a slot that held `old`.
     #[inline(always)]
     pub(crate) const fn written_over(self, old: Self) -> Self {

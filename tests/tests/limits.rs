@@ -313,3 +313,39 @@ fn a_method_with_too_many_registers() {
         assert_stopped(World::new(), &script("", &body), "limit");
     }
 }
+
+#[test]
+fn keeping_an_each_in_step_with_its_list_counts_against_the_budget() {
+    let fill = "2000 [ @all swap push ] times";
+    let run = |body: &str| {
+        let mut world = world_with(|limits| limits.steps = 200_000);
+        start(&mut world, &script(r#""all": [],"#, &format!("{fill} {body}")));
+        world
+    };
+    assert_eq!(run("@all [ drop  @all 0 0 insert ] each").error_count(), 0);
+    assert_reported(&mut run("@all [ drop  @all @all len 1 - 0 insert ] each"), "budget");
+}
+
+#[test]
+fn copies_that_double_are_refused_at_once_even_with_t_inside_them() {
+    let leaf = r#"{ "max": 1, "part": { "hp": "=p -tc &/&/max" } }"#;
+    assert_refused(&series(leaf, r#"{ "a": "=p -l FILE/#", "b": "=p -l FILE/#" }"#, 40), "", "50000000 values");
+}
+
+#[test]
+fn faulty_copies_that_double_stop_when_the_memory_is_used_up() {
+    let main = series(r#"{ "bad": "=nothing" }"#, r#"{ "a": "=p -l FILE/#", "b": "=p -l FILE/#" }"#, 40);
+    let mut world = mounted(world_with(|limits| limits.memory_bytes = 8 << 20), &main);
+    assert_names(&world.start_game("main").unwrap_err(), "memory");
+}
+
+#[test]
+fn a_copy_whose_t_looks_outside_it_is_started_as_it_is_in_each_place() {
+    let mut world = World::new();
+    let printed = Printed::by(&mut world);
+    let main = r#"{ "kit": { "=": "mixin", "box": { "inner": { "item": "=p -tc &/&/&/content" } } },
+        "dull": { "_INCL__": "=p -l FILE/kit", "content": 0 },
+        "live": { "_INCL__": "=p -l FILE/kit", "content": { "=": "prefab", "init": ["=fn", "'started' print"] } } }"#;
+    start(&mut world, main);
+    assert_eq!(printed.take(), ["started"]);
+}

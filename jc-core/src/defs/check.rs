@@ -138,7 +138,7 @@ impl Defs {
         for slot in 0..self.store.len(def) {
             self.check_member(def, slot, around, findings);
         }
-        findings.doubts += usize::from(self.store[def].flags.has(DefFlags::PLACED));
+        findings.doubts += usize::from(self.store[def].flags.has(DefFlags::PLACED.or(DefFlags::FAULTY)));
     }
 
     /// Returns whether the link leads somewhere.

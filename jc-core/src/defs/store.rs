@@ -24,7 +24,7 @@ impl DefFlags {
     pub const TIMER: Self = Self(1 << 6);
     /// It includes something by reference.
     pub const HAS_BASES: Self = Self(1 << 7);
-    /// A member was copied or included with `t`, so the same layers may come to something else in another place.
+    /// A copy with `t` in it looks outside it, so the same layers may come to something else in another place.
     pub const PLACED: Self = Self(1 << 8);
     /// `size`, `height` and the flags below are known.
     pub const SURVEYED: Self = Self(1 << 9);
@@ -32,6 +32,8 @@ impl DefFlags {
     pub const LIVELY: Self = Self(1 << 10);
     /// A `-tw` or `-ts` reference is somewhere inside.
     pub const BINDS: Self = Self(1 << 11);
+    /// A member somewhere inside is faulty, perhaps only in this place.
+    pub const FAULTY: Self = Self(1 << 12);
 
     #[inline(always)]
     pub const fn has(self, any: Self) -> bool {

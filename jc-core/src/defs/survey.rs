@@ -13,8 +13,6 @@ pub(super) struct Survey {
     flags: DefFlags,
 }
 
-const FOUND: DefFlags = DefFlags::LIVELY.or(DefFlags::BINDS).or(DefFlags::PLACED);
-
 impl Defs {
     /// The flags of `def`, with those of a survey. Fails if its expansion passes the limit.
     #[inline]
@@ -24,7 +22,10 @@ impl Defs {
         }
         let def = &self.store[def];
         if def.size > self.limits.expansion {
-            return Err(self.at(def.site, self.limits.expansion_error()));
+            let is_full = self.bytes() > self.limits.memory_bytes;
+            return Err(
+                self.at(def.site, if is_full { self.limits.memory_error() } else { self.limits.expansion_error() })
+            );
         }
         Ok(def.flags)
     }
@@ -38,13 +39,13 @@ impl Defs {
 
     fn survey_now(&mut self, def: DefId) {
         let Some(resolved) = self.resolved(def) else { return };
-        // The same layers come to the same in any place that has room, unless something in them has `t`. That makes
+        // The same layers come to the same in any place that has room, unless a `t` looks outside them. That makes
         // copies of copies, which double at each level, cost only as much as is written.
         let layers = self.recipe(def, resolved);
         let room = self.limits.nesting + 1 - resolved.depth;
         let known = self.surveys.get(&layers).copied().filter(|known| u32::from(known.height) <= room);
         let survey = known.unwrap_or_else(|| self.count(def));
-        if known.is_none() && !survey.flags.has(DefFlags::PLACED) {
+        if known.is_none() && !survey.flags.has(DefFlags::PLACED.or(DefFlags::FAULTY)) {
             self.other_bytes += size_of_val(&*layers) + 48;
             self.surveys.insert(layers, survey);
         }
@@ -58,7 +59,12 @@ impl Defs {
         for slot in 0..self.store.len(def) {
             let Ok(member) = self.member(def, slot) else {
                 // A fault may be one of this place alone. Starting looks at it, to say what it could not start.
-                survey.flags.set(DefFlags::PLACED.or(DefFlags::LIVELY));
+                survey.flags.set(DefFlags::FAULTY.or(DefFlags::LIVELY));
+                // With no memory left, all that remains would be faults too.
+                if self.bytes() > self.limits.memory_bytes {
+                    survey.size = u32::MAX;
+                    break;
+                }
                 continue;
             };
             match member.tag() {
@@ -68,11 +74,8 @@ impl Defs {
                     survey.size = survey.size.saturating_add(child.size);
                     survey.height = survey.height.max(child.height.saturating_add(1));
                     let quiet = child.flags.has(DefFlags::PREFAB);
-                    survey.flags.set(child.flags.only(if quiet {
-                        DefFlags::BINDS.or(DefFlags::PLACED)
-                    } else {
-                        FOUND
-                    }));
+                    let lively = if quiet { DefFlags::NONE } else { DefFlags::LIVELY };
+                    survey.flags.set(child.flags.only(lively.or(DefFlags::BINDS).or(DefFlags::FAULTY)));
                     if !within_limit || survey.size > self.limits.expansion {
                         break;
                     }

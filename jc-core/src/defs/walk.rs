@@ -26,6 +26,8 @@ struct Trail {
     /// The references that are being followed, each with its holder.
     links: Vec<(LinkId, PlaceId)>,
     hops: u32,
+    /// The depth of the outermost place from which a path with `t` has started.
+    outermost: Option<u32>,
     /// Whether the walk goes on outside `DOCS`, with `GAME` taken to be `main.json`, as in `check`.
     guess_game: bool,
 }
@@ -34,10 +36,12 @@ impl Defs {
     /// The source of a copy or include whose holder ends up at `holder`.
     pub(super) fn source(&mut self, link: LinkId, holder: PlaceId, at: &mut At) -> Result<Val, Halt> {
         let late = matches!(self.links[link.0 as usize].anchor, Anchor::Holder(_));
-        if let Some(holder) = at.holder.filter(|_| late) {
-            self.store[holder].flags.set(DefFlags::PLACED);
+        let mut trail = Trail { near: at.holder, ..Trail::default() };
+        let followed = self.follow(link, holder, &mut trail);
+        if late {
+            self.mark_placed(at.holder, trail.outermost.unwrap_or(0));
         }
-        let target = match self.follow(link, holder, &mut Trail { near: at.holder, ..Trail::default() }) {
+        let target = match followed {
             Ok(target) if self.places[target.place].in_docs => target,
             Ok(_) | Err(Halt::Outside) => {
                 return Err(Error::content("the source of a copy must be under `DOCS`").into());
@@ -55,6 +59,16 @@ impl Defs {
         }
         at.chain = at.chain.max(target.chain + 1);
         if at.chain > self.limits.chain { Err(self.limits.chain_error().into()) } else { Ok(target.val) }
+    }
+
+    /// A member of `holder` was made by a path that started at this depth, so what is deeper depends on its place.
+    fn mark_placed(&mut self, mut holder: Option<DefId>, depth: u32) {
+        while let Some(def) = holder
+            && let Some(resolved) = self.resolved(def).filter(|resolved| self.places[resolved.place].depth > depth)
+        {
+            holder = resolved.parent;
+            self.store[def].flags.set(DefFlags::PLACED);
+        }
     }
 
     /// Where the reference `link`, held by `holder`, leads in the files, or `None` if it leaves them.
@@ -104,7 +118,9 @@ impl Defs {
         let (anchor, steps) = (self.links[link.0 as usize].anchor, self.links[link.0 as usize].steps.clone());
         let mut target = match anchor {
             Anchor::Holder(levels) => {
-                self.at_place(self.places.up(holder, levels).ok_or_else(above_root)?, trail.near)?
+                let start = self.places.up(holder, levels).ok_or_else(above_root)?;
+                trail.outermost = Some(self.places[start].depth.min(trail.outermost.unwrap_or(u32::MAX)));
+                self.at_place(start, trail.near)?
             }
             Anchor::Place(place) => self.at_place(place, trail.near)?,
             Anchor::Game if trail.guess_game => self.usual_game(trail)?,

@@ -97,7 +97,9 @@ impl Tree {
     fn follow_change(&mut self, cursor: PackId, change: Change<'_>) {
         let pack = self.pack(cursor);
         let (next, end) = (pack[NEXT].as_int(), pack[END].as_int());
-        if pack.len() == LISTED {
+        let is_run = pack.len() == LISTED;
+        self.toil = self.toil.saturating_add(if is_run { 1 } else { (end - next) as usize });
+        if is_run {
             let (next, end) = match change {
                 Change::Inserted(index) if index <= next => (next + 1, end + 1),
                 Change::Removed(index) => (next - i64::from(index < next), end - i64::from(index < end)),

@@ -190,7 +190,7 @@ impl Hot<'_> {
     #[inline(always)]
     pub fn poke_slot(&mut self, slot: usize, val: Val) -> bool {
         match self.slots.get_mut(slot) {
-            Some(old) if old.tag() == val.tag() && val.is_inert() || old.is_number() && val.is_number() => {
+            Some(old) if old.takes_plainly(val) => {
                 *old = val.written_over(*old);
                 true
             }

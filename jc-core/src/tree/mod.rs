@@ -112,6 +112,8 @@ pub struct Tree {
     allowance: usize,
     /// The bytes of strings and native values made since they were last swept.
     unswept: usize,
+    /// How many cursors and listed indices changes to lists have updated, for a script to be charged with.
+    pub toil: usize,
 }
 
 impl Tree {
@@ -125,6 +127,7 @@ impl Tree {
             tail_ids: HashMap::new(),
             allowance: 0,
             unswept: 0,
+            toil: 0,
         };
         tree.add_node(tree.defs.root, Flags::STATIC.or(Flags::MADE));
         tree

@@ -21,7 +21,7 @@ impl World {
     #[inline]
     pub fn write(&mut self, from: Val, route: Route<'_>, val: Val) -> Result<()> {
         if let (Start::Up(0), Some(node)) = (route.start, from.to_node())
-            && self.tree.hot().poke(node, route.steps, val)
+            && (self.tree.hot().poke(node, route.steps, val) || self.tree.write_first(node, route.steps, val)?)
         {
             return Ok(());
         }
@@ -80,6 +80,26 @@ impl World {
 }
 
 impl Tree {
+    /// Writes a plain value over one of its kind, in a part of `node` that may not have a row or a node yet.
+    /// Returns false, having only looked, for any other write.
+    fn write_first(&mut self, mut node: NodeId, steps: &[Step], val: Val) -> Result<bool> {
+        let Some((last, steps)) = steps.split_last() else { return Ok(false) };
+        for step in steps {
+            match self.own_slot(node, *step).map(|loc| self.child(loc)).transpose()?.flatten() {
+                Some(child) => node = child,
+                None => return Ok(false),
+            }
+        }
+        let Some((loc, old)) = self.own_slot(node, *last).map(|loc| (loc, self.raw(loc))) else { return Ok(false) };
+        if !old.takes_plainly(val) {
+            return Ok(false);
+        }
+        self.own(node)?;
+        self.mark_dirty(node);
+        self.set_raw(loc, val.written_over(old));
+        Ok(true)
+    }
+
     fn family(&self, val: Val) -> Family<'_> {
         match val.tag() {
             Tag::INT | Tag::FLOAT => Family::Number,

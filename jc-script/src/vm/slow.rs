@@ -50,7 +50,9 @@ fn execute(world: &mut World, frame: &Frame, op: Op) -> Result<Next> {
             let word = &WORDS[usize::from(word)];
             let inputs = Inputs(Invocation { this: frame.this, args: frame.at(args), count: count.into() });
             if let Body::World(body) = word.body {
+                world.tree.toil = 0;
                 world.stack[frame.at(args)] = body(world, inputs)?;
+                world.run.steps -= std::mem::take(&mut world.tree.toil) as i64;
             }
             Ok(Next::On)
         }

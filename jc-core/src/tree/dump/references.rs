@@ -84,8 +84,8 @@ impl Dump<'_> {
     fn late_copy(&mut self, loc: Loc) -> Option<LinkId> {
         let top = self.top.filter(|top| self.style == Style::WithForms && !self.tree[*top].flags.has(Flags::DIRTY))?;
         let flags = self.tree.def_flags(loc.node);
-        let link = (flags.has(DefFlags::PLACED) && !flags.has(DefFlags::LIST))
-            .then(|| self.tree.defs.late_copy(self.tree.def_of(loc.node), loc.pos))??;
+        let link =
+            (!flags.has(DefFlags::LIST)).then(|| self.tree.defs.late_copy(self.tree.def_of(loc.node), loc.pos))??;
         let Anchor::Holder(levels) = self.tree.defs.links[link.0 as usize].anchor else { return None };
         (levels as usize <= self.tree.outwards(loc.node).position(|outer| outer == top)?).then_some(link)
     }
