@@ -67,6 +67,9 @@ pub struct Run {
     /// Where the game's random numbers begin
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+    /// How many steps background tasks get in each frame
+    #[arg(long, value_name = "N", default_value_t = 50_000)]
+    pub task_steps: u64,
     /// Print the world's hash as the last line
     #[arg(long)]
     pub hash: bool,

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use jc_runtime::{Error, ErrorKind, JsonOptions, Key, Options, Result, Source, World};
+use jc_runtime::{Budget, Error, ErrorKind, JsonOptions, Key, Options, Result, Source, World};
 
 use crate::arguments::{Check, Content, Get, Run};
 use crate::report;
@@ -71,6 +71,7 @@ pub fn run(run: &Run) -> Result<u64> {
     world.start_game(
         main.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("{} has no main.json", run.folder.display())))?,
     )?;
+    world.set_task_budget(Budget::Steps(run.task_steps));
     (0..run.frames).try_for_each(|_| world.frame(run.dt))?;
     if run.hash {
         print_line(&format!("{:016x}", world.hash()?));

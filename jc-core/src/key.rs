@@ -41,6 +41,9 @@ pub(crate) mod known {
     pub const DOCS: Key = Key::new("DOCS");
     pub const FORM: Key = Key::new("=");
     pub const GAME: Key = Key::new("GAME");
+    pub const HISTORY: Key = Key::new("_HISTORY");
+    pub const NEEDS: Key = Key::new("_NEEDS");
+    pub const WAS: Key = Key::new("_WAS");
     pub const INIT: Key = Key::new("init");
     pub const TIME: Key = Key::new("TIME");
     pub const LANES: [Key; 3] = [Key::new("x"), Key::new("y"), Key::new("z")];

@@ -98,6 +98,10 @@ impl Layers {
         }
     }
 
+    pub(crate) fn hash(&self, hasher: &mut Hasher<'_>) {
+        self.0.iter().filter_map(|slot| slot.layer.as_deref()).for_each(|layer| layer.hash(hasher));
+    }
+
     pub(crate) fn each(&mut self) -> impl Iterator<Item = (usize, &mut dyn AnyLayer)> {
         self.0.iter_mut().enumerate().filter_map(|(index, slot)| Some((index, slot.layer.as_deref_mut()?)))
     }

@@ -17,6 +17,7 @@ mod limits;
 mod native;
 mod path;
 mod run;
+mod slice;
 mod snapshot;
 mod tree;
 mod val;
@@ -25,8 +26,8 @@ mod vector;
 mod world;
 
 pub use defs::{
-    Builder, DefId, Defs, Entry, Findings, Form, FormKind, Listens, Method, MethodId, MethodKind, Mount, Parser, Raw,
-    Site, Sites, Span, Spot, SyntaxError,
+    Accept, Blueprint, Builder, Chart, DefId, Defs, Entry, Findings, Form, FormKind, Listens, Method, MethodId,
+    MethodKind, Mount, Parser, Piece, Raw, Site, Sites, Span, Spot, SyntaxError,
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};
@@ -36,7 +37,7 @@ pub use layer::{Layer, Layers};
 pub use limits::Limits;
 pub use native::{Field, FieldAccess, Hooks, NativeValue, TypeInfo};
 pub use path::{Path, Route, Start, Step};
-pub use run::{Invocation, Outcome, Run};
+pub use run::{Invocation, Outcome, Run, Scope};
 pub use snapshot::Snapshot;
 pub use tree::{Flags, Hasher, Hinted, Hot, Intent, Name, NodeId, PackId, Part, Tree, Visitor};
 pub use val::{Tag, Val};

@@ -135,6 +135,11 @@ impl<'a> Route<'a> {
         Ok(start)
     }
 
+    /// The name that is written so in a path.
+    pub fn unescape(part: &str) -> Result<Cow<'_, str>> {
+        unescape(part)
+    }
+
     /// `name` as it is written in a path.
     pub fn escape(name: &str) -> Cow<'_, str> {
         if name.contains(['~', '/']) { name.replace('~', "~0").replace('/', "~1").into() } else { name.into() }

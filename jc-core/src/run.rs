@@ -1,9 +1,19 @@
 //! Entries: everything that one call from the host, one `tick` subscriber, one due wait or one posted call causes.
 
+use crate::slice::Slice;
 use crate::{Caller, Error, ErrorKind, MethodId, NodeId, Result, Spot, Val, World};
 
 /// A chain of calls longer than this is cut in the middle.
 const SHOWN_CALLERS: usize = 16;
+
+/// One stay in a state, by `jc-events`' number for it. The waits and jobs of the state's methods end with it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scope(pub u64);
+
+impl Scope {
+    /// No state: what the method begins belongs to its object.
+    pub const OBJECT: Self = Self(0);
+}
 
 /// One call of a method.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +24,23 @@ pub struct Invocation {
     pub args: usize,
     /// How many there are.
     pub count: usize,
+    /// The state whose method it is.
+    pub scope: Scope,
+}
+
+impl Invocation {
+    /// A call of a method of `this` itself.
+    #[inline(always)]
+    pub const fn new(this: NodeId, args: usize, count: usize) -> Self {
+        Self { this, args, count, scope: Scope::OBJECT }
+    }
+
+    /// A call of a method of `this`, with the same arguments.
+    #[inline(always)]
+    #[must_use]
+    pub const fn to(&self, this: NodeId) -> Self {
+        Self::new(this, self.args, self.count)
+    }
 }
 
 /// How a method came out.
@@ -42,6 +69,8 @@ pub struct Run {
     pub callers: Vec<(MethodId, Spot)>,
     /// The error that the last failed method ended with.
     pub failure: Option<Error>,
+    /// The task's slice, if the entry is one.
+    pub slice: Slice,
     /// How many entries are nested: a callback's calls are part of the entry that called it.
     entries: u32,
     /// Whether deferred blocks have had their further budget.
@@ -112,12 +141,12 @@ impl World {
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.run.steps -= steps as i64;
-        if self.run.steps < 0 { Err(self.out_of_steps()) } else { Ok(()) }
+        if self.run.steps < 0 && !self.borrow_steps() { Err(self.out_of_steps()) } else { Ok(()) }
     }
 
     /// Aborts the entry, whose budget has run out.
     #[cold]
-    pub fn out_of_steps(&mut self) -> Error {
+    fn out_of_steps(&mut self) -> Error {
         self.abort(self.tree.defs.limits.steps_error())
     }
 
@@ -132,14 +161,16 @@ impl World {
         if is_repeat { error.into_reported() } else { error }
     }
 
-    /// Runs a deferred block. If the entry was aborted, all of those share one further budget.
+    /// Runs a deferred block, which is never set aside. If the entry was aborted, all of those share one further budget.
     pub fn reprieve(&mut self, block: impl FnOnce(&mut Self)) {
         let aborted = std::mem::take(&mut self.run.aborted);
         if aborted && !self.run.reprieved {
             self.renew_budget();
             self.run.reprieved = true;
         }
+        let sliced = std::mem::take(&mut self.run.slice.depth);
         block(self);
+        self.run.slice.depth = sliced;
         self.run.aborted |= aborted;
     }
 
@@ -154,8 +185,10 @@ impl World {
     #[inline(always)]
     pub fn nested(&mut self, method: Option<MethodId>, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         self.run.steps -= 1;
-        if (self.run.depth >= self.tree.defs.limits.call_depth) | (self.run.steps < 0) | self.run.aborted {
-            return self.refuse(method);
+        let is_doubtful =
+            (self.run.depth >= self.tree.defs.limits.call_depth) | (self.run.steps < 0) | self.run.aborted;
+        if is_doubtful && self.refuses(method) {
+            return Outcome::Failed;
         }
         self.run.depth += 1;
         let outcome = body(self);
@@ -164,16 +197,20 @@ impl World {
     }
 
     #[cold]
-    fn refuse(&mut self, method: Option<MethodId>) -> Outcome {
+    fn refuses(&mut self, method: Option<MethodId>) -> bool {
         if self.run.aborted {
-            return Outcome::Failed;
+            return true;
+        }
+        if self.run.steps < 0 && self.borrow_steps() && self.run.depth < self.tree.defs.limits.call_depth {
+            return false;
         }
         let limits = &self.tree.defs.limits;
         let error = self.abort(if self.run.steps < 0 { limits.steps_error() } else { limits.call_depth_error() });
         let defs = &self.tree.defs;
         let spot =
             self.run.callers.last().map(|(_, spot)| *spot).or(method.map(|method| defs.method(method).head.into()));
-        self.fail(spot.into_iter().fold(error, |error, spot| defs.at(spot, error)))
+        self.fail(spot.into_iter().fold(error, |error, spot| defs.at(spot, error)));
+        true
     }
 
     /// Reports `error`, with the chain of calls, as the end of the running method.

@@ -84,8 +84,8 @@ impl World {
     /// A hash of the game's state, and of nothing else.
     pub fn hash(&mut self) -> Result<u64> {
         self.between_entries("hashing the world")?;
-        let mut hasher = Hasher::new(&self.tree);
-        self.layers.each().for_each(|(_, layer)| layer.hash(&mut hasher));
+        let mut hasher = Hasher::new(&self.tree, &self.layers);
+        self.layers.hash(&mut hasher);
         Ok(hasher.finish())
     }
 

@@ -5,7 +5,8 @@ use jc_core::{
 };
 
 use crate::channel::{self, ChannelId, Listener};
-use crate::{Crowd, Events, events, host};
+use crate::scope::{ScopeId, Ties};
+use crate::{Crowd, Events, events, host, states};
 
 const NOW: Step = Step::member(Key::new("now"));
 
@@ -27,10 +28,10 @@ fn look_for_method(world: &mut World, node: NodeId, name: Step) -> Result<Option
     })
 }
 
-/// False only if a call of `event` on `node` has no subscribers and is not counted.
+/// False only if a call of `event` on `node` has no subscribers and is not counted, and `node` is not a state.
 #[inline(always)]
 fn is_heard(world: &World, node: NodeId, event: Key) -> bool {
-    world.tree.flags(node).has(Flags::HEARD) | world.layers.get::<Events>().hosts.may_hear(event)
+    world.tree.flags(node).has(Flags::HEARD.or(Flags::STATE)) | world.layers.get::<Events>().hosts.may_hear(event)
 }
 
 /// Calls `name`. The outcome is the method's; with no method, it is null.
@@ -66,8 +67,10 @@ fn call_heard(
     between: fn(&mut World, Outcome),
 ) -> Outcome {
     let audience = gather(world, call.this, event);
-    let outcome = method.map_or(Outcome::Done(Val::NULL), |method| world.invoke(method, call));
+    let own = if world.tree.flags(call.this).has(Flags::STATE) { states::as_owners(world, call) } else { *call };
+    let outcome = method.map_or(Outcome::Done(Val::NULL), |method| world.invoke(method, &own));
     between(world, outcome);
+    let sliced = std::mem::take(&mut world.run.slice.depth);
     let (top, failure) = (world.top, world.run.failure.take());
     if let Outcome::Done(result) = outcome {
         world.push(result);
@@ -77,7 +80,7 @@ fn call_heard(
         dismiss(world, channel);
     }
     host::tell_those_who_hear_all(world, event, call);
-    world.top = top;
+    (world.top, world.run.slice.depth) = (top, sliced);
     if world.run.aborted {
         world.run.failure = failure.filter(|_| matches!(outcome, Outcome::Failed)).or(world.run.failure.take());
     } else {
@@ -111,29 +114,45 @@ fn dismiss(world: &mut World, id: ChannelId) {
 
 #[inline(always)]
 fn tell(world: &mut World, channel: ChannelId, position: usize, call: &Invocation) {
-    let layer = events(world);
+    let layer = world.layers.get::<Events>();
     match layer.state.channels.get(channel).and_then(|channel| channel.listeners.get(position)) {
+        Some(&(Listener::Method(this, _), _)) if world.tree.flags(this).has(Flags::MUTED) => {}
         Some(&(Listener::Method(this, name), _)) => {
-            let call = &Invocation { this, ..*call };
+            let call = &call.to(this);
             match method_of(world, this, Step::member(name)) {
                 // A subscriber's call is an event too, and a ring of those has to run into the depth limit.
                 Ok(method) if is_heard(world, this, name) => {
                     world.nested(method, |world| call_heard(world, method, name, call, |_, _| {}));
                 }
-                Ok(Some(method)) => drop(world.invoke(method, call)),
-                Ok(None) => {}
+                // It costs the same step, since only the host may be listening.
+                Ok(method) => {
+                    world.run.steps -= 1;
+                    method.into_iter().for_each(|method| _ = world.invoke(method, call));
+                }
                 Err(error) => drop(world.fail(error)),
             }
         }
+        Some(&(Listener::State(scope, name), _)) => tell_state(world, scope, name, call),
         Some(&(Listener::Waiter(waiter), _)) => (layer.hooks.wake)(world, waiter, call),
         Some(&(Listener::Host(id), _)) => host::tell(world, id, call),
         Some((Listener::Gone, _)) | None => {}
     }
 }
 
+/// This call is no event: it often has the name of the owner's event that it hears.
+fn tell_state(world: &mut World, scope: ScopeId, name: Key, call: &Invocation) {
+    let Ties { state, owner, .. } = events(world).state.scopes[scope];
+    match method_of(world, state, Step::member(name)) {
+        _ if world.tree.flags(state).has(Flags::MUTED) => {}
+        Ok(Some(method)) => drop(world.invoke(method, &Invocation { scope: scope.into(), ..call.to(owner) })),
+        Ok(None) => {}
+        Err(error) => drop(world.fail(error)),
+    }
+}
+
 /// Raises `event` from outside any entry, with the method and each subscriber as an entry of its own.
 pub fn raise_apart(world: &mut World, source: NodeId, event: Key, argument: Val) {
-    let call = &Invocation { this: source, args: world.top, count: 1 };
+    let call = &Invocation::new(source, world.top, 1);
     world.push(argument);
     let audience = world.entry(|world| {
         let audience = gather(world, source, event);

@@ -4,6 +4,7 @@ use jc_core::{Digest, Error, ErrorKind, Flags, Hasher, Key, NodeId, Result, Worl
 use slotmap::{Key as _, KeyData, new_key_type};
 use smallvec::SmallVec;
 
+use crate::scope::ScopeId;
 use crate::{HostId, Kind, State, TieId, events, host, scope};
 
 /// About what a subscription and a channel cost.
@@ -19,6 +20,8 @@ new_key_type! {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Listener {
     Method(NodeId, Key),
+    /// A method of the active state that has this scope.
+    State(ScopeId, Key),
     /// A method that waits with `await`, by the scheduler's number for it.
     Waiter(u64),
     Host(HostId),
@@ -47,7 +50,7 @@ pub(crate) struct Channel {
 
 impl Channel {
     /// `None` if the game has nothing here. The host's subscriptions are not game state.
-    pub fn hash(&self, hasher: &mut Hasher<'_>) -> Option<u64> {
+    pub fn hash(&self, state: &State, hasher: &mut Hasher<'_>) -> Option<u64> {
         let mut digest = Digest::default();
         if let Some((count, last)) = self.record {
             digest = digest.and(count as u64).and(last.map_or(u64::MAX, f64::to_bits));
@@ -55,6 +58,9 @@ impl Channel {
         for (listener, _) in &self.listeners {
             match listener {
                 Listener::Method(node, method) => digest = digest.and(hasher.node(*node)).and(method.to_bits()),
+                Listener::State(scope, method) => {
+                    digest = digest.and(2).and(hasher.node(state.scopes[*scope].state)).and(method.to_bits());
+                }
                 Listener::Waiter(_) => digest.add(1),
                 Listener::Host(_) | Listener::Gone => {}
             }
@@ -107,6 +113,22 @@ pub fn subscribe(world: &mut World, source: NodeId, event: Key, listener: NodeId
         events(world).state.subscriptions[id].tie = tie.unwrap_or_default();
     }
     Ok(())
+}
+
+pub(crate) fn add_for_state(world: &mut World, source: NodeId, event: Key, scope: ScopeId, name: Key) -> Result<()> {
+    if let Some(id) = add(world, source, event, Listener::State(scope, name))? {
+        let tie = scope::link(world, scope, Kind::Subscription, id.data().as_ffi());
+        events(world).state.subscriptions[id].tie = tie.unwrap_or_default();
+    }
+    Ok(())
+}
+
+/// Whether anything in the game, as against the host, hears `event` of `source`.
+pub fn has_subscribers(world: &mut World, source: NodeId, event: Key) -> bool {
+    find(world, source, event).is_some_and(|channel| {
+        let mut listeners = events(world).state.channels[channel].listeners.iter();
+        listeners.any(|(listener, _)| !matches!(listener, Listener::Host(_) | Listener::Gone))
+    })
 }
 
 /// Undoes [`subscribe`], if that was done.

@@ -1,4 +1,4 @@
-//! Calls as events, scopes, and the life cycle. Games use `jc-runtime`, which offers what they need of this.
+//! Calls as events, scopes, the life cycle, and states. Games use `jc-runtime`, which offers what they need of this.
 //!
 //! This crate does not know what a wait or a timer is. The scheduler ties its own things to scopes and channels by a
 //! [`Kind`] and a number, and is called back through [`Hooks`].
@@ -9,6 +9,7 @@ mod crowd;
 mod host;
 mod life;
 mod scope;
+mod states;
 
 use hashbrown::HashMap;
 use jc_core::{Hasher, Invocation, Layer, NodeId, World, reusing_clone};
@@ -16,11 +17,12 @@ use slotmap::SlotMap;
 use smallvec::SmallVec;
 
 pub use call::{call, call_and, method_of, raise_apart};
-pub use channel::{SubscriptionId, cancel, record, register, subscribe, unsubscribe, wait_for};
+pub use channel::{SubscriptionId, cancel, has_subscribers, record, register, subscribe, unsubscribe, wait_for};
 pub use crowd::{Crowd, CrowdRunner, Members, set_crowd_runner};
 pub use host::{Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, heard_by_host};
 pub use life::{spawn, start};
-pub use scope::{Kind, TieId, tie, untie};
+pub use scope::{Kind, TieId, state_in, tie, tie_in, untie};
+pub use states::{active_states, can_goto, goto, is_in, state_of};
 
 /// What the layer above does for this one.
 #[derive(Clone, Copy)]
@@ -33,6 +35,8 @@ pub struct Hooks {
     pub order: fn(&World, u64) -> u64,
     /// Sets a timer going.
     pub begin_timer: fn(&mut World, NodeId),
+    /// Puts a task in line.
+    pub begin_task: fn(&mut World, NodeId),
 }
 
 reusing_clone! {
@@ -43,10 +47,12 @@ reusing_clone! {
         by_event: HashMap<(NodeId, jc_core::Key), channel::ChannelId>,
         by_source: HashMap<NodeId, SmallVec<[channel::ChannelId; 2]>>,
         subscriptions: SlotMap<SubscriptionId, channel::Subscription>,
-        scopes: SlotMap<scope::ScopeId, scope::Scope>,
+        scopes: SlotMap<scope::ScopeId, scope::Ties>,
         /// The scope of each node that is marked as having one, by the node's index.
         node_scopes: Vec<scope::ScopeId>,
         ties: SlotMap<TieId, scope::Tie>,
+        machines: SlotMap<states::MachineId, states::Machine>,
+        machine_of: HashMap<NodeId, states::MachineId>,
         /// Sources that have been stopped. Their subscribers hear them until the entry ends.
         stopped: Vec<NodeId>,
         /// Where the host's subscriptions stand among the game's.
@@ -90,8 +96,9 @@ impl Layer for Events {
     }
 
     fn hash(&self, hasher: &mut Hasher<'_>) {
-        let channels = self.state.channels.values().filter_map(|channel| channel.hash(hasher));
+        let channels = self.state.channels.values().filter_map(|channel| channel.hash(&self.state, hasher));
         let sum = channels.fold(0, u64::wrapping_add);
+        let sum = self.state.machines.values().map(|machine| machine.hash(hasher)).fold(sum, u64::wrapping_add);
         hasher.add(sum);
     }
 

@@ -2,7 +2,7 @@
 
 use jc_core::{Error, ErrorKind, Flags, Intent, Invocation, Key, MethodId, NodeId, Part, Result, Route, Step, World};
 
-use crate::{call, channel, events, scope};
+use crate::{call, channel, events, scope, states};
 
 const INIT: Key = Key::new("init");
 const DEINIT: Key = Key::new("deinit");
@@ -32,7 +32,7 @@ pub fn spawn(world: &mut World, parent: NodeId, call: &Invocation) -> Result<Nod
     let (copy, slots) = world.tree.copy(call.this)?;
     world.run.steps -= slots as i64;
     world.add(parent, copy.into()).inspect_err(|_| world.tree.orphan(copy))?;
-    start(world, &Invocation { this: copy, ..*call }).inspect_err(|_| _ = world.destroy(copy))?;
+    start(world, &call.to(copy)).inspect_err(|_| _ = world.destroy(copy))?;
     Ok(copy)
 }
 
@@ -43,6 +43,8 @@ fn start_parts(world: &mut World, call: &Invocation) -> Result<()> {
     for part in &parts {
         match *part {
             Part::Begin(node) if world.tree.is_timer(node) => (events(world).hooks.begin_timer)(world, node),
+            Part::Begin(node) if world.tree.is_task(node) => (events(world).hooks.begin_task)(world, node),
+            Part::Owner(node) => states::grow(world, node).unwrap_or_else(|error| _ = world.fail(error)),
             Part::Listener(node, name, method) => {
                 listen(world, node, name, method).unwrap_or_else(|error| _ = world.fail(error));
             }
@@ -51,19 +53,28 @@ fn start_parts(world: &mut World, call: &Invocation) -> Result<()> {
         }
     }
     // Whether some other part has a node depends on who has looked at it, so only these may have an effect.
-    parts.retain(
-        |part| matches!(*part, Part::End(node) if takes_part(world, node, INIT) || world.tree.has_life_method(node, DEINIT)),
-    );
+    parts.retain(|part| match *part {
+        Part::End(node) => {
+            takes_part(world, node, INIT)
+                || world.tree.has_life_method(node, DEINIT)
+                || states::has_machine(world, node)
+        }
+        Part::Owner(_) => true,
+        _ => false,
+    });
     let ends = || parts.iter().filter_map(|part| if let Part::End(node) = part { Some(*node) } else { None });
     ends().for_each(|node| world.tree.flags_mut(node).set(Flags::AWAITS_INIT));
     for node in ends() {
         if world.tree.flags(node).has(Flags::AWAITS_INIT) {
             world.tree.flags_mut(node).clear(Flags::AWAITS_INIT);
-            call_own(
-                world,
-                INIT,
-                &Invocation { this: node, count: if node == call.this { call.count } else { 0 }, ..*call },
-            );
+            call_own(world, INIT, &Invocation::new(node, call.args, if node == call.this { call.count } else { 0 }));
+            states::begin(world, node);
+        }
+    }
+    // An owner that was started before has no end among the parts.
+    for part in &parts {
+        if let Part::Owner(node) = *part {
+            states::begin(world, node);
         }
     }
     parts.clear();
@@ -85,18 +96,24 @@ fn call_own(world: &mut World, event: Key, call: &Invocation) {
 }
 
 fn listen(world: &mut World, node: NodeId, name: Key, method: MethodId) -> Result<()> {
+    let Some((source, event)) = listened_to(world, node, method)? else { return Ok(()) };
+    let head = world.tree.defs.method(method).head;
+    channel::subscribe(world, source, event, node, name).map_err(|error| world.tree.defs.at(head, error))
+}
+
+/// The source and the event that `method` subscribes to as a method of `node`, if it is an `=on`.
+pub(crate) fn listened_to(world: &mut World, node: NodeId, method: MethodId) -> Result<Option<(NodeId, Key)>> {
     let method = world.tree.defs.method(method);
-    let (Some(listens), site) = (method.listens.clone(), method.head) else { return Ok(()) };
-    let mut subscribe = || {
+    let (Some(listens), site) = (method.listens.clone(), method.head) else { return Ok(None) };
+    let mut source = || {
         if world.tree.flags(node).has(Flags::LIST) {
             return Err(Error::new(ErrorKind::Content, "a method that subscribes has to be a member of an object"));
         }
         let start = world.tree.start(node, listens.start, Some(site), Intent::Use)?;
         let source = world.tree.read(start.into(), Route::here(&listens.steps), Intent::Use)?;
-        let source = world.tree.node(source)?;
-        channel::subscribe(world, source, listens.event, node, name)
+        world.tree.node(source)
     };
-    subscribe().map_err(|error| world.tree.defs.at(listens.spot, error))
+    source().map(|source| Some((source, listens.event))).map_err(|error| world.tree.defs.at(listens.spot, error))
 }
 
 /// Stops `top` and all in it, children first. The tree has marked them as stopping.
@@ -108,10 +125,13 @@ pub(crate) fn stop(world: &mut World, top: NodeId) {
         if !world.tree.flags(node).has(Flags::STOPPING) {
             continue;
         }
+        if states::has_machine(world, node) {
+            states::leave_all(world, node);
+        }
         let flags = world.tree.flags(node);
         world.tree.flags_mut(node).clear(Flags::STARTED.or(Flags::AWAITS_INIT));
         if flags.has(Flags::STARTED) && !flags.has(Flags::AWAITS_INIT) {
-            call_own(world, DEINIT, &Invocation { this: node, args: world.top, count: 0 });
+            call_own(world, DEINIT, &Invocation::new(node, world.top, 0));
         }
         close(world, node);
     }

@@ -1,9 +1,9 @@
-//! What ends when its object is stopped. Subscriptions, waits, jobs and timers are each tied to a scope.
+//! What ends when its object is stopped, or its state is left. Subscriptions, waits, jobs and timers are each tied to a scope.
 
-use jc_core::{Flags, NodeId, World};
+use jc_core::{Flags, Layers, NodeId, Scope, World};
 use slotmap::{Key, KeyData, new_key_type};
 
-use crate::{State, channel, events};
+use crate::{Events, State, channel, events, states};
 
 new_key_type! {
     pub(crate) struct ScopeId;
@@ -20,13 +20,26 @@ pub enum Kind {
     Routine,
     /// A timer.
     Timer,
+    /// A background task.
+    Task,
+    /// The state groups of an owner.
+    Machine,
+}
+
+impl From<ScopeId> for Scope {
+    fn from(id: ScopeId) -> Self {
+        Self(id.data().as_ffi())
+    }
 }
 
 /// A list of ties, in the order made. A null id ends it.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Scope {
+pub(crate) struct Ties {
     pub first: TieId,
     last: TieId,
+    /// Of a state's scope: the state, and its owner.
+    pub state: NodeId,
+    pub owner: NodeId,
 }
 
 #[derive(Clone, Copy)]
@@ -53,11 +66,34 @@ pub fn tie(world: &mut World, owner: NodeId, kind: Kind, id: u64) -> Option<TieI
         if state.node_scopes.len() <= owner.index() {
             state.node_scopes.resize(owner.index() + 1, ScopeId::null());
         }
-        state.node_scopes[owner.index()] = state.scopes.insert(Scope::default());
+        state.node_scopes[owner.index()] = state.scopes.insert(Ties::default());
         state.node_scopes[owner.index()]
     });
+    link(world, scope, kind, id)
+}
+
+/// Ties something to the state `scope`, or with none to `owner`. Returns `None` if that has been left or stopped.
+pub fn tie_in(world: &mut World, owner: NodeId, scope: Scope, kind: Kind, id: u64) -> Option<TieId> {
+    if scope == Scope::OBJECT {
+        tie(world, owner, kind, id)
+    } else {
+        link(world, KeyData::from_ffi(scope.0).into(), kind, id)
+    }
+}
+
+/// The state whose scope this is, unless it has been left.
+pub fn state_in(layers: &Layers, scope: Scope) -> Option<NodeId> {
+    let scopes = &layers.get::<Events>().state.scopes;
+    scopes.get(KeyData::from_ffi(scope.0).into()).filter(|_| scope != Scope::OBJECT).map(|ties| ties.state)
+}
+
+pub(crate) fn open_state(world: &mut World, owner: NodeId, state: NodeId) -> ScopeId {
+    events(world).state.scopes.insert(Ties { state, owner, ..Ties::default() })
+}
+
+pub(crate) fn link(world: &mut World, scope: ScopeId, kind: Kind, id: u64) -> Option<TieId> {
     let State { scopes, ties, .. } = &mut events(world).state;
-    let previous = scopes[scope].last;
+    let previous = scopes.get(scope)?.last;
     let tie = ties.insert(Tie { scope, previous, next: TieId::null(), kind, id });
     *ties.get_mut(previous).map_or(&mut scopes[scope].first, |previous| &mut previous.next) = tie;
     scopes[scope].last = tie;
@@ -76,17 +112,31 @@ pub fn untie(world: &mut World, tie: TieId) {
 /// Ends all that is tied to `node`, in the order made. Ending one runs deferred blocks, which may end others.
 pub(crate) fn close(world: &mut World, node: NodeId) {
     while let Some(scope) = scope_of(world, node) {
-        let layer = events(world);
-        let first = layer.state.scopes[scope].first;
-        let Some(&Tie { kind, id, .. }) = layer.state.ties.get(first) else {
-            layer.state.scopes.remove(scope);
+        if !end_first(world, scope) {
             return world.tree.flags_mut(node).clear(Flags::SCOPED);
-        };
-        let end = layer.hooks.end;
-        untie(world, first);
-        match kind {
-            Kind::Subscription => channel::cancel(world, KeyData::from_ffi(id).into()),
-            _ => end(world, kind, id),
         }
     }
+}
+
+/// The same for a state that is being left.
+pub(crate) fn close_state(world: &mut World, scope: ScopeId) {
+    while end_first(world, scope) {}
+}
+
+/// Ends the oldest thing in `scope`. If there is none, it drops the scope and returns false.
+fn end_first(world: &mut World, scope: ScopeId) -> bool {
+    let layer = events(world);
+    let first = layer.state.scopes.get(scope).map(|ties| ties.first).unwrap_or_default();
+    let Some(&Tie { kind, id, .. }) = layer.state.ties.get(first) else {
+        layer.state.scopes.remove(scope);
+        return false;
+    };
+    let end = layer.hooks.end;
+    untie(world, first);
+    match kind {
+        Kind::Subscription => channel::cancel(world, KeyData::from_ffi(id).into()),
+        Kind::Machine => states::remove(world, KeyData::from_ffi(id).into()),
+        _ => end(world, kind, id),
+    }
+    true
 }

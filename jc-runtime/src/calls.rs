@@ -34,7 +34,7 @@ pub(crate) fn push_arguments(
 ) -> Result<Invocation> {
     let args = world.top;
     arguments.each(|value| world.import(value).map(|val| world.push(val)))?;
-    Ok(Invocation { this, args, count: world.top - args })
+    Ok(Invocation::new(this, args, world.top - args))
 }
 
 /// The method at `path`, and the call of it.
@@ -182,6 +182,6 @@ impl World {
 }
 
 #[cold]
-fn failure(world: &mut jc_core::World) -> Error {
+pub(crate) fn failure(world: &mut jc_core::World) -> Error {
     world.run.failure.clone().unwrap_or_else(|| Error::new(ErrorKind::Script, "the method failed"))
 }

@@ -19,7 +19,9 @@ fn leave(world: &mut jc_core::World, value: Value) -> Result<()> {
     world.import(value).map(|val| world.push(val))
 }
 
-fn host_fn<I: Inputs, O: Outputs>(body: impl Fn(&mut World, Handle, I) -> Result<O> + Send + Sync + 'static) -> HostFn {
+pub(crate) fn host_fn<I: Inputs, O: Outputs>(
+    body: impl Fn(&mut World, Handle, I) -> Result<O> + Send + Sync + 'static,
+) -> HostFn {
     Arc::new(move |world, call, _| call_back(world, call, &body)?.each(|value| leave(world, value)))
 }
 
@@ -81,7 +83,7 @@ impl World {
         body: impl Fn(&mut World, Handle, I) -> Result<O> + Send + Sync + 'static,
     ) -> Result<Handle> {
         const { assert!(O::COUNT <= 1, "a method has at most one result") };
-        jc_script::register_method(&mut self.0, name, host_fn(body)).map(|method| self.0.method_handle(method))
+        jc_script::register_method(&mut self.0, name, None, host_fn(body)).map(|method| self.0.method_handle(method))
     }
 
     /// Registers a form, in all three spellings. `make` runs when a member is first needed, and may depend on nothing but

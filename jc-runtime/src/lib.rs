@@ -26,26 +26,32 @@ mod convert;
 mod edit;
 mod extend;
 mod foreign;
+mod game_loop;
 mod path;
 mod raw_type;
 mod read;
 mod rust_type;
+mod states;
+mod tasks;
+mod template;
 mod time;
 mod world;
 
 pub use calls::Connection;
 pub use convert::{Arguments, FromValue, Inputs, IntoValue, Outputs};
 pub use foreign::{AnyPath, RawCopier};
+pub use game_loop::{Game, LoopOptions};
 pub use jc_core::{
     Caller, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result, Severity, Snapshot,
     V2, V3, Value,
 };
 pub use jc_events::Collected;
 pub use jc_json::{FileEntry, Files, JsonOptions, Source};
-pub use jc_sched::{Schedule, Sender, Ticket};
+pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::{WordInfo, built_in_words};
 pub use path::ToPath;
 pub use raw_type::{RawField, RawHooks, RawType};
 pub use rust_type::{FieldType, Type};
+pub use template::Template;
 pub use time::Job;
 pub use world::{Options, World};

@@ -1,23 +1,24 @@
 //! Frames, clocks, jobs and tickets.
 
-use jc_core::{Error, Handle, Intent, Result};
+use jc_core::{Error, Handle, Intent, Outcome, Result, Scope};
 use jc_sched::{Schedule, Sender, Ticket, Work};
 
-use crate::calls::push_arguments;
+use crate::calls::{failure, push_arguments};
 use crate::path::{follow, node_of, split_last};
 use crate::{Arguments, IntoValue, ToPath, World};
 
-/// A job's number: the same that `after` and `every` give a script, and that its `cancel` takes.
+/// A job's number: the same that `after`, `every` and `play` give a script, and that its `cancel` takes.
 /// It is game state, so after a rollback it may be given out again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Job(pub i64);
 
 impl World {
-    /// Runs one frame of `seconds`: calls from other threads, one advance of the timers, and then the posted calls.
+    /// Runs one frame of `seconds`: calls from other threads, one advance of the timers, the posted calls, and tasks.
     ///
     /// An error in a script goes to the log, and does not fail this call.
     pub fn frame(&mut self, seconds: f64) -> Result<()> {
-        jc_sched::frame(&mut self.0, seconds)
+        let budget = self.host().task_budget;
+        jc_sched::frame(&mut self.0, seconds, budget)
     }
 
     /// The time on an object's clock, in seconds. A timer's own time is its member `now`.
@@ -42,7 +43,41 @@ impl World {
             let first = world.top;
             world.push(this.into());
             push_arguments(world, this, arguments)?;
-            jc_sched::schedule(world, this, timer, schedule, Work::Call(name.key), first..world.top).map(Job)
+            jc_sched::schedule(world, (this, Scope::OBJECT), timer, schedule, Work::Call(name.key), first..world.top)
+                .map(Job)
+        })
+    }
+
+    /// Calls the method at `path`, such as an action list, and makes a job of it. Returns `None` if it has ended already.
+    /// The method has to exist. If it fails before it first waits, its error is logged and returned.
+    pub fn play(&mut self, from: Handle, path: impl ToPath, arguments: impl Arguments) -> Result<Option<Job>> {
+        self.0.entry(|world| {
+            follow(world, from, path, |world, from, route| {
+                let (this, name) = split_last(world, from, route, Intent::Use)?;
+                let call = push_arguments(world, this, arguments)?;
+                match jc_script::play(world, name, &route.name_of(name.key).unwrap_or("the method".into()), &call)? {
+                    (Outcome::Failed, _) => Err(failure(world)),
+                    (_, job) => Ok(job.map(Job)),
+                }
+            })
+        })
+    }
+
+    /// Holds a job where it is, with all that it waits for, or lets it go on. Returns false if it was over.
+    pub fn set_paused(&mut self, job: Job, paused: bool) -> bool {
+        self.0.entry(|world| jc_sched::set_paused(world, job.0, paused))
+    }
+
+    /// False once the job is over. One that is paused is not.
+    pub fn is_running(&self, job: Job) -> bool {
+        jc_sched::is_running(&self.0, job.0)
+    }
+
+    /// Adds a copy of `action` to the end of the action list that is `job`. A list of actions runs side by side.
+    /// Fails with [`ErrorKind::Stale`](crate::ErrorKind::Stale) if the job is over.
+    pub fn enqueue(&mut self, job: Job, action: impl IntoValue) -> Result<()> {
+        self.0.entry(|world| {
+            world.import(action.into_value()).and_then(|action| jc_script::enqueue(world, job.0, action))
         })
     }
 

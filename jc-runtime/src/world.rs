@@ -35,14 +35,16 @@ impl Default for Options {
 /// One game: its files, its live objects, and all that is under way in it.
 ///
 /// A world belongs to one thread at a time, and shares nothing with any other. A callback is given the world, and may
-/// do anything with it but run a frame, take or restore a snapshot, hash it or collect its cycles.
+/// do anything with it but run a frame or tasks, take or restore a snapshot, hash it or collect its cycles.
 #[derive(RefCastCustom)]
 #[repr(transparent)]
 pub struct World(pub(crate) jc_core::World);
 
-/// The host's own data, by type.
+/// What the host has set that is not game state.
 #[derive(Default)]
-struct HostData {
+pub(crate) struct HostData {
+    pub task_budget: Option<jc_sched::Budget>,
+    /// Its own data, by type.
     values: HashMap<TypeId, Box<dyn Any + Send>>,
     nothing: (),
 }
@@ -77,6 +79,10 @@ impl World {
     #[ref_cast_custom]
     pub(crate) fn wrap(world: &mut jc_core::World) -> &mut Self;
 
+    pub(crate) fn host(&mut self) -> &mut HostData {
+        self.0.layers.get_mut()
+    }
+
     /// An empty world with the default options.
     pub fn new() -> Self {
         Self::with_options(Options::default())
@@ -89,7 +95,7 @@ impl World {
             world.tree.defs.disable_forms();
         }
         jc_script::install(&mut world, options.inbox);
-        world.layers.install(HostData::default());
+        world.layers.install(HostData { task_budget: Some(crate::tasks::DEFAULT_BUDGET), ..HostData::default() });
         Self(world)
     }
 
@@ -121,7 +127,7 @@ impl World {
             world.tree.wake_parts(this)?;
             let handle = world.handle(this);
             world.write(NodeId::ROOT.into(), Route::here(&[Step::named("GAME")]), game)?;
-            jc_events::start(world, &Invocation { this, args: world.top, count: 0 }).map(|()| handle)
+            jc_events::start(world, &Invocation::new(this, world.top, 0)).map(|()| handle)
         })
     }
 
@@ -202,12 +208,12 @@ impl World {
     /// Keeps a value of the host's in the world, one of each type, so that callbacks can reach and change it.
     /// It is not game state.
     pub fn set_data<T: Any + Send>(&mut self, data: T) {
-        self.0.layers.get_mut::<HostData>().values.insert(TypeId::of::<T>(), Box::new(data));
+        self.host().values.insert(TypeId::of::<T>(), Box::new(data));
     }
 
     /// The value that [`World::set_data`] was given.
     pub fn data<T: Any>(&mut self) -> Result<&mut T> {
-        let data = self.0.layers.get_mut::<HostData>().values.get_mut(&TypeId::of::<T>());
+        let data = self.host().values.get_mut(&TypeId::of::<T>());
         data.and_then(|data| data.downcast_mut()).ok_or_else(|| {
             Error::new(ErrorKind::NotFound, format!("the host has set no data of type {}", std::any::type_name::<T>()))
         })

@@ -3,7 +3,7 @@
 use jc_core::{Hasher, Invocation, Key, MethodId, NodeId, PackId, Result, Spot, Step, Val, World};
 
 use crate::time::units;
-use crate::{inbox, state, timer};
+use crate::{Budget, inbox, scheduler, state, task, timer};
 
 const POSTED_BYTES: usize = 2 * size_of::<Posted>();
 
@@ -24,10 +24,11 @@ impl Posted {
     }
 }
 
-/// Runs one frame of `seconds`: calls from other threads, the timers, and the posted calls.
-pub fn frame(world: &mut World, seconds: f64) -> Result<()> {
+/// Runs one frame of `seconds`: calls from other threads, the timers, the posted calls, and with a `budget` the tasks.
+pub fn frame(world: &mut World, seconds: f64, budget: Option<Budget>) -> Result<()> {
     world.between_entries("a frame")?;
     let time = units(seconds, "a frame")?;
+    let start = matches!(budget, Some(Budget::Time(_))).then(|| scheduler(world).clock.now());
     world.tree.end_loans();
     world.tidy();
     jc_events::forget_dead_sources(world);
@@ -43,6 +44,7 @@ pub fn frame(world: &mut World, seconds: f64) -> Result<()> {
             world.run.callers.clear();
         });
     }
+    budget.into_iter().for_each(|budget| task::run_since(world, budget, start));
     Ok(())
 }
 
@@ -61,7 +63,7 @@ pub fn post(world: &mut World, method: Key, call: &Invocation) -> Result<()> {
 pub(crate) fn call_packed(world: &mut World, method: Key, values: PackId) {
     let this: Option<NodeId> = world.tree.pack(values)[0].to_node();
     let Some(this) = this.filter(|this| world.tree.is_alive(*this)) else { return };
-    let call = Invocation { this, args: world.top, count: world.tree.pack(values).len() - 1 };
+    let call = Invocation::new(this, world.top, world.tree.pack(values).len() - 1);
     (1..=call.count).for_each(|index| world.push(world.tree.pack(values)[index]));
     jc_events::call(world, Step::member(method), &call);
 }

@@ -70,7 +70,7 @@ fn call(world: &mut World, Message { from, path, arguments }: Message) -> Result
     let Some((method, steps)) = route.steps.split_last() else { return Ok(()) };
     let from = from.map_or(Ok(NodeId::ROOT.into()), |from| world.resolve(from, Intent::Use))?;
     let this = world.tree.read(from, Route { steps, ..route }, Intent::Use)?;
-    let call = Invocation { this: world.tree.node(this)?, args: world.top, count: arguments.len() };
+    let call = Invocation::new(world.tree.node(this)?, world.top, arguments.len());
     for argument in arguments {
         let argument = world.import(argument)?;
         world.push(argument);

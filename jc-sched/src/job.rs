@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use jc_core::{Error, ErrorKind, Intent, Key, NodeId, Outcome, Result, Val, World};
+use jc_core::{Error, ErrorKind, Intent, Key, NodeId, Outcome, PackId, Result, Scope, Val, World};
 
-use crate::routine::{self, Action, Routine, Waits};
-use crate::time::{PER_SECOND, units};
+use crate::routine::{self, Action, Resumption, Routine, Waits};
+use crate::time::{PER_SECOND, Units, seconds, units};
 use crate::wheel::Alarm;
-use crate::{Code, RoutineId, frame, scheduler, state, timer};
+use crate::{Code, RoutineId, Scheduler, frame, hold, scheduler, state, timer};
 
 /// When a job runs, in seconds on its timer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +32,7 @@ pub enum Work {
 /// Makes a job of `owner` with a copy of `values` on the stack, on `clock` or else the owner's. Returns its number.
 pub fn schedule(
     world: &mut World,
-    owner: NodeId,
+    (owner, scope): (NodeId, Scope),
     clock: Option<NodeId>,
     when: Schedule,
     work: Work,
@@ -57,7 +57,7 @@ pub fn schedule(
     }
     let frame = world.tree.new_pack(owner, &world.stack[values])?;
     let timer = timer::of(world, clock);
-    let id = if timer.is_some() { routine::create(world, owner)? } else { None };
+    let id = if timer.is_some() { routine::create(world, owner, scope)? } else { None };
     state(world).last_job += 1;
     let job = state(world).last_job;
     // The job of an object that has been stopped is over before it begins.
@@ -81,14 +81,58 @@ pub fn cancel(world: &mut World, job: i64) -> bool {
     state(world).jobs.get(&job).copied().map(|id| routine::end(world, id)).is_some()
 }
 
-/// Runs the wait or job whose alarm is due.
-pub(crate) fn run(world: &mut World, alarm: Alarm) {
+/// Whether a job is still to run, or under way.
+pub fn is_running(world: &World, job: i64) -> bool {
+    let state = &world.layers.get::<Scheduler>().state;
+    state.jobs.get(&job).is_some_and(|id| !matches!(state.routines[*id].waits, Waits::Doomed | Waits::Finished(_)))
+}
+
+/// Makes a job of the claimed method that came out as `outcome`, if that is still waiting.
+pub fn adopt_as_job(world: &mut World, outcome: Outcome) -> Option<i64> {
+    let Outcome::Waiting(id) = outcome else { return None };
+    let id = RoutineId::from_bits(id);
+    if crate::has_finished(world, id) {
+        routine::remove(world, id);
+        return None;
+    }
+    let state = state(world);
+    state.last_job += 1;
+    state.jobs.insert(state.last_job, id);
+    (state.routines[id].job, state.routines[id].claimed) = (Some(state.last_job), false);
+    Some(state.last_job)
+}
+
+/// The routine of a job that is not over, and where that last waited, if it is a method or a block.
+pub fn job_routine(world: &World, job: i64) -> Option<(RoutineId, Option<Code>)> {
+    let state = &world.layers.get::<Scheduler>().state;
+    let id = state.jobs.get(&job).copied().filter(|_| is_running(world, job))?;
+    Some((id, if let Action::Resume(code) = state.routines[id].action { Some(code) } else { None }))
+}
+
+/// Values that last as long as the routine, and that can be reached while it runs. With `make`, it gets them if need be.
+pub fn luggage(world: &mut World, id: RoutineId, make: Option<&[Val]>) -> Result<Option<PackId>> {
+    let Some(&Routine { owner, luggage, .. }) = state(world).routines.get(id) else { return Ok(None) };
+    let (None, Some(values)) = (luggage, make) else { return Ok(luggage) };
+    state(world).routines[id].luggage = Some(world.tree.kept_pack(owner, values)?);
+    Ok(state(world).routines[id].luggage)
+}
+
+/// Whether the running routine `id` has been paused or ended, and so should wait as soon as it can.
+pub fn should_stop(world: &mut World, id: RoutineId) -> bool {
+    state(world)
+        .routines
+        .get(id)
+        .is_none_or(|routine| routine.holds.pauses > 0 || matches!(routine.waits, Waits::Doomed))
+}
+
+/// Runs the wait or job whose alarm is due, in a step of this length.
+pub(crate) fn run(world: &mut World, alarm: Alarm, step: Units) {
     let id = alarm.routine;
-    let Routine { waits: Waits::Time { timer, due, period }, action, frame: Some(frame), .. } =
-        state(world).routines[id]
+    let Routine { waits: Waits::Time { timer, due, period }, action, frame, scope, .. } = state(world).routines[id]
     else {
         return;
     };
+    let Some(frame) = frame else { return routine::resume(world, id, Val::NULL) };
     if period > 0 {
         let behind = (state(world).timers[timer].now - due) / period;
         // Asking for all that are still to come makes a hopeless backlog fail at once, not at its end.
@@ -104,9 +148,9 @@ pub(crate) fn run(world: &mut World, alarm: Alarm) {
     match action {
         Action::Resume(code) if period > 0 => {
             let resume = scheduler(world).language.resume;
-            if let Outcome::Waiting(run) =
-                world.nested(Some(code.method), |world| resume(world, None, code, frame, Val::NULL))
-            {
+            if let Outcome::Waiting(run) = world.nested(Some(code.method), |world| {
+                resume(world, Resumption { routine: None, scope, code, frame, value: Val::NULL })
+            }) {
                 adopt(world, id, RoutineId::from_bits(run));
             }
         }
@@ -116,7 +160,7 @@ pub(crate) fn run(world: &mut World, alarm: Alarm) {
             }
             frame::call_packed(world, method, frame);
         }
-        _ => routine::resume(world, id, Val::NULL),
+        _ => routine::resume(world, id, Val::float(seconds(step))),
     }
 }
 
@@ -126,6 +170,8 @@ fn adopt(world: &mut World, job: RoutineId, run: RoutineId) {
         Some([parent, child]) => {
             parent.children.push(run);
             child.parent = Some(job);
+            let holds = parent.holds;
+            hold::spread(state(world), run, holds);
         }
         None => routine::end(world, run),
     }

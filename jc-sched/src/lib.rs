@@ -1,12 +1,16 @@
-//! Timers, waits, jobs and the frame. Games use `jc-runtime`, which offers what they need of this.
+//! Timers, waits, jobs, background tasks and the frame. Games use `jc-runtime`, which offers what they need of this.
 //!
 //! This crate does not know what a script is. A waiting method is a method, a position in it and a pack of values,
 //! which a [`Language`] resumes.
 
+mod clock;
 mod frame;
+mod hash;
+mod hold;
 mod inbox;
 mod job;
 mod routine;
+mod task;
 mod ticket;
 mod time;
 mod timer;
@@ -20,13 +24,17 @@ use jc_core::{Hasher, Layer, NodeId, World, reusing_clone};
 use jc_events::{Hooks, Kind};
 use slotmap::{KeyData, SlotMap};
 
+pub use clock::Clock;
 pub use frame::{frame, post};
+pub use hold::set_paused;
 pub use inbox::{Sender, sender};
-pub use job::{Schedule, Work, cancel, schedule};
-pub use routine::{Code, Language, RoutineId};
+pub use job::{Schedule, Work, adopt_as_job, cancel, is_running, job_routine, luggage, schedule, should_stop};
+pub use routine::{Code, Language, Resumption, RoutineId};
+pub use task::{Budget, cancel_task, run_tasks, tasks};
 pub use ticket::{Ticket, finish, is_wanted, issue};
+pub use time::add_times;
 pub use timer::now;
-pub use wait::{Join, Parking, abandon, await_event, claim, has_finished, join, sleep};
+pub use wait::{Join, Parking, abandon, await_event, claim, has_finished, idle, join, set_aside, sleep};
 
 reusing_clone! {
     /// The part of the scheduler that is game state.
@@ -43,6 +51,16 @@ reusing_clone! {
         last_job: i64,
         tickets: HashMap<Ticket, RoutineId>,
         posted: VecDeque<frame::Posted>,
+        tasks: SlotMap<task::TaskId, task::Task>,
+        task_of: HashMap<NodeId, task::TaskId>,
+    }
+}
+
+impl State {
+    fn tasks_in_order(&self) -> Vec<task::TaskId> {
+        let mut ids: Vec<_> = self.tasks.keys().collect();
+        ids.sort_unstable_by_key(|id| self.tasks[*id].order);
+        ids
     }
 }
 
@@ -55,17 +73,30 @@ pub struct Scheduler {
     last_ticket: u64,
     /// How many more fixed steps and repeats of jobs this frame may make.
     repeats: u64,
+    tasks: task::Tasks,
+    clock: Box<dyn Clock>,
+}
+
+/// The world's wall clock.
+pub fn clock(world: &mut World) -> &mut Box<dyn Clock> {
+    &mut scheduler(world).clock
 }
 
 /// Adds events and the scheduler to `world`. Other threads can have `inbox` calls waiting.
 pub fn install(world: &mut World, language: Language, inbox: usize) {
     let end = |world: &mut World, kind, id| match kind {
         Kind::Timer => timer::remove(world, KeyData::from_ffi(id).into()),
+        Kind::Task => task::cancel(world, KeyData::from_ffi(id).into()),
         _ => routine::end(world, RoutineId::from_bits(id)),
     };
-    jc_events::install(world, Hooks { end, wake: wait::wake, order: routine::order, begin_timer: timer::begin });
+    jc_events::install(
+        world,
+        Hooks { end, wake: wait::wake, order: routine::order, begin_timer: timer::begin, begin_task: task::begin },
+    );
     let (state, inbox) = (State::default(), inbox::Inbox::new(inbox));
-    world.layers.install(Scheduler { state, language, inbox, last_ticket: 0, repeats: 0 });
+    let (tasks, clock) = (task::Tasks::default(), Box::<clock::SystemClock>::default());
+    world.layers.install(Scheduler { state, language, inbox, last_ticket: 0, repeats: 0, tasks, clock });
+    task::register_preload(world).expect("a new world has used no form");
     timer::begin_main(world);
 }
 
@@ -88,9 +119,6 @@ impl Layer for Scheduler {
     }
 
     fn hash(&self, hasher: &mut Hasher<'_>) {
-        hasher.add(self.state.last_job as u64);
-        self.state.started.iter().filter_map(|id| self.state.timers.get(*id)).for_each(|timer| timer.hash(hasher));
-        routine::hash_all(&self.state, hasher);
-        self.state.posted.iter().for_each(|posted| posted.hash(hasher));
+        hash::hash(&self.state, hasher);
     }
 }

@@ -1,11 +1,11 @@
 //! Routines: methods that wait, jobs and tickets, all as plain data. How each resumes, finishes or is ended.
 
-use hashbrown::HashMap;
-use jc_core::{Digest, Hasher, Key, MethodId, NodeId, Outcome, PackId, Result, Spot, Val, World};
+use jc_core::{Key, MethodId, NodeId, Outcome, PackId, Result, Scope, Spot, Val, World};
 use jc_events::{Kind, SubscriptionId, TieId};
 use slotmap::{Key as _, KeyData, new_key_type};
 use smallvec::SmallVec;
 
+use crate::hold::{self, Holds};
 use crate::time::Units;
 use crate::timer::{self, TimerId};
 use crate::wheel::Alarm;
@@ -43,13 +43,28 @@ pub struct Code {
     pub spot: Spot,
 }
 
+/// A method that is to go on.
+#[derive(Clone, Copy)]
+pub struct Resumption {
+    /// A run of an `every` has no routine yet.
+    pub routine: Option<RoutineId>,
+    /// The state whose method it is.
+    pub scope: Scope,
+    /// Where.
+    pub code: Code,
+    /// The values that it kept.
+    pub frame: PackId,
+    /// What it waited for. After a wait for time, that is the length of the step.
+    pub value: Val,
+}
+
 /// How the methods that can wait are run.
 #[derive(Clone, Copy)]
 pub struct Language {
-    /// Goes on with the values of a frame, and the value that was waited for. A run of an `every` has no routine yet.
-    pub resume: fn(&mut World, Option<RoutineId>, Code, PackId, Val) -> Outcome,
-    /// Runs the deferred blocks of a method that has been ended.
-    pub unwind: fn(&mut World, Code, PackId),
+    /// Goes on with a method.
+    pub resume: fn(&mut World, Resumption) -> Outcome,
+    /// Runs what a method that has been ended still has to do, such as its deferred blocks.
+    pub unwind: fn(&mut World, Scope, Code, PackId),
 }
 
 #[derive(Clone, Copy)]
@@ -76,6 +91,14 @@ pub(crate) enum Waits {
         source: NodeId,
         event: Key,
     },
+    /// A wait for time under a paused job.
+    Paused {
+        timer: TimerId,
+        left: Units,
+        period: Units,
+    },
+    /// It could go on but for a pause, or until its task's turn. What it waited for is at the end of its frame.
+    Held,
     Children(Join),
     Ticket(Ticket),
     /// It came out so before the method that claimed it could join it. A result is in its frame.
@@ -85,6 +108,7 @@ pub(crate) enum Waits {
 #[derive(Clone)]
 pub(crate) struct Routine {
     pub owner: NodeId,
+    pub scope: Scope,
     tie: TieId,
     pub action: Action,
     pub frame: Option<PackId>,
@@ -96,14 +120,20 @@ pub(crate) struct Routine {
     /// A running method is about to become its parent.
     pub claimed: bool,
     pub job: Option<i64>,
+    /// Whether this very job is paused.
+    pub is_paused: bool,
+    pub holds: Holds,
+    /// Values that others can reach while it runs too, unlike its frame.
+    pub luggage: Option<PackId>,
 }
 
-/// A running routine of `owner`, or `None` if that has been stopped.
-pub(crate) fn create(world: &mut World, owner: NodeId) -> Result<Option<RoutineId>> {
+/// A running routine of `owner`, or `None` if that has been stopped or the state `scope` left.
+pub(crate) fn create(world: &mut World, owner: NodeId, scope: Scope) -> Result<Option<RoutineId>> {
     world.tree.charge(ROUTINE_BYTES)?;
     let (action, waits, children) = (Action::Nothing, Waits::Running, SmallVec::new());
     let routine = Routine {
         owner,
+        scope,
         tie: TieId::null(),
         action,
         frame: None,
@@ -113,9 +143,12 @@ pub(crate) fn create(world: &mut World, owner: NodeId) -> Result<Option<RoutineI
         children,
         claimed: false,
         job: None,
+        is_paused: false,
+        holds: Holds::default(),
+        luggage: None,
     };
     let id = state(world).routines.insert(routine);
-    let Some(tie) = jc_events::tie(world, owner, Kind::Routine, id.to_bits()) else {
+    let Some(tie) = jc_events::tie_in(world, owner, scope, Kind::Routine, id.to_bits()) else {
         remove(world, id);
         return Ok(None);
     };
@@ -124,7 +157,10 @@ pub(crate) fn create(world: &mut World, owner: NodeId) -> Result<Option<RoutineI
 }
 
 /// Sets what `id` waits for, after all that began to wait before it.
-pub(crate) fn block(state: &mut State, id: RoutineId, waits: Waits) {
+pub(crate) fn block(state: &mut State, id: RoutineId, mut waits: Waits) {
+    if let (Waits::Time { timer, due, period }, 1..) = (waits, state.routines[id].holds.pauses) {
+        waits = Waits::Paused { timer, left: due - state.timers[timer].now, period };
+    }
     state.last_order += 1;
     (state.routines[id].waits, state.routines[id].order) = (waits, state.last_order);
     if let Waits::Time { timer, due, .. } = waits {
@@ -152,7 +188,7 @@ pub(crate) fn remove(world: &mut World, id: RoutineId) -> Option<Routine> {
         parent.children.iter().position(|child| *child == id).map(|position| parent.children.remove(position));
     }
     jc_events::untie(world, routine.tie);
-    routine.frame.into_iter().for_each(|frame| world.tree.release(Val::pack(frame)));
+    routine.frame.into_iter().chain(routine.luggage).for_each(|pack| world.tree.release(Val::pack(pack)));
     world.tree.refund(ROUTINE_BYTES);
     Some(routine)
 }
@@ -177,10 +213,17 @@ pub(crate) fn resume(world: &mut World, id: RoutineId, value: Val) {
 }
 
 fn run(world: &mut World, id: RoutineId, value: Val) -> Outcome {
+    let kept = matches!(state(world).routines[id].action, Action::Resume(_)).then(|| hold::keeps(world, id, value));
+    match kept.flatten() {
+        Some(Ok(outcome)) => return outcome,
+        Some(Err(error)) => return world.fail(error),
+        None => {}
+    }
     let Scheduler { state: State { routines, .. }, language, .. } = world.layers.get_mut();
     let routine = &mut routines[id];
     routine.waits = Waits::Running;
     let (Action::Resume(code), Some(frame)) = (routine.action, routine.frame) else { return Outcome::Done(value) };
+    let scope = routine.scope;
     routine.frame = None;
     let (language, callers) = (*language, world.run.callers.len());
     for waiter in std::iter::successors(routine.parent, |waiter| routines.get(*waiter)?.parent).take(SHOWN_WAITERS) {
@@ -194,10 +237,10 @@ fn run(world: &mut World, id: RoutineId, value: Val) -> Outcome {
     let mut began = false;
     let outcome = world.nested(Some(code.method), |world| {
         began = true;
-        (language.resume)(world, Some(id), code, frame, value)
+        (language.resume)(world, Resumption { routine: Some(id), scope, code, frame, value })
     });
     if !began {
-        (language.unwind)(world, code, frame);
+        (language.unwind)(world, scope, code, frame);
     }
     world.run.callers.truncate(callers);
     outcome
@@ -238,7 +281,7 @@ fn finish(world: &mut World, id: RoutineId, outcome: Outcome) -> Option<RoutineI
             if let Outcome::Done(value) = outcome { world.tree.kept_pack(owner, &[value]).map(Some) } else { Ok(None) };
         let (frame, outcome) = result.map_or_else(|error| (None, world.fail(error)), |frame| (frame, outcome));
         let routine = &mut state(world).routines[id];
-        (routine.frame, routine.waits) = (frame, Waits::Finished(outcome));
+        (routine.action, routine.frame, routine.waits) = (Action::Nothing, frame, Waits::Finished(outcome));
         return None;
     }
     let parent = remove(world, id)?.parent;
@@ -247,7 +290,7 @@ fn finish(world: &mut World, id: RoutineId, outcome: Outcome) -> Option<RoutineI
     })
 }
 
-type Unwinding = SmallVec<[(Code, PackId); 4]>;
+type Unwinding = SmallVec<[(Scope, Code, PackId); 4]>;
 
 /// Ends `id`, all that it waits on, and all that wait on it. One that is running goes on until it would wait.
 pub(crate) fn end(world: &mut World, id: RoutineId) {
@@ -289,7 +332,7 @@ fn take_down(world: &mut World, top: RoutineId, unwinding: &mut Unwinding) -> Op
             (Waits::Finished(_), ..) if routine.claimed => {}
             (_, action, frame) => {
                 if let (Action::Resume(code), Some(frame)) = (action, frame) {
-                    unwinding.push((code, frame));
+                    unwinding.push((routine.scope, code, frame));
                 }
                 unblock(world, id);
                 waiter = finish(world, id, Outcome::Ended);
@@ -301,7 +344,7 @@ fn take_down(world: &mut World, top: RoutineId, unwinding: &mut Unwinding) -> Op
 
 fn unwind(world: &mut World, unwinding: Unwinding) {
     let unwind = scheduler(world).language.unwind;
-    unwinding.into_iter().for_each(|(code, frame)| unwind(world, code, frame));
+    unwinding.into_iter().for_each(|(scope, code, frame)| unwind(world, scope, code, frame));
 }
 
 /// Wakes `id` with `value`, from whatever it waits for.
@@ -310,38 +353,5 @@ pub(crate) fn wake(world: &mut World, id: RoutineId, outcome: Outcome) {
     match outcome {
         Outcome::Done(value) => resume(world, id, value),
         other => conclude(world, id, other),
-    }
-}
-
-/// Only the order of the routines' numbers is game state, so each is named by its rank.
-pub(crate) fn hash_all(state: &State, hasher: &mut Hasher<'_>) {
-    let mut routines: Vec<(RoutineId, &Routine)> = state.routines.iter().collect();
-    routines.sort_unstable_by_key(|(_, routine)| routine.order);
-    let ranks: HashMap<RoutineId, u64> = routines.iter().map(|(id, _)| *id).zip(1..).collect();
-    for (_, routine) in routines {
-        let action = match routine.action {
-            Action::Resume(code) => Digest::of(hasher.method(code.method)).and(code.position.into()),
-            Action::Call(method) => Digest::of(method.to_bits()),
-            Action::Nothing => Digest::default(),
-        };
-        let waits = match routine.waits {
-            Waits::Time { timer, due, period } => {
-                Digest::of(hasher.node(state.timers[timer].node())).and(due as u64).and(period as u64)
-            }
-            Waits::Event { source, event, .. } => Digest::of(hasher.node(source)).and(event.to_bits()),
-            Waits::Children(join) => Digest::of(join as u64),
-            _ => Digest::default(),
-        };
-        let frame = routine.frame.map_or(0, |frame| hasher.val(Val::pack(frame)));
-        let parent = routine.parent.and_then(|parent| ranks.get(&parent).copied()).unwrap_or(0);
-        let words = [
-            hasher.node(routine.owner),
-            action.finish(),
-            waits.finish(),
-            frame,
-            parent,
-            routine.job.unwrap_or(0) as u64,
-        ];
-        words.into_iter().for_each(|word| hasher.add(word));
     }
 }

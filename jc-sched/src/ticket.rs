@@ -1,6 +1,6 @@
 //! Tickets: how a host's word waits with no native frame suspended.
 
-use jc_core::{Error, ErrorKind, NodeId, Outcome, Result, Val, World};
+use jc_core::{Error, ErrorKind, NodeId, Outcome, Result, Scope, Val, World};
 
 use crate::routine::{self, Action, Routine, Waits};
 use crate::{RoutineId, Scheduler, scheduler, state};
@@ -24,7 +24,7 @@ impl Ticket {
 /// A ticket for a method of `owner`, and a claimed routine for that method to join. If `owner` has been stopped, there
 /// is no routine, and the ticket is stale from the start.
 pub fn issue(world: &mut World, owner: NodeId) -> Result<(Ticket, RoutineId)> {
-    let id = routine::create(world, owner)?;
+    let id = routine::create(world, owner, Scope::OBJECT)?;
     scheduler(world).last_ticket += 1;
     let ticket = Ticket(world.tag() << 48 | scheduler(world).last_ticket);
     if let Some(id) = id {

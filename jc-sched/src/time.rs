@@ -21,3 +21,8 @@ pub(crate) fn units(seconds: f64, what: &str) -> Result<Units> {
 pub(crate) fn seconds(units: Units) -> f64 {
     units as f64 / PER_SECOND as f64
 }
+
+/// The sum of two times in seconds, as exact as the clocks are.
+pub fn add_times(a: f64, b: f64) -> Result<f64> {
+    Ok(seconds(units(a, "a time")? + units(b, "a time")?))
+}

@@ -235,7 +235,7 @@ fn step(world: &mut World, id: TimerId, length: Units) -> Option<()> {
         complain(world, id, error);
     }
     while let Some(alarm) = state(world).timers.get_mut(id)?.wheel.pop(now) {
-        ring(world, id, alarm);
+        ring(world, id, alarm, length);
     }
     jc_events::raise_apart(world, node, TICK, Val::float(seconds(length)));
     // A timer that these start waits for the next step, or each could start one more and the step would never end.
@@ -246,9 +246,9 @@ fn step(world: &mut World, id: TimerId, length: Units) -> Option<()> {
     Some(())
 }
 
-fn ring(world: &mut World, timer: TimerId, alarm: Alarm) {
+fn ring(world: &mut World, timer: TimerId, alarm: Alarm, length: Units) {
     if routine::is_due(state(world), &alarm) {
-        world.entry(|world| job::run(world, alarm));
+        world.entry(|world| job::run(world, alarm, length));
     } else {
         let timer = &mut state(world).timers[timer];
         timer.stale = timer.stale.saturating_sub(1);

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use jc_core::{Intent, Invocation, Key, NodeId, Outcome, Result, Val, World};
+use jc_core::{Intent, Invocation, Key, NodeId, Outcome, Result, Scope, Val, World};
 use smallvec::SmallVec;
 
 use crate::routine::{self, Action, Waits};
 use crate::time::units;
-use crate::{Code, RoutineId, state, timer};
+use crate::{Code, RoutineId, hold, scheduler, state, task, timer};
 
 /// A running method that is about to wait.
 pub struct Parking {
@@ -15,6 +15,8 @@ pub struct Parking {
     pub routine: Option<RoutineId>,
     /// The object that it belongs to.
     pub owner: NodeId,
+    /// The state whose method it is.
+    pub scope: Scope,
     /// Where it goes on.
     pub code: Code,
     /// The part of the stack that it needs then.
@@ -40,7 +42,7 @@ fn park(world: &mut World, parking: &Parking) -> Result<Option<RoutineId>> {
         Some(id) => {
             Ok(state(world).routines.get(id).filter(|routine| matches!(routine.waits, Waits::Running)).map(|_| id))
         }
-        None => routine::create(world, parking.owner),
+        None => routine::create(world, parking.owner, parking.scope),
     };
     let Ok(Some(parked)) = id else {
         world.tree.release(Val::pack(frame));
@@ -60,6 +62,31 @@ pub fn sleep(world: &mut World, parking: &Parking, seconds: f64) -> Result<Outco
     let due = state(world).timers[timer].now + delay;
     routine::block(state(world), id, Waits::Time { timer, due, period: 0 });
     Ok(Outcome::Waiting(id.to_bits()))
+}
+
+/// The same for a native method, which has nothing to do afterwards.
+pub fn idle(world: &mut World, call: &Invocation, seconds: f64) -> Result<Outcome> {
+    let (delay, clock) = (units(seconds, "a wait")?, world.tree.clock(call.this, Intent::Use)?);
+    let Some(timer) = timer::of(world, clock) else { return Ok(Outcome::Ended) };
+    let Some(id) = routine::create(world, call.this, call.scope)? else { return Ok(Outcome::Ended) };
+    let due = state(world).timers[timer].now + delay;
+    routine::block(state(world), id, Waits::Time { timer, due, period: 0 });
+    Ok(Outcome::Waiting(id.to_bits()))
+}
+
+/// Waits for the next turn of the task whose slice is over.
+pub fn set_aside(world: &mut World, parking: &Parking) -> Result<Outcome> {
+    let turn = scheduler(world).tasks.turn;
+    // A task that has cancelled itself has no next turn.
+    if turn.is_none_or(|task| !state(world).tasks.contains_key(task)) {
+        return Ok(Outcome::Ended);
+    }
+    let top = world.top;
+    parking.registers.clone().for_each(|register| world.push(world.stack[register]));
+    world.push(Val::NULL);
+    let parked = park(world, &Parking { registers: top..world.top, ..*parking });
+    world.top = top;
+    Ok(parked?.map_or(Outcome::Ended, |id| task::cut(world, id)))
 }
 
 /// Waits for the next `event` of `source`, and its first argument.
@@ -128,6 +155,7 @@ pub fn join(world: &mut World, parking: &Parking, children: &[RoutineId], how: J
     let state = state(world);
     for child in &waiting {
         (state.routines[*child].parent, state.routines[*child].claimed) = (Some(id), false);
+        hold::spread(state, *child, state.routines[id].holds);
     }
     state.routines[id].children = waiting.into_iter().collect();
     routine::block(state, id, Waits::Children(how));

@@ -53,9 +53,10 @@ pub fn register_word(world: &mut World, name: &str, word: HostWord) -> Result<()
 }
 
 /// Registers the method that `"=native NAME"` stands for. Its result is the value that it pushes, if any.
-pub fn register_method(world: &mut World, name: &str, body: HostFn) -> Result<MethodId> {
+/// With `event`, a path, it subscribes as an `=on` does.
+pub fn register_method(world: &mut World, name: &str, event: Option<&str>, body: HostFn) -> Result<MethodId> {
     let index = scripts(world).host.methods.len() as u32;
-    let method = world.tree.defs.register_method(name, MethodKind { invoke, check: |_, _, _| {} }, index)?;
+    let method = world.tree.defs.register_method(name, MethodKind::native(invoke), index, event)?;
     scripts(world).host.methods.push(body);
     Ok(method)
 }

@@ -69,8 +69,8 @@ pub(crate) enum Op {
     AtLeastK { to: Reg, a: Reg, k: f64 },
 
     Jump { goal: u32 },
-    /// A jump backwards, which pays for the loop.
-    Loop { goal: u32, cost: u32 },
+    /// A jump backwards, which pays for the loop. A task's slice may end here, with the registers below `live` kept.
+    Loop { goal: u32, cost: u32, live: Reg },
     Skip { a: Reg, is: bool, goal: u32 },
     SkipAnd { a: Reg, b: Reg, goal: u32 },
     SkipOr { a: Reg, b: Reg, goal: u32 },
@@ -126,6 +126,15 @@ pub(crate) enum Op {
 const _: () = assert!(size_of::<Op>() == 16);
 
 impl Op {
+    /// Whether the fast loop never does this. Whether it does another can depend on which objects have been looked at.
+    pub fn is_always_slow(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Call { .. } | Super { .. } | Word { .. } | HostWord { .. } | Literal { .. } | Start { .. } | Job { .. }
+        ) || matches!(self, ReadNamed { .. } | WriteNamed { .. } | NextEach { .. } | NextToSort { .. } | Fork { .. })
+    }
+
     /// The register that this sets and does nothing else with, so that it can be made to set another.
     pub fn result(&mut self) -> Option<&mut Reg> {
         use Op::*;

@@ -17,7 +17,8 @@ pub struct Findings {
     pub calls: Vec<(Key, Spot)>,
     /// The objects written in methods.
     pub literals: Vec<Val>,
-    methods: Vec<MethodId>,
+    /// The methods that are still to be compiled.
+    pub methods: Vec<MethodId>,
     /// The recipes, each with its depth, that are sound in any place. Copies of copies double at each level.
     sound: HashSet<(Box<[Site]>, u32)>,
     /// How many things have been met that may be sound in one place and faulty in another.
@@ -30,6 +31,7 @@ struct Around {
     prefab: Option<DefId>,
     /// It is in a mixin or a literal, where a path with `t` cannot be followed yet.
     loose: bool,
+    in_mixin: bool,
 }
 
 impl World {
@@ -81,7 +83,7 @@ impl World {
                 findings.heard.extend(self.tree.defs.method(method).listens.as_ref().map(|listens| listens.event));
                 (self.tree.defs.method(method).kind.check)(self, method, findings);
                 for literal in std::mem::take(&mut findings.literals).into_iter().filter(|val| val.tag() == Tag::LAZY) {
-                    self.tree.defs.check_def(literal.as_def(), Around { prefab: None, loose: true }, findings);
+                    self.tree.defs.check_def(literal.as_def(), Around { loose: true, ..Around::default() }, findings);
                 }
             }
         }
@@ -119,7 +121,9 @@ impl Defs {
     fn check_inside(&mut self, mut def: DefId, place: PlaceId, mut around: Around, findings: &mut Findings) {
         let flags = self.store[def].flags;
         let ready = match flags.has(DefFlags::MIXIN) {
-            true => self.unmixed(def).map(|unmixed| (def, around.loose) = (unmixed.as_def(), true)),
+            true => {
+                self.unmixed(def).map(|unmixed| (def, around.loose, around.in_mixin) = (unmixed.as_def(), true, true))
+            }
             false => Ok(()),
         };
         // Each file has the limit to itself, and one that passes it must not hide the others' faults.
@@ -137,6 +141,10 @@ impl Defs {
         }
         for slot in 0..self.store.len(def) {
             self.check_member(def, slot, around, findings);
+        }
+        // What includes a mixin may bring the groups and states that it lacks.
+        if !around.in_mixin {
+            self.check_groups(def, &mut findings.errors);
         }
         findings.doubts += usize::from(self.store[def].flags.has(DefFlags::PLACED.or(DefFlags::FAULTY)));
     }

@@ -101,6 +101,12 @@ impl Defs {
         at: &mut At,
     ) -> Result<Beneath, Halt> {
         let value = match &form.handler {
+            Handler::Registered(FormKind::Template(template)) => return self.lay_template(template, form, layer, at),
+            Handler::Marker(DefFlags::STATES) => {
+                let usage = "is written as an object: {\"=\": \"states INITIAL\", …}";
+                let raw = form.object.ok_or_else(|| self.misuse(form, usage))?;
+                return self.lay_object(beneath, raw, layer, DefFlags::STATES, at);
+            }
             Handler::Marker(marker) => {
                 let raw = self.object_of(form)?;
                 return self.lay_object(beneath, raw, layer, *marker, at);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::template::Template;
 use super::{DefFlags, DefId, Defs, Form, Layer, MethodKind, Site, Spot};
 use crate::key::known;
 use crate::{Error, ErrorKind, Result, Tag, TypeInfo, Val, Value, nearest};
@@ -18,6 +19,14 @@ pub enum FormKind {
     Method(MethodKind),
     /// A method that subscribes when its object starts. Its first word is the event's path.
     Listener(MethodKind),
+    /// An object that native code defines.
+    Template(Arc<Template>),
+}
+
+impl FormKind {
+    pub(super) fn template(&self) -> Option<&Template> {
+        if let Self::Template(template) = self { Some(template) } else { None }
+    }
 }
 
 #[derive(Clone)]
@@ -40,7 +49,7 @@ pub(super) enum Handler {
     NativeMethod,
 }
 
-const BUILT_IN: [(&str, Handler); 17] = [
+const BUILT_IN: [(&str, Handler); 19] = [
     ("p", Handler::Path),
     ("raw", Handler::Raw),
     ("v2", Handler::Vector(Tag::V2)),
@@ -49,6 +58,8 @@ const BUILT_IN: [(&str, Handler); 17] = [
     ("prefab", Handler::Marker(DefFlags::PREFAB)),
     ("mixin", Handler::Marker(DefFlags::MIXIN)),
     ("timer", Handler::Marker(DefFlags::TIMER)),
+    ("task", Handler::Marker(DefFlags::TASK)),
+    ("states", Handler::Marker(DefFlags::STATES)),
     ("replace", Handler::Replace),
     ("unset", Handler::Unset),
     ("add", Handler::Add),
@@ -131,7 +142,8 @@ impl Defs {
         &self.types
     }
 
-    fn accept_name(&self, name: &str) -> Result<()> {
+    /// Fails if `name` cannot be registered as a form or a type.
+    pub fn accept_name(&self, name: &str) -> Result<()> {
         if !name.starts_with(char::is_alphabetic) || name.contains(char::is_whitespace) {
             let error = Error::new(ErrorKind::Invalid, format!("`{name}` cannot name a form or a type"));
             return Err(error.with_help("a name begins with a letter and has no spaces"));

@@ -16,10 +16,19 @@ pub struct MethodId(pub(crate) u32);
 /// How the methods of one language run.
 #[derive(Clone, Copy)]
 pub struct MethodKind {
+    /// A number for the language, by which the layer that brings it tells it from its others.
+    pub language: u8,
     /// Runs a method until it ends or waits.
     pub invoke: fn(&mut World, MethodId, &Invocation) -> Outcome,
     /// Compiles a method without running it.
     pub check: fn(&mut World, MethodId, &mut Findings),
+}
+
+impl MethodKind {
+    /// The kind of a method in native code, which has nothing to compile. Its language is zero.
+    pub const fn native(invoke: fn(&mut World, MethodId, &Invocation) -> Outcome) -> Self {
+        Self { language: 0, invoke, check: |_, _, _| {} }
+    }
 }
 
 /// The event that a method subscribes to when its object starts.
@@ -81,7 +90,7 @@ impl Iterator for Sites {
 pub enum Raw<'a> {
     /// Null, a bool or a number.
     Scalar(Val),
-    /// A string.
+    /// A string, which may be a form.
     Text(&'a str),
     /// A list.
     List(Sites),
@@ -108,18 +117,31 @@ impl Defs {
         self.methods.all[method.0 as usize].data = data;
     }
 
-    /// Registers the method that `"=native NAME"` stands for.
-    pub fn register_method(&mut self, name: &str, kind: MethodKind, data: u32) -> Result<MethodId> {
+    /// Registers the method that `"=native NAME"` stands for. With `event`, a path, it subscribes as an `=on` does.
+    pub fn register_method(
+        &mut self,
+        name: &str,
+        kind: MethodKind,
+        data: u32,
+        event: Option<&str>,
+    ) -> Result<MethodId> {
         if self.asked_for.contains(&*format!("native {name}")) {
             return Err(Self::too_late(name));
         }
         let (id, name) = (Key::new(name).to_bits(), Box::<str>::from(name));
-        let (below, listens, parameters, head) = (None, None, [].into(), Site(0));
+        let listens = event.map(|path| self.listens(path, Spot::default())).transpose()?;
+        let (below, parameters, head) = (None, [].into(), Site(0));
         let method =
             Method { kind, data, below, listens, name: name.clone(), parameters, head, id, layer: None, body: 0..0 };
         let method = self.push_method(method);
         self.methods.native.insert(name, method);
         Ok(method)
+    }
+
+    fn listens(&mut self, path: &str, spot: Spot) -> Result<Listens> {
+        let (start, mut steps) = self.parse_path(path, spot)?;
+        let event = steps.pop().ok_or_else(|| Error::content("`on` needs a path that ends in an event's name"))?;
+        Ok(Listens { start, steps: steps.into(), event: event.key, spot })
     }
 
     fn push_method(&mut self, method: Method) -> MethodId {
@@ -156,10 +178,7 @@ impl Defs {
             Handler::Registered(FormKind::Listener(_)) => {
                 let path = words.next().ok_or_else(|| self.misuse(form, "needs the path of an event"))?;
                 let spot = form.spot_of(path);
-                let (start, mut steps) = self.parse_path(path, spot)?;
-                let event =
-                    steps.pop().ok_or_else(|| self.misuse(form, "needs a path that ends in an event's name"))?;
-                Some(Listens { start, steps: steps.into(), event: event.key, spot })
+                Some(self.listens(path, spot).map_err(|error| self.at(form.head_site, error))?)
             }
             _ => None,
         };
@@ -198,7 +217,22 @@ impl Defs {
         }
     }
 
-    /// Works out the object written at `site` in the body of `method`, for [`Tree::instantiate`](crate::Tree::instantiate).
+    /// The name and words of the form, if that is what the string at `site` is.
+    pub fn form_at(&self, site: Site) -> Option<&str> {
+        (self.store[site].tag() == Tag::FORM).then(|| &self.store.text(self.store[site])[1..])
+    }
+
+    /// Whether the form called `name` makes a method.
+    pub fn is_method_form(&self, name: &str) -> bool {
+        matches!(self.forms.get(name), Some(FormKind::Method(_) | FormKind::Listener(_)))
+    }
+
+    /// The name of the type of what [`Defs::literal`] gave.
+    pub fn literal_type(&self, literal: Val) -> &str {
+        self.type_name(literal)
+    }
+
+    /// Works out the value written at `site` in the body of `method`, for [`Tree::instantiate`](crate::Tree::instantiate).
     pub fn literal(&mut self, method: MethodId, site: Site) -> Result<Val> {
         let holder = self.method(method).layer.and_then(|layer| self.places[layer.home].parent);
         let home = self.place(holder.unwrap_or(super::PlaceId::ROOT), PlaceStep::Written(site));

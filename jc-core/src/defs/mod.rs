@@ -4,6 +4,7 @@
 //! other is *active*: it becomes a layer of a *resolved* definition, whose members are each worked out on first use.
 
 mod builder;
+mod chart;
 mod check;
 mod fold;
 mod force;
@@ -19,6 +20,7 @@ mod place;
 mod shape;
 mod store;
 mod survey;
+mod template;
 mod walk;
 
 use std::sync::Arc;
@@ -27,6 +29,8 @@ use hashbrown::{HashMap, HashSet};
 
 pub use builder::{Builder, Span, SyntaxError};
 pub(crate) use builder::{INCLUDE, is_form};
+pub use chart::Chart;
+pub(crate) use chart::Groups;
 pub use check::Findings;
 pub(crate) use force::{MOST_NAMES, cycle_error};
 pub use form::FormKind;
@@ -39,6 +43,7 @@ pub(crate) use native::{no_field, not_a_lane};
 pub(crate) use place::{PlaceId, PlaceStep};
 pub use store::DefId;
 pub(crate) use store::{Def, DefFlags, Store, collision};
+pub use template::{Accept, Blueprint, Piece};
 pub(crate) use walk::no_member;
 
 use crate::key::known;
@@ -117,7 +122,9 @@ pub struct Defs {
     /// The names of forms and types that files have asked for. Registering one now would come too late for them.
     asked_for: HashSet<Box<str>>,
     warned: HashSet<Site>,
+    charts: HashMap<Groups, Result<Arc<Chart>>>,
     timer_defaults: Site,
+    task_defaults: Site,
     /// Memory that the lengths of the arenas do not show.
     other_bytes: usize,
 }
@@ -146,7 +153,9 @@ impl Defs {
             types: Vec::new(),
             asked_for: HashSet::new(),
             warned: HashSet::new(),
+            charts: HashMap::new(),
             timer_defaults: Site(0),
+            task_defaults: Site(0),
             other_bytes: 0,
         };
         defs.add_built_ins().expect("the built-in definitions are sound");
@@ -180,6 +189,15 @@ impl Defs {
                 self.store.add_root(empty);
                 empty.as_def()
             });
+        let defaults = [
+            ("priority", Val::int(0)),
+            ("after", Val::OPEN_NULL),
+            ("status", self.store.add_text("idle")),
+            ("progress", Val::int(0)),
+            ("result", Val::OPEN_NULL),
+        ];
+        let defaults = self.store.add_object(&defaults, DefFlags::NONE)?;
+        self.task_defaults = self.store.add_root(defaults);
         for name in ["x", "y", "z", "init", "deinit", "_CLOCK"] {
             self.store.intern(name)?;
         }
@@ -195,6 +213,16 @@ impl Defs {
     /// The name with this key, if the world has met it.
     pub fn name(&self, key: Key) -> Option<&str> {
         self.store.name(key)
+    }
+
+    /// The same, as a string.
+    pub fn name_as_value(&self, key: Key) -> Option<Val> {
+        self.store.name_val(key)
+    }
+
+    /// Records `name`, and returns it as a string.
+    pub fn interned(&mut self, name: &str) -> Result<Val> {
+        self.store.intern(name).map(|key| self.name_as_value(key).unwrap_or_default())
     }
 
     /// A string that lasts as long as the definitions.

@@ -145,6 +145,17 @@ impl Defs {
         (item.path.rsplit('/').next().unwrap_or_default(), item.parser.is_some())
     }
 
+    pub(crate) fn entries(&mut self, folder: DefId) -> Vec<(String, bool)> {
+        let len = self.store.len(folder);
+        let entry = |slot| {
+            let top = self.member_layers(folder, slot).pop().map(|layer| self.store[layer.site]);
+            let is_file = top.is_none_or(|top| top.tag() != Tag::ENTRY || self.entry_name(top).1);
+            let key = self.store.shapes.keys(self.store[folder].shape)[slot as usize];
+            (self.name(key).unwrap_or_default().to_owned(), is_file)
+        };
+        (0..len).map(entry).collect()
+    }
+
     /// The other names of the files in these folders. An earlier mount keeps a name that a later one also wants.
     pub(super) fn aliases(&self, layers: &[Layer]) -> HashMap<Key, Alias> {
         let mut all = HashMap::new();

@@ -81,7 +81,7 @@ impl Defs {
         self.value_of(val).map_err(|error| self.at(layer.site, error).into())
     }
 
-    fn value_of(&mut self, val: Val) -> Result<Value> {
+    pub(super) fn value_of(&mut self, val: Val) -> Result<Value> {
         if let Some(value) = Value::from_inert(val) {
             return Ok(value);
         }
@@ -116,7 +116,7 @@ impl Defs {
         self.charge(0).map(|()| val)
     }
 
-    fn add_value(&mut self, value: Value, depth: u32) -> Result<Val> {
+    pub(super) fn add_value(&mut self, value: Value, depth: u32) -> Result<Val> {
         match value {
             Value::Null => Ok(Val::OPEN_NULL),
             Value::String(text) => Ok(self.store.add_text(&text)),

@@ -10,7 +10,7 @@ use crate::value::with_article;
 use crate::{Error, Key, Result, Tag, Val, nearest};
 
 /// The markers that an includer takes over.
-const INHERITED: DefFlags = DefFlags::SORTED.or(DefFlags::TIMER);
+const INHERITED: DefFlags = DefFlags::SORTED.or(DefFlags::TIMER).or(DefFlags::STATES).or(DefFlags::TASK);
 
 #[derive(Default)]
 pub(super) struct Stack {
@@ -174,8 +174,10 @@ impl Defs {
     }
 
     pub(super) fn build_object(&mut self, mut stack: Stack, site: Site, at: &At) -> Result<Val> {
-        if stack.flags.has(DefFlags::TIMER) && !stack.sites.contains(&self.timer_defaults) {
-            stack.layers.insert(0, Layer { site: self.timer_defaults, home: PlaceId::ROOT, loose: None });
+        for (marker, site) in [(DefFlags::TIMER, self.timer_defaults), (DefFlags::TASK, self.task_defaults)] {
+            if stack.flags.has(marker) && !stack.sites.contains(&site) {
+                stack.layers.insert(0, Layer { site, home: PlaceId::ROOT, loose: None });
+            }
         }
         let mut members = if stack.flags.has(DefFlags::MIXIN) { Vec::new() } else { self.gather(&stack.layers) };
         members.retain(|member| !self.is_unset(member.top, member.layers));

@@ -34,6 +34,8 @@ impl DefFlags {
     pub const BINDS: Self = Self(1 << 11);
     /// A member somewhere inside is faulty, perhaps only in this place.
     pub const FAULTY: Self = Self(1 << 12);
+    pub const STATES: Self = Self(1 << 13);
+    pub const TASK: Self = Self(1 << 14);
 
     #[inline(always)]
     pub const fn has(self, any: Self) -> bool {

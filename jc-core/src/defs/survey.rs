@@ -89,7 +89,10 @@ impl Defs {
         }
         let own = self.store[def];
         let has = |key| !own.flags.has(DefFlags::LIST) && self.store.shapes.find(own.shape, key).is_some();
-        if own.flags.has(DefFlags::TIMER) || has(known::INIT) || has(known::DEINIT) {
+        if own.flags.has(DefFlags::TIMER.or(DefFlags::STATES).or(DefFlags::TASK))
+            || has(known::INIT)
+            || has(known::DEINIT)
+        {
             survey.flags.set(DefFlags::LIVELY);
         }
         if self.resolved(def).is_some_and(|own| own.bases.iter().any(|base| self.links[base.0 as usize].binds())) {

@@ -110,7 +110,10 @@ impl Tree {
         if is_part && !flags.has(Flags::DIRTY) {
             return Val::lazy(def);
         }
-        let child = self.add_node(def, flags.only(Flags::PREFAB).or(if is_part { Flags::NONE } else { Flags::MADE }));
+        let child = self.add_node(
+            def,
+            flags.only(Flags::PREFAB.or(Flags::STATE)).or(if is_part { Flags::NONE } else { Flags::MADE }),
+        );
         self[child].parent = parent.index;
         self.clone_into(slot.as_node(), child, cloning);
         Val::object(child).retagged(Tag::CHILD).marked_like(slot)

@@ -71,7 +71,7 @@ impl Tree {
             // `ROOT` and `DOCS` are no levels of the game's own.
             let room = self.defs.limits.nesting + 2;
             let bound = self[node].flags.height();
-            if (bound == 255 || depth + 1 + bound > room) && depth + 1 + self.measure_height(node) > room {
+            if (bound == Flags::TALL || depth + 1 + bound > room) && depth + 1 + self.measure_height(node) > room {
                 return Err(self.defs.limits.nesting_error());
             }
         }
@@ -122,7 +122,7 @@ impl Tree {
         if is_fixed || self.raw(loc).tag() == Tag::GAUGE {
             return Err(Error::new(ErrorKind::Invalid, format!("{} is read-only", self.describe_slot(loc))));
         }
-        Ok(())
+        self.guard_states(loc, self.raw(loc))
     }
 
     /// Readies a list for its items to change their indices, after which the definition no longer says which is which.
@@ -184,6 +184,7 @@ impl Tree {
             self.set_raw(loc, Val::NULL.written_over(old));
         }
         self.spare(node);
+        self.update_muted(node);
         self.orphan(node);
         Ok(())
     }
@@ -237,6 +238,9 @@ impl World {
         if self.tree[node].flags.has(Flags::UNBOUND) {
             self.tree.bind_all(node);
         }
+        if self.tree[holder].flags.has(Flags::MUTED) {
+            self.tree.update_muted(node);
+        }
         if self.tree[holder].flags.has(Flags::STOPPING) {
             self.share_fate(holder, node);
         }
@@ -257,6 +261,7 @@ impl World {
             Some(loc) => self.store(loc, val, true),
             None if tree[node].flags.has(Flags::LIST) => Err(tree.missing_name(node, name)),
             None => {
+                tree.guard_new_member(node, val)?;
                 tree.admit(node, val)?;
                 let new = tree.stored(node, val);
                 tree.add_slot(node, name.step.key, name.val, first_written(new, val));
@@ -265,6 +270,16 @@ impl World {
                 Ok(())
             }
         }
+    }
+
+    /// Sets a member of the object `node` to `val`. An object is stored as a weak reference, even if it has no parent.
+    pub fn put_without_moving(&mut self, node: NodeId, name: Name, val: Val) -> Result<()> {
+        let Some(target) = self.tree.moves(val) else { return self.put(node, name, val) };
+        self.put(node, name, Val::NULL)?;
+        if let Some(loc) = self.tree.own_slot(node, name.step) {
+            self.tree.set_raw(loc, Val::object(target).written_over(Val::OPEN_NULL));
+        }
+        Ok(())
     }
 
     /// Inserts an item in `list`, before the one at `index` or at the end.
@@ -305,6 +320,7 @@ impl World {
     }
 
     fn delete_at(&mut self, loc: Loc) -> Result<()> {
+        self.tree.settled(loc);
         self.tree.guard(loc)?;
         // What could run out of memory comes before anything is stopped.
         self.tree.own(loc.node)?;

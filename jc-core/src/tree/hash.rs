@@ -5,11 +5,12 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::{Flags, Loc, NodeId, Tree};
-use crate::{Digest, MethodId, Tag, Val};
+use crate::{Digest, Layers, MethodId, Tag, Val};
 
 /// Builds the world's hash. Layers add their state to it.
 pub struct Hasher<'a> {
     tree: &'a Tree,
+    layers: &'a Layers,
     digest: Digest,
     /// What each object outside the tree is called: a hash of its content, in which all such objects look alike.
     loose: HashMap<NodeId, u64>,
@@ -35,10 +36,11 @@ pub(crate) fn hash_inert(val: Val) -> u64 {
 }
 
 impl<'a> Hasher<'a> {
-    pub(crate) fn new(tree: &'a Tree) -> Self {
+    pub(crate) fn new(tree: &'a Tree, layers: &'a Layers) -> Self {
         let state = &tree.state;
         let digest = Digest::of(state.random).and(state.last_id as u64).and(state.last_fresh_key);
-        let mut hasher = Self { tree, digest, loose: HashMap::new(), unvisited: Vec::new(), naming_loose: false };
+        let mut hasher =
+            Self { tree, layers, digest, loose: HashMap::new(), unvisited: Vec::new(), naming_loose: false };
         let root = hasher.differences(NodeId::ROOT, false);
         hasher.add(root.unwrap_or(0));
         let mut moved = 0_u64;
@@ -56,6 +58,11 @@ impl<'a> Hasher<'a> {
     /// The tree that is being hashed.
     pub fn tree(&self) -> &'a Tree {
         self.tree
+    }
+
+    /// The layers that are being hashed.
+    pub fn layers(&self) -> &'a Layers {
+        self.layers
     }
 
     /// Adds `word` to the hash.
@@ -153,6 +160,9 @@ impl<'a> Hasher<'a> {
         let (mut digest, started) = (Digest::default(), flags.has(Flags::STARTED));
         if started != (parent_started && !flags.has(Flags::PREFAB)) {
             digest.add(1);
+        }
+        if flags.has(Flags::DISABLED) {
+            digest.add(6);
         }
         if flags.has(Flags::HAS_ID) {
             digest = digest.and(2).and(tree.state.ids[&node.index] as u64);

@@ -205,11 +205,17 @@ impl Hot<'_> {
         old.with_lane(lane, number as f32).map(|new| *old = new.written()).is_some()
     }
 
-    /// The shape and first slot of `node`, if its row is ready to be written and none of its events is heard.
+    /// The shape and first slot of `node`, if its row is ready to be written, and a call of it is only its method.
     #[inline(always)]
     pub fn quiet_row(&self, node: NodeId) -> Option<(u32, usize)> {
         let node = self.fixed.nodes.get(node.index())?;
-        (node.flags.only(READY.or(Flags::LIST).or(Flags::HEARD)) == READY).then_some((node.shape, node.row as usize))
+        let loud = Flags::LIST.or(Flags::HEARD).or(Flags::STATE).or(Flags::MUTED);
+        (node.flags.only(READY.or(loud)) == READY).then_some((node.shape, node.row as usize))
+    }
+
+    /// Whether `node` or an ancestor is disabled.
+    pub fn is_muted(&self, node: NodeId) -> bool {
+        self.fixed.nodes.get(node.index()).is_some_and(|node| node.flags.has(Flags::MUTED))
     }
 
     /// The definitions.

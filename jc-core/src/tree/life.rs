@@ -11,6 +11,8 @@ pub enum Part {
     Begin(NodeId),
     /// A method that subscribes, with its object and its name there.
     Listener(NodeId, Key, MethodId),
+    /// An object that has a state group to begin.
+    Owner(NodeId),
     /// The end of the parts of an object or list.
     End(NodeId),
     /// An object that cannot be started, since it is faulty.
@@ -33,6 +35,8 @@ impl Tree {
     /// A part with nothing to do gets no node, and takes the mark from its parent if it ever gets one.
     pub fn mark_started(&mut self, node: NodeId, parts: &mut Vec<Part>) -> Result<()> {
         self.wake_parts(node)?;
+        let joins = |owner: &NodeId| self[*owner].flags.only(Flags::STARTED.or(Flags::STATE)) == Flags::STARTED;
+        parts.extend(self.parent(node).filter(|_| self.is_group(node)).filter(joins).map(Part::Owner));
         self.list_parts(node, parts);
         Ok(())
     }
@@ -73,6 +77,7 @@ impl Tree {
 
     fn list_parts(&mut self, node: NodeId, parts: &mut Vec<Part>) {
         let is_new = !self[node].flags.has(Flags::STARTED);
+        let is_state = self[node].flags.has(Flags::STATE);
         self[node].flags.set(Flags::STARTED);
         if !self.has_slots(node) && !self.def_flags(node).has(DefFlags::LIVELY) {
             return parts.extend([Part::Begin(node), Part::End(node)].into_iter().filter(|_| is_new));
@@ -81,11 +86,15 @@ impl Tree {
         for pos in self.positions(node) {
             let (loc, val) = (Loc { node, pos }, self.raw(Loc { node, pos }));
             match val.to_method() {
-                Some(method) if is_new && self.defs.method(method).listens.is_some() => {
+                Some(method) if is_new && !is_state && self.defs.method(method).listens.is_some() => {
                     parts.push(Part::Listener(node, self.step_at(loc).key, method));
                 }
                 _ if val.tag() == Tag::CHILD && !self[val.as_node()].flags.has(Flags::PREFAB.or(Flags::STOPPING)) => {
-                    self.list_parts(val.as_node(), parts);
+                    let child = val.as_node();
+                    if self.is_group(child) && !is_state && (is_new || !self[child].flags.has(Flags::STARTED)) {
+                        parts.push(Part::Owner(node));
+                    }
+                    self.list_parts(child, parts);
                 }
                 _ if is_new && val.tag() == Tag::FAULT && self.is_written_as_object(loc) => {
                     parts.push(Part::Broken(self.defs.fault_of(val)));
@@ -111,8 +120,10 @@ impl Tree {
     /// Whether starting or stopping `node` calls its member `key`, which is `init` or `deinit`.
     ///
     /// In raw data, such a member is only data: whether that has a node to ask depends on who has looked at it.
+    /// In a state it is a subscriber, and in a group a state.
     pub fn has_life_method(&mut self, node: NodeId, key: Key) -> bool {
         self.own_slot(node, Step::member(key))
+            .filter(|_| !self[node].flags.has(Flags::STATE) && !self.is_group(node))
             .is_some_and(|loc| self.defs.resolved(self[node].def).is_some() || self.settled(loc).tag() == Tag::METHOD)
     }
 
@@ -120,6 +131,16 @@ impl Tree {
     pub fn list_nodes(&mut self, node: NodeId, nodes: &mut Vec<NodeId>) {
         self.each_child(node, |tree, child| tree.list_nodes(child, nodes));
         nodes.push(node);
+    }
+
+    /// The names that the mounts give the members of the folder `node`, and whether each is a file. None is read.
+    pub fn entries(&mut self, node: NodeId) -> Vec<(String, bool)> {
+        self.defs.entries(self[node].def)
+    }
+
+    /// Works out all that is in `node`, so that no later use of it has to.
+    pub fn preload(&mut self, node: NodeId) -> Result<()> {
+        self.defs.survey(self[node].def).map(drop)
     }
 
     /// Where the definition of `node` is written, for messages about it.

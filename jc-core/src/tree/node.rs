@@ -91,8 +91,17 @@ impl Flags {
     /// It has been removed, and has a strong reference to itself or to a part, so its holds never come to zero.
     pub(crate) const SELF_HELD: Self = Self(1 << 23);
 
-    /// The top byte is not flags. It is at least the levels of objects that the game has stored under this one.
-    const HEIGHT_SHIFT: u32 = 24;
+    /// It is a state of a group.
+    pub const STATE: Self = Self(1 << 24);
+    /// The game has disabled it.
+    pub const DISABLED: Self = Self(1 << 25);
+    /// It or an ancestor is disabled, so its subscriptions are silent.
+    pub const MUTED: Self = Self(1 << 26);
+
+    /// The top bits are not flags. They are at least the levels of objects that the game has stored under this one,
+    /// unless they are `TALL`.
+    const HEIGHT_SHIFT: u32 = 27;
+    pub(super) const TALL: u32 = u32::MAX >> Self::HEIGHT_SHIFT;
 
     /// Whether any of these is set.
     #[inline(always)]
@@ -133,7 +142,7 @@ impl Flags {
     }
 
     pub(super) fn set_height(&mut self, height: u32) {
-        self.0 = self.0 & ((1 << Self::HEIGHT_SHIFT) - 1) | height.min(255) << Self::HEIGHT_SHIFT;
+        self.0 = self.0 & ((1 << Self::HEIGHT_SHIFT) - 1) | height.min(Self::TALL) << Self::HEIGHT_SHIFT;
     }
 }
 
@@ -226,6 +235,16 @@ impl Tree {
     /// Whether `node` is a timer.
     pub fn is_timer(&self, node: NodeId) -> bool {
         self.def_flags(node).has(DefFlags::TIMER)
+    }
+
+    /// Whether `node` is a background task.
+    pub fn is_task(&self, node: NodeId) -> bool {
+        self.def_flags(node).has(DefFlags::TASK)
+    }
+
+    /// Whether `node` is a mounted folder.
+    pub fn is_folder(&self, node: NodeId) -> bool {
+        self.def_flags(node).has(DefFlags::FOLDER)
     }
 
     #[inline]

@@ -49,7 +49,7 @@ impl Tree {
         self.reserve(size_of::<super::Node>())?;
         self.own(loc.node)?;
         let inherited = Flags::STATIC.or(Flags::STARTED).or(Flags::STOPPING).or(Flags::CLOSED).or(Flags::REMOVED);
-        let mut flags = self[loc.node].flags.only(inherited);
+        let mut flags = self[loc.node].flags.only(inherited.or(Flags::MUTED)).or(self.state_flag(loc, def));
         if self.defs.store[def].flags.has(DefFlags::PREFAB) {
             flags.clear(Flags::STARTED);
             flags.set(Flags::PREFAB);

@@ -159,7 +159,7 @@ impl<'a> Compiler<'a, '_> {
         self.loops.push(Loop { depth, exits: can_break.then(Vec::new) });
         let exit = turn(self, depth)?;
         self.place_all();
-        self.emit(Op::Loop { goal: start, cost: 1 + (self.ops.len() as u32 - start) / OPS_PER_STEP });
+        self.emit(Op::Loop { goal: start, cost: 1 + (self.ops.len() as u32 - start) / OPS_PER_STEP, live: self.top() });
         let exits = self.loops.pop().and_then(|ended| ended.exits).unwrap_or_default();
         exits.into_iter().chain([exit]).for_each(|exit| self.land(exit));
         self.rejoin(depth, reachable);

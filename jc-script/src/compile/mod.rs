@@ -238,5 +238,5 @@ impl<'a> Compiler<'a, '_> {
 }
 
 fn stray_group() -> Error {
-    error("`( … )` has to stand directly before a call, `spawn`, `list` or `format`")
+    error("`( … )` has to stand directly before a call, `spawn`, `play`, `list` or `format`")
 }

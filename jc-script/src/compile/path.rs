@@ -165,7 +165,8 @@ impl<'a> Compiler<'a, '_> {
     }
 
     pub fn call(&mut self, kind: CallKind, text: &'a str, count: usize) -> Result<()> {
-        if kind == CallKind::Wait {
+        // In a task, even a `.` waits for a method that has been set aside.
+        if kind != CallKind::Post {
             self.place_all();
         }
         if text == "super" {

@@ -3,7 +3,7 @@
 //! The fast loop calls nothing and leaves nothing to free, so between two methods that stay in it, all that is left of
 //! an entry's end and the next one's start is a new budget.
 
-use jc_core::{Hot, Invocation, Key, Val, World};
+use jc_core::{Hot, Invocation, Key, Scope, Val, World};
 use jc_events::{Crowd, Members};
 
 use super::{Frame, WINDOW, begin, fast, open, run_to_end};
@@ -40,7 +40,7 @@ impl<'a> Plan<'a> {
         let index = (defs.method(method).data as usize).checked_sub(1)?;
         let code = library.codes.get(index).filter(|code| code.method == method && code.len > 0)?;
         let first = if code.uses_self { code.recently_for(shape)? } else { code.first };
-        let steps = i64::try_from(defs.limits.steps).unwrap_or(i64::MAX) - 1 - i64::from(code.len / OPS_PER_STEP);
+        let steps = i64::try_from(defs.limits.steps).unwrap_or(i64::MAX) - 2 - i64::from(code.len / OPS_PER_STEP);
         let is_simple = !code.defers && code.registers as usize <= WINDOW && !members.host_may_hear(name);
         let ops = &library.ops[first as usize..][..code.len as usize];
         (is_simple && steps >= 0 && defs.limits.call_depth > 0).then_some(Self {
@@ -89,7 +89,13 @@ fn run_while_fast(world: &mut World, crowd: &Crowd, call: &Invocation, base: usi
             done += 1;
             continue;
         };
-        let Some(own @ (_, row)) = hot.quiet_row(this) else { break };
+        let Some(own @ (_, row)) = hot.quiet_row(this) else {
+            if !hot.is_muted(this) {
+                break;
+            }
+            done += 1;
+            continue;
+        };
         if !last.as_ref().is_some_and(|plan| plan.fits(hot, own, name)) {
             last = Plan::new(library, &members, hot, own, name);
         }
@@ -99,7 +105,8 @@ fn run_while_fast(world: &mut World, crowd: &Crowd, call: &Invocation, base: usi
         let (mut position, mut steps) = (0, plan.steps);
         let machine = fast::Machine { ops: plan.ops, library, hot, row, steps: &mut steps };
         if fast::run_in_place::<false>(machine, &mut position, registers).is_none() {
-            let frame = Frame { method: plan.code.method, code: plan.index, this, base, position, routine: None };
+            let (method, scope) = (plan.code.method, Scope::OBJECT);
+            let frame = Frame { method, code: plan.index, this, scope, base, position, routine: None };
             return (done, Some((frame, steps)));
         }
     }

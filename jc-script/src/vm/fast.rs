@@ -249,7 +249,7 @@ pub(super) fn run_in_place<const WIDE: bool>(
             Op::AtLeastK { to, a, k } => r!(to) = Val::bool(or_stop!(number(r!(a))) >= k),
 
             Op::Jump { goal } => jump!(goal),
-            Op::Loop { goal, cost } => {
+            Op::Loop { goal, cost, .. } => {
                 *budget -= i64::from(cost);
                 done_or_stop!(*budget >= 0);
                 jump!(goal);

@@ -9,8 +9,8 @@ mod fast;
 mod slow;
 mod waits;
 
-use jc_core::{Invocation, MethodId, NodeId, Outcome, PackId, Val, World};
-use jc_sched::RoutineId;
+use jc_core::{Invocation, MethodId, NodeId, Outcome, PackId, Scope, Val, World};
+use jc_sched::{Resumption, RoutineId};
 
 pub(crate) use self::crowd::run_crowd;
 use crate::code::{Code, Note, Unit};
@@ -30,6 +30,7 @@ struct Frame {
     /// Its index among the library's codes.
     code: usize,
     this: NodeId,
+    scope: Scope,
     /// Where its registers begin on the stack.
     base: usize,
     /// The instruction that it is at.
@@ -99,13 +100,14 @@ pub(crate) fn invoke(world: &mut World, method: MethodId, call: &Invocation) -> 
     let base = open(world, registers);
     let (below, own) = world.stack.split_at_mut(base);
     begin(own, call.this, &below[call.args..][..call.count], &world.layers.get::<Scripts>().code.codes[code]);
-    run(world, Frame { method, code, this: call.this, base, position: 0, routine: None })
+    let frame = Frame { method, code, this: call.this, scope: call.scope, base, position: 0, routine: None };
+    if world.is_cut() { waits::set_aside_at_start(world, &frame) } else { run(world, frame) }
 }
 
 /// Runs from `position` in a new frame, whose first registers `fill` gives.
 fn run_from(
     world: &mut World,
-    method: MethodId,
+    (method, scope): (MethodId, Scope),
     position: usize,
     routine: Option<RoutineId>,
     fill: impl FnOnce(&jc_core::Tree, &mut [Val]),
@@ -117,30 +119,24 @@ fn run_from(
     own[..first_stack.into()].fill(Val::NULL);
     fill(&world.tree, own);
     let this = own[0].to_node().expect("the first register is `self`");
-    run(world, Frame { method, code, this, base, position, routine })
+    run(world, Frame { method, code, this, scope, base, position, routine })
 }
 
-pub(crate) fn resume(
-    world: &mut World,
-    routine: Option<RoutineId>,
-    code: jc_sched::Code,
-    frame: PackId,
-    value: Val,
-) -> Outcome {
-    run_from(world, code.method, code.position as usize, routine, |tree, registers| {
+pub(crate) fn resume(world: &mut World, Resumption { routine, scope, code, frame, value }: Resumption) -> Outcome {
+    run_from(world, (code.method, scope), code.position as usize, routine, |tree, registers| {
         let kept = tree.pack(frame);
         registers[..kept.len()].copy_from_slice(kept);
         registers[kept.len()] = value;
     })
 }
 
-pub(crate) fn unwind(world: &mut World, code: jc_sched::Code, frame: PackId) {
+pub(crate) fn unwind(world: &mut World, scope: Scope, code: jc_sched::Code, frame: PackId) {
     let index = world.tree.defs.method(code.method).data as usize - 1;
     let library = &scripts(world).code;
     let Code { defers, first_note, .. } = library.codes[index];
     if defers && library.notes[(first_note + code.position) as usize].unit == Unit::Whole {
         let kept = world.tree.pack(frame);
-        run_deferred(world, code.method, [kept[0], kept[1], kept[2]]);
+        run_deferred(world, (code.method, scope), [kept[0], kept[1], kept[2]]);
     }
 }
 
@@ -187,7 +183,7 @@ fn run_to_end(world: &mut World, frame: &mut Frame, mut returned: Option<Val>) -
         }
         // The blocks take the place of the method, so that they run even where it was as deep as calls may go.
         world.run.depth -= 1;
-        run_deferred(world, frame.method, [0, 1, 2].map(|register| world.stack[frame.at(register)]));
+        run_deferred(world, (frame.method, frame.scope), [0, 1, 2].map(|register| world.stack[frame.at(register)]));
         world.run.depth += 1;
         world.run.failure = failure.or(world.run.failure.take());
     }
@@ -195,7 +191,7 @@ fn run_to_end(world: &mut World, frame: &mut Frame, mut returned: Option<Val>) -
 }
 
 /// `shared` is the first three registers of a method that has ended.
-fn run_deferred(world: &mut World, method: MethodId, shared: [Val; 3]) {
+fn run_deferred(world: &mut World, method: (MethodId, Scope), shared: [Val; 3]) {
     let Some(blocks) = shared[usize::from(DEFERRED)].to_pack() else { return };
     while let Some(block) = world.tree.pop_from_pack(blocks) {
         world.reprieve(|world| _ = run_block(world, method, block.as_int() as usize, shared));
@@ -203,8 +199,8 @@ fn run_deferred(world: &mut World, method: MethodId, shared: [Val; 3]) {
 }
 
 /// Runs a block that shares the locals of its method.
-fn run_block(world: &mut World, method: MethodId, position: usize, shared: [Val; 3]) -> Outcome {
-    world.nested(Some(method), |world| {
+fn run_block(world: &mut World, method: (MethodId, Scope), position: usize, shared: [Val; 3]) -> Outcome {
+    world.nested(Some(method.0), |world| {
         run_from(world, method, position, None, |_, registers| registers[..3].copy_from_slice(&shared))
     })
 }

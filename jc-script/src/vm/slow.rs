@@ -24,7 +24,11 @@ pub(super) fn step(world: &mut World, frame: &mut Frame) -> Option<Outcome> {
     let op = world.layers.get::<Scripts>().code.ops[frame.code(world).first as usize + frame.position];
     let spot = frame.note(world).spot;
     world.run.callers.push((frame.method, spot));
-    world.run.steps -= 1;
+    if op.is_always_slow() {
+        world.run.steps -= 1
+    } else {
+        world.spend_by_chance()
+    }
     let next = execute(world, frame, op).unwrap_or_else(|error| Next::Out(world.fail(error)));
     world.run.callers.pop();
     world.tree.sweep(&world.stack[..world.top]);
@@ -46,9 +50,10 @@ fn execute(world: &mut World, frame: &Frame, op: Op) -> Result<Next> {
         Op::Sleep { seconds, live } => waits::sleep(world, frame, seconds, live),
         Op::Await { live } => waits::await_event(world, frame, live),
         Op::Fork { how, count, live } => waits::fork(world, frame, how, count as usize, live),
+        Op::Loop { goal, live, .. } => waits::turn_of_loop(world, frame, goal as usize, live),
         Op::Word { word, args, count } => {
             let word = &WORDS[usize::from(word)];
-            let inputs = Inputs(Invocation { this: frame.this, args: frame.at(args), count: count.into() });
+            let inputs = Inputs(Invocation::new(frame.this, frame.at(args), count.into()));
             if let Body::World(body) = word.body {
                 world.tree.toil = 0;
                 world.stack[frame.at(args)] = body(world, inputs)?;
@@ -123,7 +128,6 @@ impl Registers<'_> {
             | Op::SkipAtLeastK { a, .. } => {
                 return Err(self.not_a_number(a));
             }
-            Op::Loop { .. } => return Err(self.world.out_of_steps()),
             Op::Job { to, seconds, repeats, block } => {
                 (to, waits::job(self.world, self.frame, seconds, repeats, block)?)
             }

@@ -30,6 +30,7 @@ fn parking(world: &World, frame: &Frame, position: usize, live: Reg) -> Parking 
     Parking {
         routine: frame.routine,
         owner: frame.this,
+        scope: frame.scope,
         code: code_at(world, frame, position),
         registers: frame.base..frame.at(live),
     }
@@ -63,9 +64,53 @@ fn settle(world: &mut World, frame: &Frame, outcome: Outcome, position: usize, t
     Next::At(position)
 }
 
+/// The budget has run out at the end of a loop. That is an error, unless it was only a task's slice.
+#[inline(never)]
+pub(super) fn turn_of_loop(world: &mut World, frame: &Frame, goal: usize, live: Reg) -> Result<Next> {
+    world.spend(0)?;
+    if world.is_cut() { set_aside(world, frame, goal, live) } else { Ok(Next::At(goal)) }
+}
+
+fn set_aside(world: &mut World, frame: &Frame, position: usize, live: Reg) -> Result<Next> {
+    let parking = parking(world, frame, position, live);
+    jc_sched::set_aside(world, &parking).map(Next::Out)
+}
+
+/// A recursion has no loop to end a slice at, so a method can be set aside before its first instruction too.
+#[cold]
+pub(super) fn set_aside_at_start(world: &mut World, frame: &Frame) -> Outcome {
+    let parking = parking(world, frame, 0, frame.code(world).first_stack);
+    let outcome = jc_sched::set_aside(world, &parking).unwrap_or_else(|error| world.fail(error));
+    world.top = frame.base;
+    outcome
+}
+
+/// Runs `callee`. If `can_follow` and the running method may be set aside, so may that. Returns whether it was.
+#[inline(always)]
+fn with_slice(
+    world: &mut World,
+    can_follow: impl FnOnce(&mut World) -> bool,
+    callee: impl FnOnce(&mut World) -> Outcome,
+) -> (Outcome, bool) {
+    let (depth, cuts) = (world.run.slice.depth, world.run.slice.cuts);
+    if depth == world.run.depth && can_follow(world) {
+        world.run.slice.depth += 1;
+    }
+    let outcome = callee(world);
+    world.run.slice.depth = depth;
+    (outcome, world.run.slice.cuts != cuts)
+}
+
 #[inline]
-fn after_call(world: &mut World, frame: &Frame, kind: CallKind, outcome: Outcome, args: Reg) -> Result<Next> {
+fn after_call(
+    world: &mut World,
+    frame: &Frame,
+    kind: CallKind,
+    (outcome, was_cut): (Outcome, bool),
+    args: Reg,
+) -> Result<Next> {
     match (kind, outcome) {
+        (CallKind::Go, _) if was_cut => set_aside(world, frame, frame.position + 1, args),
         (CallKind::Wait, Outcome::Waiting(callee)) => {
             join(world, frame, &[RoutineId::from_bits(callee)], Join::Call, frame.position + 1, args)
         }
@@ -83,8 +128,7 @@ pub(super) fn call(
     (args, count): (Reg, u16),
     name: u32,
 ) -> Result<Next> {
-    let call =
-        Invocation { this: world.tree.node(world.stack[frame.at(target)])?, args: frame.at(args), count: count.into() };
+    let call = Invocation::new(world.tree.node(world.stack[frame.at(target)])?, frame.at(args), count.into());
     let written = scripts(world).code.steps[name as usize].step;
     let name = if written == HOLE { step_in(world, world.stack[frame.at(target + 1)])? } else { written };
     if kind == CallKind::Post {
@@ -96,17 +140,22 @@ pub(super) fn call(
         return Err(world.tree.missing(call.this, held.or(world.tree.defs.name(name.key)).unwrap_or("the method")));
     }
     let between = if kind == CallKind::Wait { jc_sched::claim } else { |_: &mut World, _| {} };
-    let outcome = jc_events::call_and(world, method, name.key, &call, between);
+    // Subscribers would hear of a method that has been set aside before it has done its work.
+    let is_unheard = |world: &mut World| !jc_events::has_subscribers(world, call.this, name.key);
+    let outcome = with_slice(world, is_unheard, |world| jc_events::call_and(world, method, name.key, &call, between));
     after_call(world, frame, kind, outcome, args)
 }
 
 pub(super) fn call_super(world: &mut World, frame: &Frame, kind: CallKind, (args, count): (Reg, u16)) -> Result<Next> {
     let outcome = match world.tree.defs.method(frame.method).below {
-        Some(below) => world.invoke(below, &Invocation { this: frame.this, args: frame.at(args), count: count.into() }),
+        Some(below) => {
+            let call = Invocation { this: frame.this, args: frame.at(args), count: count.into(), scope: frame.scope };
+            with_slice(world, |_| true, |world| world.invoke(below, &call))
+        }
         None if kind == CallKind::Wait => {
             return Err(Error::new(ErrorKind::NotFound, "no layer beneath has this method"));
         }
-        None => Outcome::Done(Val::NULL),
+        None => (Outcome::Done(Val::NULL), false),
     };
     after_call(world, frame, kind, outcome, args)
 }
@@ -114,7 +163,7 @@ pub(super) fn call_super(world: &mut World, frame: &Frame, kind: CallKind, (args
 #[inline(never)]
 pub(super) fn host_word(world: &mut World, frame: &Frame, word: u32, args: Reg) -> Result<Next> {
     let word = scripts(world).host.words[word as usize].clone();
-    let (call, top) = (Invocation { this: frame.this, args: frame.at(args), count: word.inputs.into() }, world.top);
+    let (call, top) = (Invocation::new(frame.this, frame.at(args), word.inputs.into()), world.top);
     let (ticket, routine) =
         if word.waits { jc_sched::issue(world, frame.this)? } else { (Ticket::default(), RoutineId::default()) };
     let result = (word.body)(world, &call, ticket);
@@ -160,7 +209,8 @@ pub(super) fn fork(world: &mut World, frame: &Frame, how: Join, count: usize, li
         let Op::Jump { goal } = scripts(world).code.ops[jump] else {
             unreachable!("jumps to its blocks follow a fork")
         };
-        match run_block(world, frame.method, goal as usize, shared) {
+        let branch = |world: &mut World| run_block(world, (frame.method, frame.scope), goal as usize, shared);
+        match with_slice(world, |_| true, branch).0 {
             outcome @ Outcome::Waiting(branch) => {
                 jc_sched::claim(world, outcome);
                 waiting.push(RoutineId::from_bits(branch));
@@ -190,7 +240,7 @@ pub(super) fn job(world: &mut World, frame: &Frame, seconds: Reg, repeats: bool,
     }
     let when = if repeats { Schedule::Every(seconds) } else { Schedule::After(seconds) };
     let work = Work::Block(code_at(world, frame, block as usize));
-    let job = jc_sched::schedule(world, frame.this, None, when, work, values);
+    let job = jc_sched::schedule(world, (frame.this, frame.scope), None, when, work, values);
     world.top = top;
     job.map(Val::int)
 }

@@ -1,6 +1,6 @@
 //! Words on events, time and chance.
 
-use jc_core::{Intent, Key, NodeId, Result, Tag, Val, World};
+use jc_core::{Intent, Key, NodeId, Result, Val, World};
 
 use super::Body::World as Acts;
 use super::{Inputs, Word, word};
@@ -22,7 +22,6 @@ pub(super) const WORDS: &[Word] = &[
     ),
     word("last", "obj event -- time", "When a registered event was last raised, or null.", Acts(last)),
     word("now", "-- time", "The time on the object's clock, in seconds.", Acts(now)),
-    word("cancel", "job --", "Ends a job. One that is over, or null, is left alone.", Acts(cancel)),
     word(
         "random",
         "-- float",
@@ -64,12 +63,4 @@ fn last(world: &mut World, inputs: Inputs) -> Result<Val> {
 
 fn now(world: &mut World, inputs: Inputs) -> Result<Val> {
     jc_sched::now(world, inputs.0.this, Intent::Use).map(Val::float)
-}
-
-fn cancel(world: &mut World, inputs: Inputs) -> Result<Val> {
-    let job = inputs.val(world, 0);
-    if job.tag() != Tag::NULL {
-        jc_sched::cancel(world, world.tree.whole(job).map_err(|_| world.tree.wrong_kind("a job", job))?);
-    }
-    Ok(Val::NULL)
 }

@@ -2,7 +2,9 @@
 
 mod control;
 mod events;
+mod jobs;
 mod numbers;
+mod states;
 mod text;
 mod tree;
 
@@ -11,7 +13,8 @@ use std::sync::LazyLock;
 use jc_core::{Error, ErrorKind, Invocation, NodeId, Result, Tree, Val, World, with_article};
 
 pub(crate) use control::Control;
-pub(crate) use numbers::{add, divide, multiply, order, subtract};
+pub use jobs::play;
+pub(crate) use numbers::{add, divide, lerp, multiply, order, subtract};
 pub use tree::sort;
 
 /// A built-in word, as the reference describes it.
@@ -60,8 +63,9 @@ const fn word(name: &'static str, effect: &'static str, doc: &'static str, body:
     Word { info: WordInfo { name, effect, doc }, body }
 }
 
-pub(crate) static WORDS: LazyLock<Vec<Word>> =
-    LazyLock::new(|| [numbers::WORDS, control::WORDS, text::WORDS, tree::WORDS, events::WORDS].concat());
+pub(crate) static WORDS: LazyLock<Vec<Word>> = LazyLock::new(|| {
+    [numbers::WORDS, control::WORDS, text::WORDS, tree::WORDS, events::WORDS, jobs::WORDS, states::WORDS].concat()
+});
 
 /// The pure words come first, so the fast loop can index them without touching the lock.
 pub(crate) const PURE_WORDS: &[Word] = numbers::WORDS;
@@ -123,6 +127,6 @@ impl Inputs {
     /// The arguments after the first `inputs`, for a call of `this`.
     #[inline]
     fn rest(self, inputs: usize, this: NodeId) -> Invocation {
-        Invocation { this, args: self.0.args + inputs, count: self.0.count - inputs }
+        Invocation::new(this, self.0.args + inputs, self.0.count - inputs)
     }
 }

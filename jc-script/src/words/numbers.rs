@@ -206,7 +206,7 @@ fn pow(x: Val, y: Val) -> Outcome {
     }
 }
 
-fn lerp(a: Val, b: Val, t: Val) -> Outcome {
+pub(crate) fn lerp(a: Val, b: Val, t: Val) -> Outcome {
     const KINDS: Refusal = Takes("two numbers or two vectors of one kind, and then a number");
     let t = t.to_number().ok_or(KINDS)?;
     // The sum can miss `b` by a rounding, and a tween has to arrive.

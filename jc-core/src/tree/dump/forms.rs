@@ -112,10 +112,13 @@ impl Dump<'_> {
         if self.tree.names(node).any(|name| self.tree.text(name).is_some_and(|name| name.starts_with(INCLUDE))) {
             return self.in_raw(|dump| dump.members(node, None));
         }
+        let states = format!("states {}", self.tree.defs.initial_state(def).unwrap_or_default().0);
         let markers = [
             ("prefab", self.tree[node].flags.has(Flags::PREFAB)),
             ("sorted", flags.has(DefFlags::SORTED)),
             ("timer", flags.has(DefFlags::TIMER)),
+            ("task", flags.has(DefFlags::TASK)),
+            (states.trim_end(), flags.has(DefFlags::STATES)),
         ];
         let mut markers: Vec<&str> = markers.into_iter().filter(|(_, has)| *has).map(|(name, _)| name).collect();
         let own = markers.pop_if(|_| !self.tree.has_own(node, crate::key::known::FORM));

@@ -1,0 +1,62 @@
+//! States, and silencing an object.
+
+use jc_core::{Flags, Handle, Intent, NodeId, Result};
+
+use crate::World;
+use crate::path::node_of;
+
+impl World {
+    /// Moves a group of `owner` to a state, such as `"move/air"`, by the same rules as a script's `goto`.
+    ///
+    /// Fails if there is no such state, or its needs do not hold. An error in an `enter` or `exit` goes to the log.
+    pub fn goto(&mut self, owner: Handle, state: &str) -> Result<()> {
+        self.go(owner, state, false)
+    }
+
+    /// The same, after entering the needs that are missing.
+    pub fn force_goto(&mut self, owner: Handle, state: &str) -> Result<()> {
+        self.go(owner, state, true)
+    }
+
+    fn go(&mut self, owner: Handle, state: &str, force: bool) -> Result<()> {
+        self.0.entry(|world| {
+            node_of(world, owner, Intent::Use).and_then(|owner| jc_events::goto(world, owner, state, force))
+        })
+    }
+
+    fn ask<T>(&mut self, object: Handle, ask: impl FnOnce(&mut jc_core::World, NodeId) -> Result<T>) -> Result<T> {
+        self.look(object, "", |world, val| ask(world, world.tree.node(val)?))
+    }
+
+    /// Whether a state of `owner`, such as `"move/air"`, is active.
+    pub fn in_state(&mut self, owner: Handle, state: &str) -> Result<bool> {
+        self.ask(owner, |world, owner| jc_events::is_in(world, owner, state))
+    }
+
+    /// Whether the needs of a state of `owner` hold.
+    pub fn can_goto(&mut self, owner: Handle, state: &str) -> Result<bool> {
+        self.ask(owner, |world, owner| jc_events::can_goto(world, owner, state))
+    }
+
+    /// The name of the state that a group of `owner` is in, if it is in one.
+    pub fn state(&mut self, owner: Handle, group: &str) -> Result<Option<&str>> {
+        let state = self.ask(owner, |world, owner| jc_events::state_of(world, owner, group))?;
+        Ok(state.and_then(|state| self.0.tree.defs.name(state)))
+    }
+
+    /// The active states of `owner`, each as `group/state`, in the order in which the groups are written.
+    pub fn states(&mut self, owner: Handle) -> Result<Vec<String>> {
+        self.ask(owner, |world, owner| Ok(jc_events::active_states(world, owner)))
+    }
+
+    /// Disables an object, which silences its subscriptions and those of all that is in it, or enables it again.
+    /// Its methods can still be called, and its waits and jobs go on.
+    pub fn set_enabled(&mut self, object: Handle, enabled: bool) -> Result<()> {
+        node_of(&mut self.0, object, Intent::Use).map(|node| self.0.tree.set_enabled(node, enabled))
+    }
+
+    /// False if the object, or something around it, is disabled.
+    pub fn is_enabled(&mut self, object: Handle) -> Result<bool> {
+        self.ask(object, |world, node| Ok(!world.tree.flags(node).has(Flags::MUTED)))
+    }
+}

@@ -1,0 +1,41 @@
+//! Background tasks. A task is an object, so making one and reading its progress need nothing here.
+
+use jc_core::{Handle, Intent, Result};
+use jc_sched::{Budget, Clock};
+
+use crate::World;
+use crate::path::node_of;
+
+/// A few milliseconds of a script at most, and the same on every machine.
+pub(crate) const DEFAULT_BUDGET: Budget = Budget::Steps(50_000);
+
+impl World {
+    /// Sets what [`World::frame`] gives to tasks at its end: 50,000 steps at first. A time is counted from the start of
+    /// that call, so tasks get what the frame has left of it. With `None`, they run only in [`World::run_tasks`].
+    pub fn set_task_budget(&mut self, budget: impl Into<Option<Budget>>) {
+        self.host().task_budget = budget.into();
+    }
+
+    /// Gives tasks `budget` now, between two frames.
+    ///
+    /// A slice is not begun if the task's recent ones say that it will not fit. But once a task has been passed over in
+    /// four such calls or frames in a row, the one that has waited longest gets one slice whatever the budget.
+    pub fn run_tasks(&mut self, budget: Budget) -> Result<()> {
+        jc_sched::run_tasks(&mut self.0, budget)
+    }
+
+    /// The tasks that have been started and have not ended, in the order started.
+    pub fn tasks(&mut self) -> Vec<Handle> {
+        jc_sched::tasks(&self.0).into_iter().map(|task| self.0.handle(task)).collect()
+    }
+
+    /// Cancels a task. Returns false if it has ended, or has not been started.
+    pub fn cancel_task(&mut self, task: Handle) -> Result<bool> {
+        self.0.entry(|world| node_of(world, task, Intent::Use).and_then(|task| jc_sched::cancel_task(world, task)))
+    }
+
+    /// Has [`Budget::Time`] and [`World::run_loop`] use `clock`, in place of the system's.
+    pub fn set_clock(&mut self, clock: impl Clock + 'static) {
+        *jc_sched::clock(&mut self.0) = Box::new(clock);
+    }
+}

@@ -1,0 +1,140 @@
+//! Objects that the host defines in native code: state groups, actions and tasks.
+
+use jc_core::{Blueprint, Handle, Piece, Result, Route, Value};
+use jc_script::HostFn;
+
+use crate::extend::host_fn;
+use crate::{Inputs, IntoValue, Outputs, World};
+
+/// An object as a file would write it, but with native methods. [`World::register_template`] makes a form of it, which
+/// files can use, and override like any other data.
+///
+/// A method is given its `self`, which in a state is the owner. Keep what changes in members, so that it is in snapshots.
+///
+/// ```
+/// # use jc_runtime::{Source, Template, World};
+/// # let mut world = World::new();
+/// let ground = Template::object().method("jump", |world, hero, ()| world.goto(hero, "move/air"));
+/// let air = Template::object()
+///     .method("enter", |world, hero, ()| world.set(hero, "vy", 9))
+///     .listener("fall", "CLOCK/tick", |world, hero, (dt,): (f64,)| {
+///         let vy: f64 = world.get(hero, "vy")?;
+///         world.set(hero, "vy", vy - 30.0 * dt)
+///     });
+/// world.register_template("walker", Template::states("ground").child("ground", ground).child("air", air))?;
+///
+/// world.mount(Source::texts([("main.json", r#"{ "vy": 0, "move": "=walker" }"#)]))?;
+/// let hero = world.start_game("main")?;
+/// world.call(hero, "jump", ())?;
+/// world.frame(0.1)?;
+/// assert_eq!(world.get::<f64>(hero, "vy")?, 6.0);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
+#[must_use]
+pub struct Template {
+    form: Option<String>,
+    members: Vec<(String, Member)>,
+    parameters: Vec<String>,
+}
+
+enum Member {
+    Value(Value),
+    /// With the path of an event, if it subscribes to one.
+    Method(Option<String>, HostFn),
+    Child(Template),
+}
+
+impl Template {
+    /// A plain object: a state, or with `begin`, `update` or `end` an action.
+    pub fn object() -> Self {
+        Self { form: None, members: Vec::new(), parameters: Vec::new() }
+    }
+
+    /// A state group that begins in the state `initial`.
+    pub fn states(initial: &str) -> Self {
+        Self { form: Some(format!("states {initial}")), ..Self::object() }
+    }
+
+    /// A background task. Give it a method `slice` that does a little of the work, and returns true once all is done.
+    pub fn task() -> Self {
+        Self { form: Some("task".to_owned()), ..Self::object() }
+    }
+
+    fn with(mut self, name: &str, member: Member) -> Self {
+        self.members.push((name.to_owned(), member));
+        self
+    }
+
+    /// Adds a member, such as `_NEEDS` or `priority`. It can be any value but a handle.
+    pub fn value(self, name: &str, value: impl IntoValue) -> Self {
+        self.with(name, Member::Value(value.into_value()))
+    }
+
+    /// Has the form's next word or item set the member `name`. A file has to give it, unless this has such a member.
+    /// Only the outermost template's parameters count.
+    pub fn parameter(mut self, name: &str) -> Self {
+        self.parameters.push(name.to_owned());
+        self
+    }
+
+    /// Adds an object, such as a state.
+    pub fn child(self, name: &str, child: Self) -> Self {
+        self.with(name, Member::Child(child))
+    }
+
+    /// Adds a method, as an `=fn` would.
+    pub fn method<I: Inputs, O: Outputs>(
+        self,
+        name: &str,
+        body: impl Fn(&mut World, Handle, I) -> Result<O> + Send + Sync + 'static,
+    ) -> Self {
+        const { assert!(O::COUNT <= 1, "a method has at most one result") };
+        self.with(name, Member::Method(None, host_fn(body)))
+    }
+
+    /// Adds a method that subscribes to the event at the path `event`, as an `=on` would.
+    pub fn listener<I: Inputs>(
+        self,
+        name: &str,
+        event: &str,
+        body: impl Fn(&mut World, Handle, I) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.with(name, Member::Method(Some(event.to_owned()), host_fn(body)))
+    }
+
+    /// Registers the methods, each under its path, which begins with `path`.
+    fn into_blueprint(self, world: &mut jc_core::World, path: &str) -> Result<Blueprint> {
+        let piece = |(name, member): (String, Member)| {
+            let path = format!("{path}/{}", Route::escape(&name));
+            let piece = match member {
+                Member::Value(value) => Piece::Value(value),
+                Member::Method(event, body) => {
+                    Piece::Method(jc_script::register_method(world, &path, event.as_deref(), body)?)
+                }
+                Member::Child(child) => Piece::Object(child.into_blueprint(world, &path)?),
+            };
+            Ok((name, piece))
+        };
+        Ok(Blueprint { form: self.form, members: self.members.into_iter().map(piece).collect::<Result<_>>()? })
+    }
+}
+
+impl World {
+    /// Registers `template` as the form `name`: `"=NAME WORDS"`, `["=NAME", ITEMS]`, or `{"=": "NAME", …}` with members
+    /// that are laid over it. Like any form, it has to be registered before a file that uses it is read.
+    pub fn register_template(&mut self, name: &str, mut template: Template) -> Result<()> {
+        self.0.tree.defs.accept_name(name)?;
+        let parameters = std::mem::take(&mut template.parameters);
+        let blueprint = template.into_blueprint(&mut self.0, name)?;
+        self.0.tree.defs.register_template(name, blueprint, parameters, |_, _| Ok(()))
+    }
+
+    /// Makes what the template `name` defines, with no parent. It is the host's until it stores or releases it.
+    /// The built-in ones are `delay`, `tween` and `preload`, whose parameters can then be [`put`](World::put).
+    pub fn create_from(&mut self, name: &str) -> Result<Handle> {
+        self.0.entry(|world| {
+            let made = world.tree.defs.template(name).and_then(|def| world.tree.instantiate(def))?;
+            world.hand_over(made)
+        })
+    }
+}

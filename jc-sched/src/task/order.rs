@@ -1,0 +1,112 @@
+//! Tasks that wait for other tasks.
+
+use jc_core::{Error, ErrorKind, Flags, Intent, NodeId, Result, Route, Start, Tag, Val, World};
+
+use super::{End, Task, TaskId, complain, end, member, set_member};
+use crate::state;
+
+/// Whether a task can have its turns.
+pub(super) enum Standing {
+    Free,
+    /// It waits for this task.
+    Behind(NodeId),
+    Ended,
+}
+
+/// Looks at what the task waits for, and ends it if that can no longer be done.
+pub(super) fn standing(world: &mut World, id: TaskId) -> Standing {
+    let Some(&Task { node, has_begun, .. }) = state(world).tasks.get(id) else { return Standing::Ended };
+    let how = match if has_begun { Ok(Standing::Free) } else { look(world, id, node) } {
+        Ok(Standing::Ended) => End::Cancelled,
+        Ok(standing) => return standing,
+        Err(error) => {
+            complain(world, node, error);
+            End::Failed
+        }
+    };
+    end(world, id, how, Val::NULL);
+    Standing::Ended
+}
+
+fn look(world: &mut World, id: TaskId, node: NodeId) -> Result<Standing> {
+    if state(world).tasks[id].after.is_none() {
+        let after = read_after(world, node)?;
+        state(world).tasks[id].after = Some(world.tree.kept_pack(node, &after)?);
+    }
+    let mut standing = Standing::Free;
+    for other in earlier(world, id) {
+        let is_pending = state(world).task_of.contains_key(&other);
+        let status = member(world, other, "status")?;
+        match world.tree.text(status) {
+            Some("done") if !is_pending => {}
+            Some("failed" | "cancelled") if !is_pending => return Ok(Standing::Ended),
+            _ if !world.tree.is_alive(other) => return Ok(Standing::Ended),
+            // One that is in line comes first, since only those can be part of a cycle.
+            _ if is_pending || matches!(standing, Standing::Free) => standing = Standing::Behind(other),
+            _ => {}
+        }
+    }
+    Ok(standing)
+}
+
+fn earlier(world: &mut World, id: TaskId) -> Vec<NodeId> {
+    let after = state(world).tasks.get(id).and_then(|task| task.after);
+    after.iter().flat_map(|after| world.tree.pack(*after)).filter_map(|task| task.to_node()).collect()
+}
+
+/// `after` is a task, the path of one from the object around this one, or a list of those.
+fn read_after(world: &mut World, node: NodeId) -> Result<Vec<Val>> {
+    let after = member(world, node, "after")?;
+    let items = match after.to_node().filter(|list| world.tree.flags(*list).has(Flags::LIST)) {
+        Some(list) => world.tree.values(list, Intent::Use)?,
+        None => vec![after],
+    };
+    let mut tasks = Vec::new();
+    for mut item in items.into_iter().filter(|item| item.tag() != Tag::NULL) {
+        if let Some(path) = world.tree.text(item).map(str::to_owned) {
+            item = Route::parsed(&path, |route| {
+                let start = if let Start::Up(levels) = route.start { Start::Up(levels + 1) } else { route.start };
+                world.tree.read(node.into(), Route { start, ..route }, Intent::Use)
+            })?;
+        }
+        let task = item.to_node().filter(|task| world.tree.is_task(*task));
+        tasks.push(task.ok_or_else(|| world.tree.wrong_kind("a task in `after`", item))?.into());
+    }
+    Ok(tasks)
+}
+
+/// A task with no work of its own stands for those that it waits for, and so shows their mean progress.
+pub(super) fn gather_progress(world: &mut World, id: TaskId) -> Result<()> {
+    let Some(&Task { node, .. }) = state(world).tasks.get(id) else { return Ok(()) };
+    let earlier = earlier(world, id);
+    if earlier.is_empty() || super::slice::work(world, node)?.is_some() {
+        return Ok(());
+    }
+    let mut sum = 0.0;
+    for other in &earlier {
+        sum += member(world, *other, "progress")?.to_number().unwrap_or_default();
+    }
+    set_member(world, node, "progress", Val::float(sum / earlier.len() as f64))
+}
+
+/// Fails the first task of each cycle among `blocked`, which has each waiting task and the one that it is behind.
+/// The rest of a cycle then ends as it would behind any task that has failed.
+pub(super) fn break_cycles(world: &mut World, blocked: &[(NodeId, NodeId)]) {
+    let mut behind: hashbrown::HashMap<NodeId, NodeId> = blocked.iter().copied().collect();
+    for (first, _) in blocked {
+        let way: Vec<NodeId> = std::iter::successors(Some(*first), |task| behind.remove(task)).collect();
+        let Some((last, before)) = way.split_last() else { continue };
+        let Some(start) = before.iter().position(|task| task == last) else { continue };
+        let pending = |world: &mut World, task| state(world).task_of.get(task).copied();
+        if let Some(id) =
+            pending(world, last).filter(|_| way[start..].iter().all(|task| pending(world, task).is_some()))
+        {
+            let names: Vec<_> = way[start..].iter().take(32).map(|task| world.tree.describe(*task)).collect();
+            let message = format!("a cycle of tasks that wait for each other: {}", names.join(" -> "));
+            world.entry(|world| {
+                complain(world, *last, Error::new(ErrorKind::Script, message));
+                end(world, id, End::Failed, Val::NULL);
+            });
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! From the items of an `=actions` to what each stands for.
+
+use std::sync::Arc;
+
+use jc_core::{
+    Defs, Error, ErrorKind, Findings, Key, MethodId, Raw, Result, Site, Sites, Spot, Val, World, with_article,
+};
+
+use super::action::HOOKS;
+
+pub(crate) enum Item {
+    /// An object or a method, as [`Defs::literal`] gives it.
+    Written(Val, Spot),
+    /// An object, a list or a method that the game has.
+    Appended(Val, Spot),
+    Together(Box<[Item]>, Spot),
+}
+
+impl Item {
+    pub(super) fn spot(&self) -> Spot {
+        let (Self::Written(_, spot) | Self::Appended(_, spot) | Self::Together(_, spot)) = self;
+        *spot
+    }
+}
+
+pub(super) fn items(defs: &mut Defs, method: MethodId) -> Result<Arc<[Item]>> {
+    let (head, parameters) = (defs.method(method).head, &defs.method(method).parameters);
+    let mut taken: hashbrown::HashSet<&str> = HOOKS.into_iter().chain(["actor"]).collect();
+    if let Some(index) = parameters.iter().position(|name| !taken.insert(name)) {
+        let message =
+            format!("each parameter becomes a member of each action, and `{}` is one already", parameters[index]);
+        return Err(defs.at(head, Error::new(ErrorKind::Content, message)));
+    }
+    drop(taken);
+    defs.method(method).body().map(|site| item(defs, method, site)).collect()
+}
+
+/// A list that begins with a form is that form. But `["=delay 1", …]`, whose form has its words, is meant as actions.
+fn is_form(defs: &Defs, mut list: Sites) -> bool {
+    list.next().and_then(|head| defs.form_at(head)).is_some_and(|head| {
+        match head.trim_end().split_once(char::is_whitespace) {
+            Some((name, _)) => defs.is_method_form(name),
+            None => true,
+        }
+    })
+}
+
+fn item(defs: &mut Defs, method: MethodId, site: Site) -> Result<Item> {
+    if let Raw::List(sites) = defs.raw(site)
+        && !is_form(defs, sites.clone())
+    {
+        return Ok(Item::Together(sites.map(|site| item(defs, method, site)).collect::<Result<_>>()?, site.into()));
+    }
+    let literal = defs.literal(method, site)?;
+    defs.charge(size_of::<Item>())?;
+    match defs.literal_type(literal) {
+        "object" | "list" | "method" => Ok(Item::Written(literal, site.into())),
+        other => {
+            let message = format!("an action is an object or a method, and this is {}", with_article(other));
+            Err(defs.at(site, Error::new(ErrorKind::Content, message).with_help("for a script, write [\"=fn\", …]")))
+        }
+    }
+}
+
+pub(super) fn check(world: &mut World, method: MethodId, findings: &mut Findings) {
+    fn note(items: &[Item], findings: &mut Findings) {
+        for item in items {
+            match item {
+                Item::Together(items, _) => note(items, findings),
+                Item::Written(val, _) | Item::Appended(val, _) => match val.to_method() {
+                    Some(method) => findings.methods.push(method),
+                    None => findings.literals.push(*val),
+                },
+            }
+        }
+    }
+    findings.heard.extend(HOOKS.map(Key::new));
+    match items(&mut world.tree.defs, method) {
+        Ok(items) => note(&items, findings),
+        Err(error) => findings.errors.push(error),
+    }
+}
