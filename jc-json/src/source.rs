@@ -8,8 +8,8 @@ use crate::{FileEntry, Files, encoding};
 
 /// Files to mount at `DOCS`.
 ///
-/// Subfolders and files that end in `.json` or `.jsonc`, in any letter case, become members. Names that begin with a
-/// dot are left out.
+/// Subfolders and files that end in `.json`, `.jsonc` or `.rhai`, in any letter case, become members. Names that begin
+/// with a dot are left out.
 pub struct Source {
     files: Box<dyn Files>,
     endings: Vec<String>,
@@ -65,26 +65,27 @@ impl Source {
     }
 }
 
-/// Mounts `source` over what is mounted already.
-pub fn mount(defs: &mut Defs, source: Source) -> Result<()> {
+/// Mounts `source` over what is mounted already. `others` are the endings of files that are not JSON, and their parsers.
+pub fn mount(defs: &mut Defs, source: Source, others: &'static [(&str, Parser)]) -> Result<()> {
     if let Some(path) = &source.on_disk {
         std::fs::read_dir(path).map_err(|error| source.unreadable("", &error))?;
     }
-    defs.mount(Box::new(Mounted(source)))
+    defs.mount(Box::new(Mounted(source, others)))
 }
 
-struct Mounted(Source);
+struct Mounted(Source, &'static [(&'static str, Parser)]);
 
 impl Mount for Mounted {
     fn list(&mut self, folder: &str) -> Result<Vec<Entry>> {
-        let source = &mut self.0;
+        let Self(source, others) = self;
         let listed = source.files.list(folder).map_err(|error| source.unreadable(folder, &error))?;
         let member = |FileEntry { name, is_folder }: FileEntry| {
             let path = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
             let lower = name.to_lowercase();
-            let is_wanted =
-                !name.starts_with('.') && (is_folder || source.endings.iter().any(|ending| lower.ends_with(ending)));
-            let parser = (!is_folder).then_some(crate::parse as Parser);
+            let is_json = source.endings.iter().any(|ending| lower.ends_with(ending));
+            let other = others.iter().find(|(ending, _)| !is_json && lower.ends_with(ending));
+            let is_wanted = !name.starts_with('.') && (is_folder || is_json || other.is_some());
+            let parser = (!is_folder).then_some(other.map_or(crate::parse as Parser, |(_, parser)| *parser));
             (!name.is_empty() && (is_wanted || source.named.binary_search(&path).is_ok()))
                 .then_some(Entry { name, parser })
         };

@@ -104,7 +104,7 @@ impl World {
     /// A later mount adds its files, and a file with the path of an earlier one is one more layer over that. Mounting
     /// fails once anything in `DOCS` has been read.
     pub fn mount(&mut self, source: Source) -> Result<()> {
-        jc_json::mount(&mut self.0.tree.defs, source)
+        jc_json::mount(&mut self.0.tree.defs, source, &[(".rhai", jc_script::parse_rhai_file)])
     }
 
     /// `ROOT`, where a path such as `DOCS/monsters/orc` or `GAME/hero` can start.

@@ -1,4 +1,4 @@
-//! The stack language and action lists. Games use `jc-runtime`, which offers what they need of this.
+//! The stack language, action lists and Rhai. Games use `jc-runtime`, which offers what they need of this.
 //!
 //! A method is compiled when it is first called. The depth of the stack is known at each word, so each place on it
 //! becomes a register, and the code is then specialised for each shape of `self` that it meets.
@@ -8,6 +8,8 @@ mod code;
 mod compile;
 mod host;
 mod op;
+#[cfg_attr(not(feature = "rhai"), path = "rhai/absent.rs")]
+mod rhai;
 mod vm;
 mod words;
 
@@ -16,34 +18,38 @@ use jc_sched::{Code, Language, Resumption};
 
 pub use actions::enqueue;
 pub use host::{HostFn, HostWord, register_method, register_word};
+pub use rhai::parse_file as parse_rhai_file;
 pub use words::{WordInfo, built_in_words, play, sort};
 
-/// The numbers of the languages whose methods can wait.
+/// The numbers of the languages.
 const STACK: u8 = 1;
 const ACTIONS: u8 = 2;
+const RHAI: u8 = 3;
 
 /// The layer. Compiled code and the host's words are not game state; a waiting method is the scheduler's.
+#[derive(Default)]
 pub struct Scripts {
     code: code::Library,
     lists: actions::Lists,
     host: host::Registry,
+    #[cfg(feature = "rhai")]
+    rhai: rhai::Library,
     nothing: (),
 }
 
 /// Adds events, the scheduler and the stack language to `world`. Other threads can have `inbox` calls waiting.
 pub fn install(world: &mut World, inbox: usize) {
     jc_sched::install(world, Language { resume, unwind }, inbox);
-    world.layers.install(Scripts {
-        code: code::Library::default(),
-        lists: Vec::new(),
-        host: host::Registry::default(),
-        nothing: (),
-    });
+    world.layers.install(Scripts::default());
     jc_events::set_crowd_runner(world, vm::run_crowd);
     let kind = MethodKind { language: STACK, invoke: vm::invoke, check: compile::check };
-    for (name, form) in
-        [("fn", FormKind::Method(kind)), ("on", FormKind::Listener(kind)), ("actions", FormKind::Method(actions::KIND))]
-    {
+    let rhai = MethodKind { language: RHAI, invoke: rhai::invoke, check: rhai::check };
+    for (name, form) in [
+        ("fn", FormKind::Method(kind)),
+        ("on", FormKind::Listener(kind)),
+        ("actions", FormKind::Method(actions::KIND)),
+        ("rhai", FormKind::Method(rhai)),
+    ] {
         world.tree.defs.register_form(name, form).expect("a new world has used no form");
     }
     actions::register_built_ins(world).expect("a new world has used no form");

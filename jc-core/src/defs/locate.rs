@@ -97,6 +97,10 @@ impl Source {
     /// Where the quoted string at `span` has the byte that is at `offset` once its escapes are read.
     fn inside(&self, span: Span, offset: u32) -> u32 {
         let written = self.text.as_bytes().get(..span.end as usize).unwrap_or_default();
+        // The body of a function in a file of code stands between braces, and has no escapes.
+        if written.get(span.start as usize) == Some(&b'{') {
+            return (span.start + 1 + offset).min(span.end);
+        }
         let (mut at, mut read) = (span.start as usize + 1, 0);
         while read < offset as usize && at < written.len() {
             let (takes, gives) = match written[at..] {

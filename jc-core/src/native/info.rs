@@ -131,7 +131,8 @@ impl TypeInfo {
         self.rust
     }
 
-    pub(super) fn layout(&self) -> Layout {
+    /// The size and alignment of a value.
+    pub fn layout(&self) -> Layout {
         self.layout
     }
 

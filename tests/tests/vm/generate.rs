@@ -31,7 +31,7 @@ pub fn source(words: &[Word]) -> String {
         Word::Read(member) => format!("@{}", MEMBERS[*member]),
         Word::Write(member) => format!("!{}", MEMBERS[*member]),
         Word::With(name, blocks) => {
-            blocks.iter().map(|block| format!("[ {} ] ", source(block))).collect::<String>() + name
+            blocks.iter().map(|block| format!("[ {} ] ", source(block))).collect::<String>() + *name
         }
         Word::Same(inside) => format!("( {} ) ?same", source(inside)),
     };
