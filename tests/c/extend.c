@@ -23,6 +23,17 @@ static void words(void) {
     CHECK(strstr(logged()->summary, "but left 2"));
 }
 
+static void rhai(void) {
+    jc_value args[] = {jc_int(17), jc_int(5)}, result;
+    OK(jc_register_word(world, "share", 2, 2, divide, NULL, NULL));
+    jc_handle game = start(JSON({"left": 0, "f": ["=rhai a b", "let parts = share(a, b);", "this.left = parts[1]; parts[0]"]}));
+    OK(jc_call(world, game, jc_at("f"), args, 2, &result));
+    CHECK(result.as.integer == 3 && int_at(game, "left") == 2);
+    args[1] = jc_int(0);
+    GIVES(JC_ERROR_SCRIPT, jc_call(world, game, jc_at("f"), args, 2, NULL));
+    CHECK(strcmp(logged()->summary, "nobody to share with") == 0);
+}
+
 static void built_in_words(void) {
     const jc_word_info *words;
     size_t count, found = 0;
@@ -131,6 +142,7 @@ static void forms(void) {
 
 void extend_tests(void) {
     RUN(words);
+    RUN(rhai);
     RUN(built_in_words);
     RUN(waiting_words);
     RUN(methods);

@@ -10,6 +10,7 @@ mod memory;
 mod natives;
 mod raw_types;
 mod reading;
+mod rhai;
 mod time;
 mod world;
 
