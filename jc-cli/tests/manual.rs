@@ -15,7 +15,7 @@ fn jctool(folder: &Path, arguments: &str) -> (String, bool) {
     (String::from_utf8([run.stdout, run.stderr].concat()).unwrap(), run.status.success())
 }
 
-/// A `jsonc` block is the file that its first line names. A `console` block is a command that is run on the files since
+/// A `jsonc` or `rhai` block is the file that its first line names. A `console` block is a command that is run on the files since
 /// the last one, and then what that prints. Returns how many commands there were.
 fn run_examples(page: &str) -> usize {
     let text = fs::read_to_string(repository().join(page)).unwrap().replace("\r\n", "\n");
@@ -26,7 +26,7 @@ fn run_examples(page: &str) -> usize {
         let (language, body) = block.split_once('\n').unwrap();
         let (first_line, rest) = body.split_once('\n').unwrap_or((body, ""));
         let folder = scratch.join(commands.to_string());
-        if language == "jsonc" {
+        if language == "jsonc" || language == "rhai" {
             let file = folder.join(first_line.strip_prefix("// ").expect("an example begins with its file's name"));
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, body).unwrap();
@@ -45,6 +45,12 @@ fn the_examples_print_what_the_manual_shows() {
     for page in ["README.md", "docs/jctool.md", "docs/language.md", "docs/behaviour.md"] {
         assert!(run_examples(page) > 0, "{page} has no examples");
     }
+}
+
+#[test]
+#[cfg(feature = "rhai")]
+fn the_examples_of_rhai_print_what_the_manual_shows() {
+    assert!(run_examples("docs/rhai.md") > 0);
 }
 
 #[test]
