@@ -75,7 +75,7 @@ fn a_file_that_is_too_big() {
 
 #[test]
 fn nesting_as_written() {
-    let nested = |levels| "[".repeat(levels) + &"]".repeat(levels);
+    let nested = |levels| "[".repeat(levels) + "]".repeat(levels).as_str();
     assert_eq!(dump(&mut mounted(World::new(), &nested(128)), "").unwrap(), nested(128));
     assert_refused(&nested(129), "", "128");
     assert_refused(&"[".repeat(100_000), "", "128");
