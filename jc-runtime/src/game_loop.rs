@@ -84,8 +84,9 @@ impl World {
                 continue;
             };
             // Counting from when the last was due keeps a sleep that is too long from lowering the rate.
+            // It is never more than a period off, since `game` may have set a clock that begins anew.
             let done = now(self);
-            due = due.saturating_add(period).max(done);
+            due = due.saturating_add(period).clamp(done, done.saturating_add(period));
             self.run_tasks(Budget::Time(due - done))?;
             let left = due.saturating_sub(now(self));
             if !left.is_zero() {
