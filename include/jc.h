@@ -23,9 +23,10 @@
 //            the world is freed. Only what has a `_free` function is the host's to free.
 // Text       is UTF-8. A `const char *` ends at a NUL, and a `jc_str` has a length.
 // Structs    that begin with `size` may grow. Zero one, set `size` to its `sizeof`, and then set what you need.
-// Callbacks  A word, a native method or a connection may use the world as the host does, except to run a frame, take or
-//            restore a snapshot, hash, collect cycles or free it. In any other callback the world is busy: each call on
-//            it is JC_ERROR_BUSY. A callback has to return: no C++ exception or `longjmp` may leave it.
+// Callbacks  A word, a native method or a connection may use the world as the host does, except to run a frame, tasks
+//            or the game loop, take or restore a snapshot, hash, collect cycles or free it. The game loop's callbacks
+//            may do all but free it. In any other callback the world is busy: each call on it is JC_ERROR_BUSY. A
+//            callback has to return: no C++ exception or `longjmp` may leave it.
 // Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share nothing.
 
 #ifndef JC_H
@@ -57,7 +58,7 @@ typedef int32_t jc_status;
 // A value is not of the kind that is needed.
 #define JC_ERROR_WRONG_KIND 2
 
-// A handle, ticket, connection or snapshot is for something that is gone, or belongs to another world.
+// A handle, ticket, job, connection or snapshot is for something that is gone, or belongs to another world.
 #define JC_ERROR_STALE 3
 
 // A file is faulty: its syntax, a form, an include or a method that does not compile.
@@ -256,7 +257,7 @@ jc_status jc_memory(jc_world *world, size_t *out);
 
 // Frees removed objects that only keep each other in memory through strong references, and gives how many objects and
 // lists that was. The game cannot notice. It takes time in line with the size of the world.
-// `JC_ERROR_BUSY` inside a callback.
+// `JC_ERROR_BUSY` inside a callback other than the game loop's.
 jc_status jc_collect_cycles(jc_world *world, size_t *out);
 
 // ---- Paths ----------------------------------------------------------------------------------------------------------
@@ -726,12 +727,12 @@ jc_status jc_event_count(jc_world *world, jc_handle source, const char *event, i
 // registered.
 jc_status jc_event_time(jc_world *world, jc_handle source, const char *event, double *out);
 
-// ---- Frames and jobs ------------------------------------------------------------------------------------------------
+// ---- Frames, jobs and action lists ----------------------------------------------------------------------------------
 
 // What the seconds of a job mean.
 typedef uint32_t jc_when;
 
-// A job: the number that `after` and `every` give a script, and that its `cancel` takes. Zero is none.
+// A job: the number that `after`, `every` and `play` give a script, and that its `cancel` takes. Zero is none.
 // It is game state, and not a handle: another world has the same numbers, and a rollback may give one out again.
 typedef struct jc_job {
     int64_t number;
@@ -746,8 +747,9 @@ typedef struct jc_job {
 // Each time this long has passed: a millisecond or more.
 #define JC_EVERY 2
 
-// Runs one frame: calls from other threads, one advance of the timers, and then the posted calls. An error in a script
-// only goes to the log. `JC_ERROR_INVALID` unless `seconds` is zero or more, and `JC_ERROR_BUSY` inside a callback.
+// Runs one frame: calls from other threads, one advance of the timers, the posted calls, and then tasks, for as long
+// as `jc_set_task_budget` says. An error in a script only goes to the log. `JC_ERROR_INVALID` unless `seconds` is zero
+// or more, and `JC_ERROR_BUSY` inside a callback other than the game loop's.
 jc_status jc_frame(jc_world *world, double seconds);
 
 // The time on an object's clock, in seconds. A timer's own time is its member `now`.
@@ -766,8 +768,153 @@ jc_status jc_schedule(jc_world *world,
                       jc_handle timer,
                       jc_job *out);
 
+// Calls the method at `path`, such as an action list, and makes a job of it. `out`, which may be null, is none if it
+// has ended already. `JC_ERROR_NOT_FOUND` if there is no such method. If it fails before it first waits, its error is
+// both logged and returned.
+jc_status jc_play(jc_world *world,
+                  jc_handle from,
+                  jc_path path,
+                  const jc_value *args,
+                  size_t count,
+                  jc_job *out);
+
+// Adds a copy of `action` to the end of the action list that is `job`. It is an object, a method, or a list of those,
+// which run side by side; anything else is `JC_ERROR_WRONG_KIND`. `JC_ERROR_STALE` if the job is over.
+jc_status jc_enqueue(jc_world *world, jc_job job, jc_value action);
+
+// Holds a job where it is, with all that it waits for, or lets it go on. `out`, which may be null, is false if it was
+// over, which is no error.
+jc_status jc_set_paused(jc_world *world, jc_job job, bool paused, bool *out);
+
+// False once the job is over, and for none. One that is paused is not over.
+jc_status jc_is_running(jc_world *world, jc_job job, bool *out);
+
 // Ends a job. `out`, which may be null, is false if it was over, which is no error.
 jc_status jc_cancel(jc_world *world, jc_job job, bool *out);
+
+// ---- States, and silencing an object --------------------------------------------------------------------------------
+// `owner` is the object that holds the groups, and a state is named as `group/state`. A state or group that it does
+// not have is `JC_ERROR_NOT_FOUND`. `enter` and `exit` are events of the state's own object, for `jc_connect` to hear.
+
+// Moves a group to `state`, by the same rules as a script's `goto`: during a transition of the owner's, it waits in
+// line. `JC_ERROR_SCRIPT` if the state's needs do not hold. An error in an `enter` or `exit` only goes to the log.
+jc_status jc_goto(jc_world *world, jc_handle owner, const char *state);
+
+// The same, after entering the needs that are missing.
+jc_status jc_force_goto(jc_world *world, jc_handle owner, const char *state);
+
+// Whether the needs of `state` hold.
+jc_status jc_can_goto(jc_world *world, jc_handle owner, const char *state, bool *out);
+
+// Whether `state` is active.
+jc_status jc_in_state(jc_world *world, jc_handle owner, const char *state, bool *out);
+
+// The name of the state that `group` is in, such as `air`, valid until the next `jc_state`. Its `data` is null if the
+// group is in none.
+jc_status jc_state(jc_world *world, jc_handle owner, const char *group, jc_str *out);
+
+// The active states, each as `group/state`, in the order in which the groups are written. They are valid until the
+// next `jc_states`.
+jc_status jc_states(jc_world *world, jc_handle owner, const jc_str **out, size_t *count);
+
+// Disables an object, which silences its subscriptions and those of all that is in it, or enables it again. Its
+// methods can still be called, its own events are heard, and its waits and jobs go on.
+jc_status jc_set_enabled(jc_world *world, jc_handle object, bool enabled);
+
+// False if the object, or something around it, is disabled.
+jc_status jc_is_enabled(jc_world *world, jc_handle object, bool *out);
+
+// ---- Background tasks -----------------------------------------------------------------------------------------------
+// A task is an object: start or spawn one, read its `status`, `progress` and `result`, and connect to its `ended`.
+
+// What the amount of a task budget counts. An amount that is negative or not finite is `JC_ERROR_INVALID`.
+typedef uint32_t jc_budget;
+
+// A whole number of steps of the VM, so that every run agrees. A call of a task's `slice` counts as 2000.
+#define JC_BUDGET_STEPS 0
+
+// Seconds of real time. How far a task gets then depends on the machine.
+#define JC_BUDGET_SECONDS 1
+
+// Tasks are left alone, even one that has long been passed over. The amount is ignored.
+#define JC_BUDGET_NONE 2
+
+// Sets what `jc_frame` gives to tasks at its end: 50,000 steps at first. Seconds are counted from the start of that
+// call, so tasks get what the frame has left of them. With `JC_BUDGET_NONE`, they run only in `jc_run_tasks`.
+jc_status jc_set_task_budget(jc_world *world, jc_budget budget, double amount);
+
+// Gives tasks a budget now, between two frames. A slice is not begun if it is unlikely to fit, but once a task has
+// been passed over in four such calls or frames in a row, one may go beyond the budget. An error in a task only goes
+// to the log. `JC_ERROR_BUSY` where `jc_frame` is.
+jc_status jc_run_tasks(jc_world *world, jc_budget budget, double amount);
+
+// The tasks that have been started and have not ended, in the order started, valid until the next `jc_tasks`.
+jc_status jc_tasks(jc_world *world, const jc_handle **out, size_t *count);
+
+// Cancels a task. `out`, which may be null, is false if it has ended or has not been started, which is no error.
+// `JC_ERROR_WRONG_KIND` if it is no task.
+jc_status jc_cancel_task(jc_world *world, jc_handle task, bool *out);
+
+// ---- The game loop, and real time -----------------------------------------------------------------------------------
+// The loop's callbacks run between frames, so they may do all that the host can, through `world` or a pointer that it
+// stored, except free the world. Any status but `JC_OK` ends the loop.
+
+// A flag of `jc_loop`: have no frame rate and never sleep, for a `render` that waits for the display.
+#define JC_LOOP_UNPACED 1
+
+// Takes in the window's messages and the player's input. Setting `*quit` ends the loop, with no further frame.
+typedef jc_status (*jc_pump)(jc_world *world, bool *quit, void *user);
+
+// Runs after the world's own frame, which was `seconds` long.
+typedef jc_status (*jc_update)(jc_world *world, double seconds, void *user);
+
+// Draws the world.
+typedef jc_status (*jc_render)(jc_world *world, void *user);
+
+// What the game loop calls, and how it keeps time. Zero in any field but `size` and `pump` is the default.
+typedef struct jc_loop {
+    // `sizeof(jc_loop)`.
+    size_t size;
+    jc_pump pump;
+    jc_update update;
+    jc_render render;
+    // `JC_LOOP_UNPACED`, or 0.
+    uint64_t flags;
+    // Frames a second: 60. An unpaced loop has none.
+    double frame_rate;
+    // The least seconds that a frame gives the world, so that a coarse clock never stops it: 0.0001.
+    double min_frame;
+    // The most, so that the game does not jump after a stall or a breakpoint: 0.1.
+    double max_frame;
+    // The seconds that tasks get in each frame of an unpaced loop, which has no time to spare: 0.002.
+    double task_time;
+} jc_loop;
+
+// The nanoseconds since any fixed moment. A budget of seconds lasts until this has gone forward by that much, so it
+// has to move while tasks run. The world is busy.
+typedef uint64_t (*jc_clock_now)(void *user);
+
+// Lets about this much time pass. The world is busy.
+typedef void (*jc_clock_sleep)(uint64_t nanoseconds, void *user);
+
+// Real time, which is never game state. For a function that is null, the system's is used.
+typedef struct jc_clock {
+    // `sizeof(jc_clock)`.
+    size_t size;
+    jc_clock_now now;
+    jc_clock_sleep sleep;
+} jc_clock;
+
+// Runs frames until `pump` says to quit, for a host with no loop of its own. Each is `pump`, the world's frame,
+// `update` and `render`. Tasks then get the time until the next is due, whatever `jc_set_task_budget` says, and the
+// thread sleeps for the rest. A frame that is late is not made up for. `destructor` runs before this returns.
+//
+// If a callback fails, so does this, with the message of the call that failed with that status inside it.
+// `JC_ERROR_INVALID` for an option out of range, and `JC_ERROR_BUSY` where `jc_frame` is.
+jc_status jc_run_loop(jc_world *world, const jc_loop *game, void *user, jc_destructor destructor);
+
+// Has `JC_BUDGET_SECONDS` and `jc_run_loop` use `clock`, in place of the system's or an earlier one.
+jc_status jc_set_clock(jc_world *world, const jc_clock *clock, void *user, jc_destructor destructor);
 
 // ---- Words, native methods and forms --------------------------------------------------------------------------------
 // Each hides a built-in one of the same name, and lasts as long as the world. Registering is `JC_ERROR_INVALID` if the
@@ -847,6 +994,64 @@ jc_status jc_register_form(jc_world *world,
 
 // The built-in words. The array is valid until the next `jc_built_in_words`.
 jc_status jc_built_in_words(jc_world *world, const jc_word_info **out, size_t *count);
+
+// ---- Templates: native state groups, actions and tasks --------------------------------------------------------------
+// A template is an object as a file would write it, but with native methods. Registered, it is a form, which files use
+// and override like any other data: `"move": "=walker"`. Keep what changes in members, so that it is in snapshots.
+//
+// static const jc_entry WALKER[] = {
+//     {.path = "ground/jump", .method = jump},
+//     {.path = "air/enter", .method = take_off},
+//     {.path = "air/fall", .method = fall, .on = "CLOCK/tick"},
+// };
+// jc_template walker = {.size = sizeof walker, .form = "states ground", .entries = WALKER, .entry_count = 3};
+// jc_register_template(world, "walker", &walker, NULL, NULL);
+
+// One member of a template. Set `path`, and at most one of `method`, `form` and `value`.
+typedef struct jc_entry {
+    // Names joined by `/`, such as `air/enter`. The objects on the way need no entries of their own.
+    const char *path;
+    // A method, as an `=fn` would be: its result is its one `jc_reply_value`, or null. In a state, its `object` is the
+    // owner. A file can also name it alone, as in `"=native walker/air/enter"`.
+    jc_callback method;
+    // With `method`: the path of an event that it subscribes to, as an `=on` would.
+    const char *on;
+    // With `method`: what it is given in place of the template's `user`. It has no destructor of its own.
+    void *user;
+    // Makes the object at `path` a state group or a task, as the template's own `form` does.
+    const char *form;
+    // Any value but a handle, such as for `_NEEDS` or `priority`. A state with no members is an empty `JC_OBJECT`.
+    jc_value value;
+} jc_entry;
+
+// An object that native code defines.
+typedef struct jc_template {
+    // `sizeof(jc_template)`.
+    size_t size;
+    // `states INITIAL` for a state group, or `task` for a task, whose method `slice` does a little of the work and
+    // replies true once all is done. Null is a plain object, which `begin`, `update` or `end` makes an action.
+    const char *form;
+    // Its members, which are in the order in which they are first named.
+    const jc_entry *entries;
+    size_t entry_count;
+    // The members that the form's words and items set, in order. A file has to give those that have no entry.
+    const char *const *parameters;
+    size_t parameter_count;
+} jc_template;
+
+// Registers `definition` as the form `name`: `"=NAME WORDS"`, `["=NAME", ITEMS]`, or `{"=": "NAME", ...}` with members
+// that are laid over it. `user` is for all its methods; without any, its destructor runs at once. `JC_ERROR_INVALID`
+// if an entry is malformed, if two give one member, or if a file that uses the name has been read already. A fault
+// that a file could have too, such as an initial state that is not there, is reported where the template is used.
+jc_status jc_register_template(jc_world *world,
+                               const char *name,
+                               const jc_template *definition,
+                               void *user,
+                               jc_destructor destructor);
+
+// Makes what the template `name` defines, which is the host's and is not started. The built-in ones are `delay`,
+// `tween` and `preload`. Give it its parameters with `jc_put`. `JC_ERROR_NOT_FOUND` if there is no such template.
+jc_status jc_create_from(jc_world *world, const char *name, jc_handle *out);
 
 // ---- Native types ---------------------------------------------------------------------------------------------------
 
@@ -939,7 +1144,7 @@ jc_status jc_borrow(jc_world *world, jc_handle from, jc_path path, const char *t
 jc_status jc_borrow_mut(jc_world *world, jc_handle from, jc_path path, const char *type_name, void **out);
 
 // ---- Snapshots and the world's hash ---------------------------------------------------------------------------------
-// Each call that takes a world is `JC_ERROR_BUSY` inside a callback.
+// Each call that takes a world is `JC_ERROR_BUSY` inside a callback other than the game loop's.
 
 // The game's state at one moment, in memory, for the world that it was taken from.
 typedef struct jc_snapshot jc_snapshot;

@@ -140,6 +140,9 @@ pub(crate) enum Shelf {
     Json,
     Events,
     Words,
+    State,
+    States,
+    Tasks,
     Messages,
 }
 

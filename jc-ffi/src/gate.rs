@@ -136,7 +136,8 @@ impl jc_world {
                 let error = Error::new(ErrorKind::Invalid, format!("a bug in JC has poisoned this world: {message}"));
                 self.last_error.set(JC_ERROR_PANIC, error)
             }
-            None => self.busy("the world cannot be used from a destructor, a sink, a file reader, a hook or a form"),
+            None => self
+                .busy("the world cannot be used from a destructor, a sink, a file reader, a hook, a form or a clock"),
         }
     }
 

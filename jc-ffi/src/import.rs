@@ -10,7 +10,7 @@ use crate::value::*;
 
 /// What converting a value has to know of its world. Senders share it, since they cannot ask the world.
 pub(crate) struct Importer {
-    nesting: u32,
+    pub nesting: u32,
     types: Mutex<Vec<RawCopier>>,
 }
 

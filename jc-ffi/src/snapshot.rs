@@ -1,6 +1,6 @@
 //! Snapshots and the world's hash
 //!
-//! Each call that takes a world is `JC_ERROR_BUSY` inside a callback.
+//! Each call that takes a world is `JC_ERROR_BUSY` inside a callback other than the game loop's.
 
 use jc_runtime::Snapshot;
 

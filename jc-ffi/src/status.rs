@@ -16,7 +16,7 @@ pub const JC_OK: jc_status = 0;
 pub const JC_ERROR_NOT_FOUND: jc_status = 1;
 /// A value is not of the kind that is needed.
 pub const JC_ERROR_WRONG_KIND: jc_status = 2;
-/// A handle, ticket, connection or snapshot is for something that is gone, or belongs to another world.
+/// A handle, ticket, job, connection or snapshot is for something that is gone, or belongs to another world.
 pub const JC_ERROR_STALE: jc_status = 3;
 /// A file is faulty: its syntax, a form, an include or a method that does not compile.
 pub const JC_ERROR_CONTENT: jc_status = 4;

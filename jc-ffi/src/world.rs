@@ -107,7 +107,7 @@ pub unsafe extern "C" fn jc_memory(world: *mut jc_world, out: *mut usize) -> jc_
 
 /// Frees removed objects that only keep each other in memory through strong references, and gives how many objects and
 /// lists that was. The game cannot notice. It takes time in line with the size of the world.
-/// `JC_ERROR_BUSY` inside a callback.
+/// `JC_ERROR_BUSY` inside a callback other than the game loop's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_collect_cycles(world: *mut jc_world, out: *mut usize) -> jc_status {
     enter(world, |world, _| output(out, || world.collect_cycles()))

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use cbindgen::{Builder, Config, DocumentationStyle, Language};
 
 /// The modules of each topic. A topic may use the types of those before it.
-const TOPICS: [&[&str]; 18] = [
+const TOPICS: [&[&str]; 22] = [
     &["status"],
     &["value"],
     &["world", "gate"],
@@ -24,7 +24,11 @@ const TOPICS: [&[&str]; 18] = [
     &["batch"],
     &["events"],
     &["time"],
+    &["states"],
+    &["tasks"],
+    &["game_loop", "clock"],
     &["extend"],
+    &["template"],
     &["native"],
     &["snapshot"],
     &["sender"],
@@ -37,7 +41,9 @@ fn in_crate(path: &str) -> PathBuf {
 fn heading(source: &str) -> String {
     let mut lines = source.lines().map_while(|line| line.strip_prefix("//!"));
     let title = format!("// ----{} ", lines.next().expect("a topic's module has a doc comment"));
-    lines.skip(1).fold(format!("{title:-<120}\n"), |text, line| text + "//" + line + "\n")
+    // The fences only keep rustdoc from compiling an example as Rust.
+    let lines = lines.skip(1).filter(|line| !line.starts_with(" ```"));
+    lines.fold(format!("{title:-<120}\n"), |text, line| text + "//" + line + "\n")
 }
 
 /// cbindgen writes `struct` before the types of the topic at hand only. A value's arrays need it, as they come before

@@ -1,8 +1,6 @@
 // Stale, foreign, null and malformed arguments.
 #include "check.h"
 
-#define INVALID(call) GIVES(JC_ERROR_INVALID, call)
-
 static const char *const GAME = JSON({"hp": 1, "any": null, "mobs": [], "orc": {"=": "prefab", "hp": 5}});
 
 // Gives `bad` to each parameter that needs a handle. `good` is a list.
@@ -62,6 +60,17 @@ static void all_refuse(jc_status status, jc_world *in, jc_handle bad, jc_handle 
     GIVES(status, jc_call_many(in, &request, 1));
     GIVES(status, jc_post(in, bad, hp, NULL, 0));
     GIVES(status, jc_schedule(in, bad, hp, NULL, 0, JC_AFTER, 1, jc_none(), NULL));
+    GIVES(status, jc_play(in, bad, hp, NULL, 0, NULL));
+    GIVES(status, jc_enqueue(in, (jc_job){1}, argument));
+    GIVES(status, jc_goto(in, bad, "g/s"));
+    GIVES(status, jc_force_goto(in, bad, "g/s"));
+    GIVES(status, jc_can_goto(in, bad, "g/s", &has));
+    GIVES(status, jc_in_state(in, bad, "g/s", &has));
+    GIVES(status, jc_state(in, bad, "g", &text));
+    GIVES(status, jc_states(in, bad, &keys, &count));
+    GIVES(status, jc_set_enabled(in, bad, false));
+    GIVES(status, jc_is_enabled(in, bad, &has));
+    GIVES(status, jc_cancel_task(in, bad, &has));
     GIVES(status, jc_now(in, bad, &number));
     GIVES(status, jc_subscribe(in, bad, "e", good, "m"));
     GIVES(status, jc_unsubscribe(in, good, "e", bad, "m"));
@@ -103,8 +112,11 @@ static void bad_handles(void) {
 static void null_pointers(void) {
     jc_handle game = start(GAME);
     jc_path hp = jc_at("hp");
+    const jc_handle *tasks;
     const jc_str *keys;
     jc_value value;
+    jc_str text;
+    bool yes;
     uint64_t before, after;
     size_t count;
     OK(jc_hash(world, &before));
@@ -139,6 +151,31 @@ static void null_pointers(void) {
     INVALID(jc_mount_folder(world, NULL));
     INVALID(jc_mount_text(world, NULL, "{}"));
     INVALID(jc_register_type(world, NULL, NULL, NULL));
+    INVALID(jc_goto(world, game, NULL));
+    INVALID(jc_force_goto(world, game, NULL));
+    INVALID(jc_can_goto(world, game, NULL, &yes));
+    INVALID(jc_can_goto(world, game, "g/s", NULL));
+    INVALID(jc_in_state(world, game, NULL, &yes));
+    INVALID(jc_in_state(world, game, "g/s", NULL));
+    INVALID(jc_state(world, game, NULL, &text));
+    INVALID(jc_state(world, game, "g", NULL));
+    INVALID(jc_states(world, game, NULL, &count));
+    INVALID(jc_states(world, game, &keys, NULL));
+    INVALID(jc_is_enabled(world, game, NULL));
+    INVALID(jc_play(world, game, jc_at(NULL), NULL, 0, NULL));
+    INVALID(jc_play(world, game, hp, NULL, 1, NULL));
+    INVALID(jc_enqueue(world, (jc_job){1}, jc_object(NULL, 1)));
+    INVALID(jc_is_running(world, (jc_job){1}, NULL));
+    INVALID(jc_is_running(NULL, (jc_job){1}, &yes));
+    INVALID(jc_set_paused(NULL, (jc_job){1}, true, NULL));
+    INVALID(jc_set_task_budget(NULL, JC_BUDGET_STEPS, 1));
+    INVALID(jc_run_tasks(NULL, JC_BUDGET_STEPS, 1));
+    INVALID(jc_tasks(NULL, &tasks, &count));
+    INVALID(jc_tasks(world, NULL, &count));
+    INVALID(jc_tasks(world, &tasks, NULL));
+    INVALID(jc_create_from(NULL, "delay", &game));
+    INVALID(jc_create_from(world, NULL, &game));
+    INVALID(jc_create_from(world, "delay", NULL));
     OK(jc_hash(world, &after));
     CHECK(before == after && jc_key(jc_text(NULL)) == 0);
     CHECK(jc_last_error(NULL) == NULL && strcmp(jc_error_text(NULL), "`world` is null") == 0);
@@ -186,6 +223,7 @@ static void structs_of_other_versions(void) {
     CHECK(other == NULL);
     // Padding would be bytes that a host cannot zero, and that a later field could land on.
     CHECK(sizeof(jc_options) == 2 * sizeof(size_t) + 4 * sizeof(uint64_t) + 6 * sizeof(uint32_t));
+    CHECK(sizeof(jc_loop) == 4 * sizeof(size_t) + sizeof(uint64_t) + 4 * sizeof(double));
 }
 
 void arguments_tests(void) {

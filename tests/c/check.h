@@ -16,6 +16,7 @@ void check_status(jc_status got, jc_status wanted, const char *what, const char 
 #define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
 #define GIVES(status, call) check_status((call), (status), #call, __FILE__, __LINE__)
 #define OK(call) GIVES(JC_OK, call)
+#define INVALID(call) GIVES(JC_ERROR_INVALID, call)
 #define SAYS(part) CHECK(strstr(jc_error_text(world), part) != NULL)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -46,16 +47,24 @@ const jc_message *logged(void);
 // A destructor that adds one to the int at `user`.
 void count_call(void *user);
 
+// The same, where the world has to be busy.
+void count_and_knock(void *user);
+
 // Runs a test in a new world, where it has to leave no message unread.
 void run(const char *name, void (*test)(void));
 #define RUN(test) run(#test, test)
 
+void actions_tests(void);
 void arguments_tests(void);
 void events_tests(void);
 void extend_tests(void);
 void files_tests(void);
+void loop_tests(void);
 void native_tests(void);
 void reentry_tests(void);
+void states_tests(void);
+void tasks_tests(void);
+void templates_tests(void);
 void threads_tests(void);
 void tree_tests(void);
 

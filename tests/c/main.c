@@ -66,6 +66,13 @@ const jc_message *logged(void) {
 
 void count_call(void *user) { ++*(int *)user; }
 
+void count_and_knock(void *user) {
+    jc_handle root;
+    count_call(user);
+    GIVES(JC_ERROR_BUSY, jc_root(world, &root));
+    GIVES(JC_ERROR_BUSY, jc_world_free(world));
+}
+
 void run(const char *name, void (*test)(void)) {
     const jc_message *messages;
     size_t count;
@@ -85,6 +92,11 @@ int main(void) {
     events_tests();
     extend_tests();
     native_tests();
+    states_tests();
+    actions_tests();
+    tasks_tests();
+    templates_tests();
+    loop_tests();
     reentry_tests();
     arguments_tests();
     threads_tests();

@@ -67,13 +67,6 @@ CALLBACK(disconnect_itself) {
     return JC_OK;
 }
 
-static void count_and_knock(void *user) {
-    jc_handle root;
-    count_call(user);
-    GIVES(JC_ERROR_BUSY, jc_root(world, &root));
-    GIVES(JC_ERROR_BUSY, jc_world_free(world));
-}
-
 static void a_connection_outlasts_its_running_callback(void) {
     jc_handle game = start("{}");
     int ended = 0;
@@ -85,11 +78,15 @@ static void a_connection_outlasts_its_running_callback(void) {
     CHECK(ended == 1);
 }
 
+static jc_status no_pump(UNUSED jc_world *given, UNUSED bool *quit, UNUSED void *user) { return JC_ERROR_IO; }
+
 CALLBACK(try_what_is_forbidden) {
     jc_snapshot *snapshot = user;
     uint64_t hash;
     size_t freed;
     GIVES(JC_ERROR_BUSY, jc_frame(world, 1));
+    GIVES(JC_ERROR_BUSY, jc_run_tasks(world, JC_BUDGET_STEPS, 1));
+    GIVES(JC_ERROR_BUSY, jc_run_loop(world, &(jc_loop){.size = sizeof(jc_loop), .pump = no_pump}, NULL, NULL));
     GIVES(JC_ERROR_BUSY, jc_snapshot_take(world, snapshot));
     GIVES(JC_ERROR_BUSY, jc_snapshot_restore(world, snapshot));
     GIVES(JC_ERROR_BUSY, jc_hash(world, &hash));
@@ -113,12 +110,15 @@ static void some_calls_are_busy_in_a_callback(void) {
 CALLBACK(nothing) { return JC_OK; }
 static jc_status null_form(UNUSED const jc_form *form, UNUSED jc_reply *reply, UNUSED void *user) { return JC_OK; }
 
-enum { REGISTRATIONS = 5 };
+enum { REGISTRATIONS = 6 };
 
 static void register_each(jc_status status, jc_world *in, const char *name, int *ended, jc_destructor destructor) {
+    const jc_entry entries[] = {{.path = "begin", .method = nothing}, {.path = "end", .method = nothing}};
+    jc_template action = {.size = sizeof action, .entries = entries, .entry_count = COUNT(entries)};
     GIVES(status, jc_register_word(in, name, 0, 0, nothing, ended, destructor));
     GIVES(status, jc_register_waiting_word(in, name, 0, 0, nothing, ended, destructor));
     GIVES(status, jc_register_method(in, name, nothing, ended, destructor, NULL));
+    GIVES(status, jc_register_template(in, name, &action, ended, destructor));
     GIVES(status, jc_register_form(in, name, null_form, ended, destructor));
     GIVES(status, jc_connect(in, jc_none(), name, nothing, ended, destructor, NULL));
 }
