@@ -1,4 +1,4 @@
-//! Builds the C tests and the C example against `libjc`, and runs them.
+//! Builds the C tests and the C examples against `libjc`, and runs them.
 #![cfg(unix)]
 
 use std::ffi::OsString;
@@ -119,4 +119,11 @@ fn hello_runs_a_game_with_the_static_library() {
         assert!(status == Some(1) && errors.contains("main.json"), "{errors}");
     }
     assert_eq!(outcome(Command::new(hello.path()).output().unwrap()).0, Some(2));
+}
+
+#[test]
+fn the_loop_example_prints_its_output() {
+    let program = Program::build(&["examples/loop/loop.c".into()], shared_library());
+    let expected = fs::read_to_string(repository().join("examples/loop/output.txt")).unwrap();
+    assert_eq!(succeed(&mut Command::new(program.path())), expected);
 }
