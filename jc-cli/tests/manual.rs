@@ -1,4 +1,4 @@
-//! The manual's examples, its table of words, and the village.
+//! The manual's examples, its table of words, and the games in `examples/`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -66,6 +66,19 @@ fn the_manual_lists_each_word_as_it_is_declared() {
 }
 
 #[test]
+fn each_example_has_no_faults_and_prints_its_output() {
+    let folders = fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
+    let is_game = |folder: &PathBuf| folder.join("main.json").exists() && folder.join("output.txt").exists();
+    let games: Vec<PathBuf> = folders.filter(is_game).collect();
+    assert!(games.iter().any(|game| game.ends_with("states")), "{games:?}");
+    for game in games {
+        let expected = fs::read_to_string(game.join("output.txt")).unwrap().replace("\r\n", "\n");
+        assert_eq!(jctool(&game, "check ."), (String::new(), true), "{}", game.display());
+        assert_eq!(jctool(&game, "run . --frames 60"), (expected, true), "{}", game.display());
+    }
+}
+
+#[test]
 fn the_village_has_no_faults_and_its_story_goes_on() {
     let village = repository().join("examples/village");
     assert_eq!(jctool(&village, "check ."), (String::new(), true));
@@ -74,9 +87,14 @@ fn the_village_has_no_faults_and_its_story_goes_on() {
     let (told, succeeded) = story(1);
     assert!(succeeded, "{told}");
     let last_days = told.split_once("Day 250\n").unwrap().1;
-    for event in ["settles in", "brings in", "bakes", "The bell rings", "back to the woods", "takes the road"] {
+    let daily_life = ["settles in", "brings in", "bakes", "The bell rings", "back to the woods", "takes the road"];
+    let moods = ["bars the door", "too shaken to dance", "takes heart again"];
+    let festival = ["to the festival", "joins the dance", "bonfire is 5 feet high", "bonfire burns down"];
+    for event in [&daily_life[..], &moods, &festival].concat() {
         assert!(last_days.contains(event), "nothing `{event}` after day 250");
     }
+    let fourth_day = told.split("\nDay ").nth(4).unwrap();
+    assert!(festival.map(|event| fourth_day.find(event).expect(event)).is_sorted(), "{fourth_day}");
     assert_eq!(story(1).0, told);
     assert_ne!(story(2).0, told);
 }
