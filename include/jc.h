@@ -999,13 +999,13 @@ jc_status jc_built_in_words(jc_world *world, const jc_word_info **out, size_t *c
 // A template is an object as a file would write it, but with native methods. Registered, it is a form, which files use
 // and override like any other data: `"move": "=walker"`. Keep what changes in members, so that it is in snapshots.
 //
-// static const jc_entry WALKER[] = {
-//     {.path = "ground/jump", .method = jump},
-//     {.path = "air/enter", .method = take_off},
-//     {.path = "air/fall", .method = fall, .on = "CLOCK/tick"},
-// };
-// jc_template walker = {.size = sizeof walker, .form = "states ground", .entries = WALKER, .entry_count = 3};
-// jc_register_template(world, "walker", &walker, NULL, NULL);
+//     static const jc_entry WALKER[] = {
+//         {.path = "ground/jump", .method = jump},
+//         {.path = "air/enter", .method = take_off},
+//         {.path = "air/fall", .method = fall, .on = "CLOCK/tick"},
+//     };
+//     jc_template walker = {.size = sizeof walker, .form = "states ground", .entries = WALKER, .entry_count = 3};
+//     jc_register_template(world, "walker", &walker, NULL, NULL);
 
 // One member of a template. Set `path`, and at most one of `method`, `form` and `value`.
 typedef struct jc_entry {

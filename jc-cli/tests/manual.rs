@@ -15,8 +15,8 @@ fn jctool(folder: &Path, arguments: &str) -> (String, bool) {
     (String::from_utf8([run.stdout, run.stderr].concat()).unwrap(), run.status.success())
 }
 
-/// A `jsonc` or `rhai` block is the file that its first line names. A `console` block is a command that is run on the files since
-/// the last one, and then what that prints. Returns how many commands there were.
+/// A `jsonc` or `rhai` block is the file that its first line names. A `console` block is a command that is run on the
+/// files since the last one, and then what that prints. Returns how many commands there were.
 fn run_examples(page: &str) -> usize {
     let text = fs::read_to_string(repository().join(page)).unwrap().replace("\r\n", "\n");
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join(page);
@@ -71,7 +71,7 @@ fn each_example_has_no_faults_and_prints_its_output() {
     let is_game = |folder: &PathBuf| folder.join("main.json").exists() && folder.join("output.txt").exists();
     let games: Vec<PathBuf> = folders.filter(is_game).collect();
     assert!(games.iter().any(|game| game.ends_with("states")), "{games:?}");
-    for game in games {
+    for game in games.into_iter().filter(|game| cfg!(feature = "rhai") || !game.ends_with("rhai")) {
         let expected = fs::read_to_string(game.join("output.txt")).unwrap().replace("\r\n", "\n");
         assert_eq!(jctool(&game, "check ."), (String::new(), true), "{}", game.display());
         assert_eq!(jctool(&game, "run . --frames 60"), (expected, true), "{}", game.display());

@@ -4,13 +4,13 @@
 //! and override like any other data: `"move": "=walker"`. Keep what changes in members, so that it is in snapshots.
 //!
 //! ```c
-//! static const jc_entry WALKER[] = {
-//!     {.path = "ground/jump", .method = jump},
-//!     {.path = "air/enter", .method = take_off},
-//!     {.path = "air/fall", .method = fall, .on = "CLOCK/tick"},
-//! };
-//! jc_template walker = {.size = sizeof walker, .form = "states ground", .entries = WALKER, .entry_count = 3};
-//! jc_register_template(world, "walker", &walker, NULL, NULL);
+//!     static const jc_entry WALKER[] = {
+//!         {.path = "ground/jump", .method = jump},
+//!         {.path = "air/enter", .method = take_off},
+//!         {.path = "air/fall", .method = fall, .on = "CLOCK/tick"},
+//!     };
+//!     jc_template walker = {.size = sizeof walker, .form = "states ground", .entries = WALKER, .entry_count = 3};
+//!     jc_register_template(world, "walker", &walker, NULL, NULL);
 //! ```
 
 use std::ffi::{c_char, c_void};
