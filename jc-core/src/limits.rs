@@ -40,7 +40,8 @@ fn passed(message: String) -> Error {
 }
 
 impl Limits {
-    pub(crate) fn nesting_error(&self) -> Error {
+    /// The error for passing [`Limits::nesting`].
+    pub fn nesting_error(&self) -> Error {
         passed(format!("nesting passes the limit of {} levels", self.nesting))
     }
 

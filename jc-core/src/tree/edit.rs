@@ -209,6 +209,7 @@ impl World {
             return Ok(());
         }
         self.tree.guard(loc)?;
+        self.tree.guard_new_member(loc.node, val)?;
         self.tree.admit(loc.node, val)?;
         // `deinit` runs here, and could otherwise sweep a string that only this function has.
         self.tree.retain(val);

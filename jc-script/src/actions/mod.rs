@@ -102,6 +102,9 @@ fn go_on(world: &mut World, mut run: Run, routine: Option<RoutineId>, arguments:
         Err(error) => return world.fail(error),
     };
     loop {
+        if next >= items.len() && routine.is_none_or(|routine| !has_appended(world, routine)) {
+            return Outcome::Done(Val::NULL);
+        }
         let is_over = world.tree.flags(run.owner).has(Flags::CLOSED)
             || run.scope != Scope::OBJECT && jc_events::state_in(&world.layers, run.scope).is_none();
         if is_over {
@@ -229,12 +232,35 @@ pub fn enqueue(world: &mut World, job: i64, action: Val) -> Result<()> {
         return Err(Error::new(ErrorKind::WrongKind, "the job is not an action list"));
     }
     let action = match action.to_node() {
-        Some(source) => copy(world, source)?.into(),
+        Some(_) => copy_item(world, action, 0)?,
         None if action.to_method().is_some() => action,
         None => return Err(world.tree.wrong_kind("an action, a list of them or a method", action)),
     };
     let queue = jc_sched::luggage(world, routine, Some(&[Val::int(0)]))?;
     queue.into_iter().try_for_each(|queue| world.tree.push_in_pack(queue, action))
+}
+
+/// A list may only refer to its actions, so each is copied by itself.
+fn copy_item(world: &mut World, item: Val, depth: u32) -> Result<Val> {
+    let Some(source) = item.to_node() else { return Ok(item) };
+    if !world.tree.flags(source).has(Flags::LIST) {
+        return copy(world, source).map(Val::from);
+    }
+    if depth >= world.tree.defs.limits.nesting {
+        return Err(world.tree.defs.limits.nesting_error());
+    }
+    let list = world.tree.new_list()?;
+    world.tree.orphan(list);
+    for item in world.tree.values(source, Intent::Use)? {
+        world.spend(1)?;
+        copy_item(world, item, depth + 1).and_then(|item| world.add(list, item))?;
+    }
+    Ok(list.into())
+}
+
+fn has_appended(world: &mut World, routine: RoutineId) -> bool {
+    let queue = jc_sched::luggage(world, routine, None).ok().flatten().map(|queue| world.tree.pack(queue));
+    queue.is_some_and(|queue| queue[0].as_int() as usize + 1 < queue.len())
 }
 
 /// A run's luggage is how many of the values that follow have been taken, and then what was appended.
