@@ -2,7 +2,7 @@
 
 use crate::World;
 
-/// Once its slice is over, code that cannot be set aside gets this many steps at a time, so that it is soon asked again.
+/// Once its slice is over, a loop that cannot be set aside gets this many steps at a time, so that it is soon asked again.
 const LOAN: i64 = 64;
 
 /// The slice that is under way.
@@ -10,8 +10,8 @@ const LOAN: i64 = 64;
 pub struct Slice {
     /// The depth of the one method that may be set aside, or zero. All that called it can wait for it unnoticed.
     pub depth: u32,
-    /// Whether its steps are used up.
-    pub is_over: bool,
+    /// Whether steps have been borrowed.
+    is_over: bool,
     /// How many methods have been set aside.
     pub cuts: usize,
     /// The rest of the entry's budget. Zero outside a slice.
@@ -38,22 +38,39 @@ impl World {
         self.run.slice.is_over && self.run.slice.depth == self.run.depth
     }
 
-    /// Counts a step that might not have been needed, had the host looked at other things. It may end an entry, but it
-    /// must not move the end of a slice.
-    #[inline(always)]
-    pub fn spend_by_chance(&mut self) {
-        *(if self.run.slice.reserve > 0 { &mut self.run.slice.reserve } else { &mut self.run.steps }) -= 1;
+    /// Whether the slice's steps are used up.
+    pub fn is_slice_over(&self) -> bool {
+        self.run.slice.is_over || self.run.steps < 0
     }
 
-    /// The steps have run out. Returns whether that only ended a slice, and there are more now.
+    /// Counts steps that might not have been needed, had the host looked at other things. They may end an entry, but
+    /// must not move the end of a slice.
+    #[inline(always)]
+    pub fn spend_by_chance(&mut self, steps: usize) {
+        *(if self.run.slice.reserve > 0 { &mut self.run.slice.reserve } else { &mut self.run.steps }) -= steps as i64;
+    }
+
+    /// The steps have run out. Returns whether that only ended a slice.
+    ///
+    /// It pays the debt and no more. A host's listener makes this happen sooner, and with steps to spare after it, the
+    /// next loop would stop at another turn.
     #[cold]
     pub(crate) fn borrow_steps(&mut self) -> bool {
+        self.borrow_up_to(0);
+        self.run.steps >= 0
+    }
+
+    /// Lets a loop that cannot be set aside run some more turns past the end of the slice.
+    pub fn run_over(&mut self) {
+        self.borrow_up_to(LOAN);
+    }
+
+    fn borrow_up_to(&mut self, steps: i64) {
         let slice = &mut self.run.slice;
-        let loan = LOAN.saturating_sub(self.run.steps).min(slice.reserve);
+        let loan = steps.saturating_sub(self.run.steps).min(slice.reserve);
         slice.is_over |= loan > 0;
         slice.reserve -= loan;
         slice.borrowed += loan;
         self.run.steps += loan;
-        self.run.steps >= 0
     }
 }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use jc_core::{Digest, Hasher, Outcome, Val};
 
-use crate::routine::{Action, Routine, Waits};
+use crate::routine::{Action, Aside, Routine, Waits};
 use crate::{RoutineId, State};
 
 pub(crate) fn hash(state: &State, hasher: &mut Hasher<'_>) {
@@ -50,7 +50,8 @@ fn hash_routines(state: &State, hasher: &mut Hasher<'_>) {
             routine.job.unwrap_or(0) as u64,
         ];
         let luggage = routine.luggage.map(|luggage| hasher.val(Val::pack(luggage)));
-        words.into_iter().chain(luggage).chain(routine.is_paused.then_some(1)).for_each(|word| hasher.add(word));
+        let marks = [routine.is_paused.then_some(1), (routine.aside != Aside::No).then_some(1 + routine.aside as u64)];
+        words.into_iter().chain(luggage).chain(marks.into_iter().flatten()).for_each(|word| hasher.add(word));
     }
     state.tasks_in_order().into_iter().for_each(|id| state.tasks[id].hash(hasher, |id| ranks.get(&id).copied()));
 }

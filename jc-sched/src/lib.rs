@@ -87,7 +87,7 @@ pub fn install(world: &mut World, language: Language, inbox: usize) {
     let end = |world: &mut World, kind, id| match kind {
         Kind::Timer => timer::remove(world, KeyData::from_ffi(id).into()),
         Kind::Task => task::cancel(world, KeyData::from_ffi(id).into()),
-        _ => routine::end(world, RoutineId::from_bits(id)),
+        _ => routine::lose_scope(world, RoutineId::from_bits(id)),
     };
     jc_events::install(
         world,

@@ -105,6 +105,15 @@ pub(crate) enum Waits {
     Finished(Outcome),
 }
 
+/// Whether a routine would be running now, if its task's slice had not ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Aside {
+    No,
+    Yes,
+    /// It has been ended too, and so goes on until it would wait. It is tied to nothing, and its owner may be removed.
+    Doomed,
+}
+
 #[derive(Clone)]
 pub(crate) struct Routine {
     pub owner: NodeId,
@@ -123,12 +132,23 @@ pub(crate) struct Routine {
     /// Whether this very job is paused.
     pub is_paused: bool,
     pub holds: Holds,
+    pub aside: Aside,
     /// Values that others can reach while it runs too, unlike its frame.
     pub luggage: Option<PackId>,
 }
 
 /// A running routine of `owner`, or `None` if that has been stopped or the state `scope` left.
 pub(crate) fn create(world: &mut World, owner: NodeId, scope: Scope) -> Result<Option<RoutineId>> {
+    let id = create_even_if_ended(world, owner, scope)?;
+    if matches!(state(world).routines[id].waits, Waits::Doomed) {
+        remove(world, id);
+        return Ok(None);
+    }
+    Ok(Some(id))
+}
+
+/// The same, but in place of `None` one that is doomed.
+pub(crate) fn create_even_if_ended(world: &mut World, owner: NodeId, scope: Scope) -> Result<RoutineId> {
     world.tree.charge(ROUTINE_BYTES)?;
     let (action, waits, children) = (Action::Nothing, Waits::Running, SmallVec::new());
     let routine = Routine {
@@ -145,15 +165,15 @@ pub(crate) fn create(world: &mut World, owner: NodeId, scope: Scope) -> Result<O
         job: None,
         is_paused: false,
         holds: Holds::default(),
+        aside: Aside::No,
         luggage: None,
     };
     let id = state(world).routines.insert(routine);
-    let Some(tie) = jc_events::tie_in(world, owner, scope, Kind::Routine, id.to_bits()) else {
-        remove(world, id);
-        return Ok(None);
-    };
-    state(world).routines[id].tie = tie;
-    Ok(Some(id))
+    match jc_events::tie_in(world, owner, scope, Kind::Routine, id.to_bits()) {
+        Some(tie) => state(world).routines[id].tie = tie,
+        None => state(world).routines[id].waits = Waits::Doomed,
+    }
+    Ok(id)
 }
 
 /// Sets what `id` waits for, after all that began to wait before it.
@@ -221,7 +241,8 @@ fn run(world: &mut World, id: RoutineId, value: Val) -> Outcome {
     }
     let Scheduler { state: State { routines, .. }, language, .. } = world.layers.get_mut();
     let routine = &mut routines[id];
-    routine.waits = Waits::Running;
+    let is_doomed = std::mem::replace(&mut routine.aside, Aside::No) == Aside::Doomed;
+    routine.waits = if is_doomed { Waits::Doomed } else { Waits::Running };
     let (Action::Resume(code), Some(frame)) = (routine.action, routine.frame) else { return Outcome::Done(value) };
     let scope = routine.scope;
     routine.frame = None;
@@ -253,7 +274,7 @@ pub(crate) fn conclude(world: &mut World, mut id: RoutineId, mut outcome: Outcom
         let Outcome::Done(value) = outcome else { return end(world, parent) };
         let Routine { waits, ref children, .. } = state(world).routines[parent];
         if matches!(waits, Waits::Children(Join::All)) && !children.is_empty() {
-            return;
+            return begin_to_wait(world, Some(parent));
         }
         let top = world.top;
         world.push(value);
@@ -267,6 +288,25 @@ pub(crate) fn conclude(world: &mut World, mut id: RoutineId, mut outcome: Outcom
             return;
         }
         (id, outcome) = (parent, run(world, parent, value));
+    }
+    let parent = state(world).routines.get(id).and_then(|routine| routine.parent);
+    begin_to_wait(world, parent);
+}
+
+/// A method that was only set aside behind its callees waits in earnest once they all do, and so do its own callers.
+#[inline]
+fn begin_to_wait(world: &mut World, mut next: Option<RoutineId>) {
+    while let Some(id) = next {
+        let routines = &mut state(world).routines;
+        let Some(routine) = routines.get(id).filter(|routine| routine.aside != Aside::No) else { return };
+        let runs = |child: &Routine| child.aside != Aside::No || matches!(child.waits, Waits::Running | Waits::Doomed);
+        if routine.children.iter().any(|child| runs(&routines[*child])) {
+            return;
+        }
+        next = routine.parent;
+        if std::mem::replace(&mut routines[id].aside, Aside::No) == Aside::Doomed {
+            return end(world, id);
+        }
     }
 }
 
@@ -299,6 +339,14 @@ pub(crate) fn end(world: &mut World, id: RoutineId) {
         next = take_down(world, id, &mut unwinding);
     }
     unwind(world, unwinding);
+}
+
+/// The object or the state that `id` belongs to is at its end. One that is set aside counts as running.
+pub(crate) fn lose_scope(world: &mut World, id: RoutineId) {
+    match state(world).routines.get_mut(id).filter(|routine| routine.aside != Aside::No) {
+        Some(routine) => routine.aside = Aside::Doomed,
+        None => end(world, id),
+    }
 }
 
 /// Ends these routines and all that they wait on. Nothing waits on them any more.

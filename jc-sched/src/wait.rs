@@ -5,7 +5,7 @@ use std::ops::Range;
 use jc_core::{Intent, Invocation, Key, NodeId, Outcome, Result, Scope, Val, World};
 use smallvec::SmallVec;
 
-use crate::routine::{self, Action, Waits};
+use crate::routine::{self, Action, Aside, Waits};
 use crate::time::units;
 use crate::{Code, RoutineId, hold, scheduler, state, task, timer};
 
@@ -53,6 +53,20 @@ fn park(world: &mut World, parking: &Parking) -> Result<Option<RoutineId>> {
     id
 }
 
+/// The same at the end of a slice. That is no wait, so a method that has been ended is kept too.
+fn park_aside(world: &mut World, parking: &Parking) -> Result<Option<RoutineId>> {
+    if world.run.aborted {
+        return Ok(None);
+    }
+    let frame = world.tree.kept_pack(parking.owner, &world.stack[parking.registers.clone()])?;
+    let id = parking.routine.map_or_else(|| routine::create_even_if_ended(world, parking.owner, parking.scope), Ok);
+    let id = id.inspect_err(|_| world.tree.release(Val::pack(frame)))?;
+    let routine = &mut state(world).routines[id];
+    routine.aside = if matches!(routine.waits, Waits::Doomed) { Aside::Doomed } else { Aside::Yes };
+    (routine.action, routine.frame) = (Action::Resume(parking.code), Some(frame));
+    Ok(Some(id))
+}
+
 /// Waits for `seconds` on the owner's clock.
 pub fn sleep(world: &mut World, parking: &Parking, seconds: f64) -> Result<Outcome> {
     let delay = units(seconds, "a wait")?;
@@ -84,7 +98,7 @@ pub fn set_aside(world: &mut World, parking: &Parking) -> Result<Outcome> {
     let top = world.top;
     parking.registers.clone().for_each(|register| world.push(world.stack[register]));
     world.push(Val::NULL);
-    let parked = park(world, &Parking { registers: top..world.top, ..*parking });
+    let parked = park_aside(world, &Parking { registers: top..world.top, ..*parking });
     world.top = top;
     Ok(parked?.map_or(Outcome::Ended, |id| task::cut(world, id)))
 }
@@ -146,7 +160,11 @@ pub fn join(world: &mut World, parking: &Parking, children: &[RoutineId], how: J
             decided = decided.or(Some(outcome));
         }
     }
-    let parked = if decided.is_some() || waiting.is_empty() { Ok(None) } else { park(world, parking) };
+    let parked = match waiting.iter().any(|child| state(world).routines[*child].aside != Aside::No) {
+        _ if decided.is_some() || waiting.is_empty() => Ok(None),
+        true => park_aside(world, parking),
+        false => park(world, parking),
+    };
     let Ok(Some(id)) = parked else {
         abandon(world, &waiting);
         return parked

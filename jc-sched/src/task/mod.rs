@@ -94,6 +94,7 @@ pub(crate) fn begin(world: &mut World, node: NodeId) {
     let reset = |world: &mut World| {
         set_status(world, node, "waiting")?;
         set_member(world, node, "progress", Val::int(0))?;
+        set_member(world, node, "result", Val::NULL)?;
         world.tree.charge(TASK_BYTES)
     };
     if let Err(error) = reset(world) {

@@ -108,7 +108,7 @@ fn begin_run(world: &mut World, id: TaskId, method: MethodId, call: &Invocation)
 
 /// Resumes what is ready, until the slice is over.
 fn go_on(world: &mut World, id: TaskId) -> Option<Outcome> {
-    while !world.run.slice.is_over && !world.run.aborted {
+    while !world.is_slice_over() && !world.run.aborted {
         let Some(next) = state(world).tasks.get_mut(id)?.ready.pop_front() else { break };
         hold::release(world, next);
     }

@@ -27,7 +27,7 @@ pub(super) fn step(world: &mut World, frame: &mut Frame) -> Option<Outcome> {
     if op.is_always_slow() {
         world.run.steps -= 1
     } else {
-        world.spend_by_chance()
+        world.spend_by_chance(1)
     }
     let next = execute(world, frame, op).unwrap_or_else(|error| Next::Out(world.fail(error)));
     world.run.callers.pop();

@@ -68,7 +68,11 @@ fn settle(world: &mut World, frame: &Frame, outcome: Outcome, position: usize, t
 #[inline(never)]
 pub(super) fn turn_of_loop(world: &mut World, frame: &Frame, goal: usize, live: Reg) -> Result<Next> {
     world.spend(0)?;
-    if world.is_cut() { set_aside(world, frame, goal, live) } else { Ok(Next::At(goal)) }
+    if world.is_cut() {
+        return set_aside(world, frame, goal, live);
+    }
+    world.run_over();
+    Ok(Next::At(goal))
 }
 
 fn set_aside(world: &mut World, frame: &Frame, position: usize, live: Reg) -> Result<Next> {
@@ -205,12 +209,20 @@ pub(super) fn fork(world: &mut World, frame: &Frame, how: Join, count: usize, li
     let shared = [0, SHARED, DEFERRED].map(|register| world.stack[frame.at(register)]);
     let (first, after) = (frame.code(world).first as usize + frame.position + 1, frame.position + 1 + count);
     let mut waiting = SmallVec::<[RoutineId; 4]>::new();
+    let mut was_cut = false;
     for jump in first..first + count {
         let Op::Jump { goal } = scripts(world).code.ops[jump] else {
             unreachable!("jumps to its blocks follow a fork")
         };
         let branch = |world: &mut World| run_block(world, (frame.method, frame.scope), goal as usize, shared);
-        match with_slice(world, |_| true, branch).0 {
+        let outcome = if was_cut {
+            set_block_aside(world, frame, goal as usize, shared).inspect_err(|_| jc_sched::abandon(world, &waiting))?
+        } else {
+            let outcome;
+            (outcome, was_cut) = with_slice(world, |_| true, branch);
+            outcome
+        };
+        match outcome {
             outcome @ Outcome::Waiting(branch) => {
                 jc_sched::claim(world, outcome);
                 waiting.push(RoutineId::from_bits(branch));
@@ -227,6 +239,16 @@ pub(super) fn fork(world: &mut World, frame: &Frame, how: Join, count: usize, li
         }
     }
     join(world, frame, &waiting, how, after, live)
+}
+
+/// Has a block of a fork begin only after the one before it, which has been set aside.
+fn set_block_aside(world: &mut World, frame: &Frame, position: usize, shared: [Val; 3]) -> Result<Outcome> {
+    let top = world.top;
+    shared.into_iter().for_each(|val| world.push(val));
+    let parking = Parking { routine: None, registers: top..world.top, ..parking(world, frame, position, 0) };
+    let outcome = jc_sched::set_aside(world, &parking);
+    world.top = top;
+    outcome
 }
 
 pub(super) fn job(world: &mut World, frame: &Frame, seconds: Reg, repeats: bool, block: u32) -> Result<Val> {

@@ -61,6 +61,24 @@ const ACTS: &[&str] = &[
     "@GAME/slow/paused not !GAME/slow/paused",
     "self '_CLOCK' @GAME/slow put",
     "@$o/pulse/now print",
+    "'mood/mad' goto",
+    "'mood/calm' goto 'rage' state print",
+    "'rage/hot' force_goto",
+    "'gait/run' can_goto [ 'gait/run' goto ] if 'gait/run' in print",
+    "@$o/job cancel  $o 'scene' ( $o ) play !$o/run",
+    "$o 'METHOD' play !run",
+    "@$o/run pause",
+    "@$o/job pause",
+    "@$o/run resume @$o/job resume",
+    "@$o/run running print @$o/run cancel",
+    "@GAME/show running [ @GAME/show @DOCS/kinds/step enqueue ] [ @GAME 'revue' play !GAME/show ] ifelse",
+    "@GAME/show random 0.4 < [ pause ] [ resume ] ifelse",
+    "@GAME/chores len 4 < [ @DOCS/kinds/chore @GAME/chores spawn drop ] if",
+    "@$o/work alive [ @$o/work/progress print random 0.3 < [ @$o/work cancel ] if ] if",
+    "60 [ drop @$o/part alive drop @$o/at/x @hp + drop .$o/pong ] times",
+    "$o disable",
+    "$o enable @GAME/mobs enable $o enabled print",
+    "random 0.2 < [ @GAME/mobs disable ] if",
 ];
 
 const WAITS: &[&str] = &[
@@ -103,11 +121,39 @@ fn method(rng: &mut Rng, head: &str) -> Json {
     opening.into_iter().chain(block(rng, 0, true)).collect()
 }
 
+fn scene(rng: &mut Rng) -> Json {
+    let call = |rng: &mut Rng, kind| format!("@actor alive [ {kind}actor/m{} ] if", rng.usize(..METHODS));
+    let action = json!({
+        "begin": ["=fn", call(rng, "."), "random 0.05 * wait"], "update": ["=fn", "random 0.4 <"],
+        "end": ["=fn", "@whom alive print", call(rng, "^")],
+    });
+    let mut items = [action, json!(["=tween at/x 3 0.1 out_back", "=delay 0.05"]), method(rng, "=fn")];
+    rng.shuffle(&mut items);
+    [json!("=actions whom")].into_iter().chain(items).collect()
+}
+
+/// It takes many slices, and writes its progress often, so that the hash shows where each has ended.
+fn task(rng: &mut Rng) -> Json {
+    let (one, other) = (rng.usize(..METHODS), rng.usize(..METHODS));
+    let turn = format!(
+        "?GAME/pick ->o  .$o/m{one}  9 [ !progress @$o/part alive drop @$o/badge/rank drop .$o/pong ] times  .$o/ping
+         random 0.05 < [ ?$o/m{other} drop ] if  @DOCS/late/purse/gold drop"
+    );
+    json!({ "=": "task", "priority": rng.u8(..2), "run": ["=fn", "40 [ drop", turn, "] times 'worked' print"] })
+}
+
 /// Each file's path and text.
 pub fn random_game(rng: &mut Rng) -> Vec<(&'static str, String)> {
     let mut kinds = json!({ "k0": {
         "=": "prefab", "_INCL__purse": "=p -w DOCS/late/purse",
         "hp": 1, "name": "mob", "at": "=v2 0 0", "badge": "=badge 1 new", "friend": null, "spare": null, "job": 0,
+        "run": null, "pong": ["=fn"], "echo": ["=on pong"],
+        "mood": { "=": "states calm",
+            "calm": { "ping": method(rng, "=fn"), "exit": method(rng, "=fn") },
+            "mad": { "enter": method(rng, "=fn"), "fume": method(rng, "=on pulse/tick"),
+                "rage": { "=": "states warm", "_HISTORY": true, "warm": {}, "hot": { "enter": scene(rng) } } } },
+        "gait": { "=": "states walk", "walk": {}, "run": { "_NEEDS": "mood/mad", "m1": method(rng, "=fn") } },
+        "scene": scene(rng), "work": task(rng),
         "part": { "n": 1, "deep": { "er": {} } }, "weak": "=p -tw part", "firm": "=p -ts part", "count": "=p -ts part/n",
         "items": [{ "n": 1 }, { "n": 2 }], "pulse": { "=": "timer", "step": 0.04 },
         "init": method(rng, "=fn"), "deinit": method(rng, "=fn"),
@@ -122,7 +168,11 @@ pub fn random_game(rng: &mut Rng) -> Vec<(&'static str, String)> {
             "=": "prefab", "_INCL__base": "=p -l FILE/k0", "hp": "=add 5", "m0": over, "hear": method(rng, event),
         });
     }
+    kinds["step"] = json!({ "=": "prefab", "begin": ["=fn", "0.03 wait now print"], "end": ["=fn", ".actor/beat"] });
+    kinds["chore"] = json!(["=then", { "=": "prefab" }, task(rng), { "quit": ["=on ended", "self destroy"] }]);
     let main = json!({
+        "show": null, "revue": ["=actions", "=delay 0.1"], "chores": [], "load": "=preload DOCS/late",
+        "bar": { "=": "task", "after": ["load", "hero/work"] },
         "fuel": 20, "mobs": [], "bag": {}, "index": { "=": "sorted" }, "hand": null, "kept": null,
         "far": "=p -w DOCS/late/things/1", "slow": { "=": "timer", "step": 0.03 },
         "hero": { "_INCL__base": "=p -l DOCS/kinds/k2" },

@@ -1,7 +1,8 @@
 //! The hash tells every kind of game state apart, and is the same on every platform.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use jc_runtime::Budget;
 use serde_json::json;
 
 use crate::world_of;
@@ -72,6 +73,34 @@ const CHANGES: &[&str] = &[
     "( 1 ) ^idle",
     "2 !slow/scale",
     "true !slow/paused",
+    "@a disable",
+    "@b disable",
+    "@a disable @b disable",
+    "@a copy !slot @slot disable",
+    "'g/y' goto",
+    "'g/z' goto",
+    "'h/q' goto",
+    "'h/q' goto 'g/y' goto",
+    "'k/q' goto 'g/z' goto",
+    "'g/z' goto 'k/q' goto",
+    ".g/x/nap",
+    ".sleeper/early",
+    ".sleeper/forced",
+    "( 1 ) .scene",
+    "( 2 ) .scene",
+    "self 'scene' ( 1 ) play drop",
+    "self 'scene' ( 1 ) play pause",
+    "self 'scene' ( 1 ) play @a enqueue",
+    "self 'scene' ( 1 ) play @idle enqueue",
+    "self 'scene' ( 1 ) play dup @a enqueue @a enqueue",
+    "self 'hark' play drop",
+    "self 'hark' play pause",
+    "self 'hark' play pause ( 1 ) .a/e",
+    "self 'hark' play pause ( 2 ) .a/e",
+    "@t start",
+    "@t start @t cancel",
+    "@t start @u start",
+    "@u start @t start",
 ];
 
 #[test]
@@ -81,6 +110,13 @@ fn each_kind_of_state_changes_the_hash() {
         "a": { "n": 1 }, "b": { "n": 1 }, "orc": { "=": "prefab" }, "slow": { "=": "timer", "step": 1 },
         "first": "=p -w GAME/a", "idle": ["=fn"], "nap": ["=fn x", "1 wait $x print"],
         "job": ["=fn x", "1 [ $x print ] after drop"],
+        "g": { "=": "states x", "x": { "nap": ["=on b/never", "1 wait"] }, "y": {}, "z": {} },
+        "h": { "=": "states p", "_NEEDS": "g/x", "_HISTORY": true, "p": {}, "q": {} },
+        "k": { "=": "states p", "p": {}, "q": {} },
+        "sleeper": { "=": "prefab", "g": { "=": "states x", "x": {} },
+            "early": ["=fn", "'g/x' goto"], "forced": ["=fn", "'g/x' force_goto"] },
+        "scene": ["=actions n", "=delay 1"], "hark": ["=fn", "@a 'e' await"],
+        "t": ["=then", { "=": "task" }, { "=": "prefab" }], "u": ["=then", { "=": "task" }, { "=": "prefab" }],
     });
     for (index, change) in CHANGES.iter().enumerate() {
         main[format!("change{index}")] = json!(["=fn", change]);
@@ -102,6 +138,20 @@ fn time_changes_the_hash() {
     };
     assert_ne!(hash_after(0.5), hash_after(0.25));
     assert_eq!(hash_after(0.5), hash_after(0.5));
+}
+
+#[test]
+fn how_far_a_task_has_got_changes_the_hash() {
+    let hash_after = |budgets: &[u64]| {
+        let mut world = world_of(&[("main.json", r#"{ "=": "task", "run": ["=fn", "9000 [ drop ] times"] }"#)]);
+        world.start_game("main").unwrap();
+        budgets.iter().for_each(|steps| world.run_tasks(Budget::Steps(*steps)).unwrap());
+        world.hash().unwrap()
+    };
+    // A budget of zero only adds to how long the task has been passed over.
+    let hashes = [&[][..], &[0], &[0, 0], &[100], &[200], &[100, 0], &[20_000]].map(hash_after);
+    assert_eq!(HashSet::from(hashes).len(), hashes.len());
+    assert_eq!(hash_after(&[100]), hashes[3]);
 }
 
 /// Peers compare hashes, so a change to this number is a break between versions.

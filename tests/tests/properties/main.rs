@@ -9,6 +9,8 @@ mod lazy;
 mod model;
 mod rollback;
 mod round_trip;
+mod slices;
+mod states;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -1,7 +1,7 @@
 //! The same inputs give the same game, however it is rolled back or looked at.
 
 use fastrand::Rng;
-use jc_runtime::{Connection, Handle, JsonOptions, Value, World};
+use jc_runtime::{Budget, Connection, Handle, JsonOptions, Value, World};
 use jc_tests::Printed;
 
 use crate::games::random_game;
@@ -30,6 +30,7 @@ impl Run {
     /// Frame 0 starts the game.
     fn frame(&mut self, frame: usize) -> Seen {
         self.world.take_messages();
+        self.world.set_task_budget(Budget::Steps([700, 90, 0, 2500][frame % 4]));
         match frame {
             0 => _ = self.world.start_game("main").unwrap(),
             _ => self.world.frame([0.02, 0.011, 0.07][frame % 3]).unwrap(),
@@ -54,8 +55,9 @@ impl Run {
     /// Looks at the world. Whether that finds anything is beside the point.
     fn look(&mut self, rng: &mut Rng) {
         let (handle, world) = (self.wander(rng), &mut self.world);
-        let event = pick(rng, &["ping", "init", "deinit", "tick", "m0"]);
-        match rng.u8(..16) {
+        let event =
+            pick(rng, &["ping", "init", "deinit", "tick", "m0", "pong", "echo", "enter", "exit", "update", "run"]);
+        match rng.u8(..17) {
             0 => _ = world.to_json(handle, "", JsonOptions::default()),
             1 => _ = world.to_json(handle, "", JsonOptions::default().keep_forms()),
             2 => _ = world.values::<Value>(handle, ""),
@@ -74,6 +76,9 @@ impl Run {
             }
             13 => self.connections.pop().into_iter().for_each(|connection| _ = world.disconnect(connection)),
             14 => _ = world.collect_cycles().unwrap(),
+            15 => {
+                _ = (world.states(handle), world.can_goto(handle, "rage/hot"), world.is_enabled(handle), world.tasks())
+            }
             _ => _ = (world.snapshot().unwrap(), world.drain_events().count()),
         }
     }
