@@ -140,3 +140,11 @@ fn references_reach_members_with_awkward_names() {
         assert_eq!((world.get(game, "link/n"), world.get(game, "holder/link/n")), (Ok(1), Ok(1)), "{name}");
     }
 }
+
+#[test]
+fn a_removed_object_is_written_with_the_members_that_it_was_given() {
+    let mut world = world_of(&[("a.json", r#"{ "orc": { "hp": 1 }, "keeper": { "kept": "=p -s FILE/orc" } }"#)]);
+    let root = world.root();
+    world.put(root, "DOCS/a/orc/added", 2).and_then(|()| world.delete(root, "DOCS/a/orc")).unwrap();
+    assert_eq!(with_forms(&mut world, "DOCS/a/keeper"), r#"{"kept":{"hp":1,"added":2}}"#);
+}

@@ -83,11 +83,13 @@ impl Dump<'_> {
     /// The `-tc` that made a member, if it would make the same again: nothing was written, and its path stays inside.
     fn late_copy(&mut self, loc: Loc) -> Option<LinkId> {
         let top = self.top.filter(|top| self.style == Style::WithForms && !self.tree[*top].flags.has(Flags::DIRTY))?;
+        // An object that is written in place of a reference to it is not in `top`, and may have been changed.
+        let depth = self.tree.outwards(loc.node).position(|outer| outer == top)?;
         let flags = self.tree.def_flags(loc.node);
         let link =
             (!flags.has(DefFlags::LIST)).then(|| self.tree.defs.late_copy(self.tree.def_of(loc.node), loc.pos))??;
         let Anchor::Holder(levels) = self.tree.defs.links[link.0 as usize].anchor else { return None };
-        (levels as usize <= self.tree.outwards(loc.node).position(|outer| outer == top)?).then_some(link)
+        (levels as usize <= depth).then_some(link)
     }
 
     pub(super) fn link(&mut self, id: LinkId, holder: NodeId) -> Result<()> {
