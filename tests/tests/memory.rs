@@ -88,3 +88,15 @@ fn the_bytes_of_a_spawn_do_not_grow_with_its_prefab() {
     // The pools grow in steps, so where each happens to stand makes a small difference.
     assert!(large <= small + 10 && (48..=80).contains(&small), "{small} bytes for 1 part, and {large} for 500");
 }
+
+#[test]
+fn steady_states_and_tweens_allocate_nothing() {
+    let main = r#"{ "x": 0, "ticks": 0, "init": ["=actions", "=tween x 1 1000 in_quad"],
+        "g": { "=": "states a", "a": { "t": ["=on CLOCK/tick", "'g/a' in [ @ticks 1 + !ticks ] if"] } } }"#;
+    let mut world = World::new();
+    let game = start(&mut world, main);
+    let mut frames = |count| (0..count).for_each(|_| world.frame(1.0 / 64.0).unwrap());
+    frames(2000);
+    assert_eq!(cost(|| frames(200)), (0, 0));
+    assert!(world.get::<i64>(game, "ticks").unwrap() == 2200 && world.get::<f64>(game, "x").unwrap() > 0.0);
+}

@@ -279,6 +279,10 @@ impl Tree {
             .resolved(def)
             .filter(|_| self.def_flags(node).has(DefFlags::HAS_BASES))
             .map_or(0, |def| def.bases.len());
+        // Each wait looks for a clock through the folders around it, and should not allocate for that.
+        if bases == 0 {
+            return Ok(None);
+        }
         way.push(node);
         for index in (0..bases).rev() {
             let Some(link) = self.defs.resolved(def).map(|def| def.bases[index]) else { break };
