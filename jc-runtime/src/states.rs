@@ -52,7 +52,7 @@ impl World {
     /// Disables an object, which silences its subscriptions and those of all that is in it, or enables it again.
     /// Its methods can still be called, and its waits and jobs go on.
     pub fn set_enabled(&mut self, object: Handle, enabled: bool) -> Result<()> {
-        node_of(&mut self.0, object, Intent::Use).map(|node| self.0.tree.set_enabled(node, enabled))
+        node_of(&mut self.0, object, Intent::Use).map(|node| _ = self.0.tree.set_enabled(node, enabled))
     }
 
     /// False if the object, or something around it, is disabled.

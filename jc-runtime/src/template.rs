@@ -1,6 +1,6 @@
 //! Objects that the host defines in native code: state groups, actions and tasks.
 
-use jc_core::{Blueprint, Handle, Piece, Result, Route, Value};
+use jc_core::{Blueprint, Defs, Handle, Piece, Result, Route, Value};
 use jc_script::HostFn;
 
 use crate::extend::host_fn;
@@ -125,8 +125,10 @@ impl World {
     pub fn register_template(&mut self, name: &str, mut template: Template) -> Result<()> {
         self.0.tree.defs.accept_name(name)?;
         let parameters = std::mem::take(&mut template.parameters);
-        let blueprint = template.into_blueprint(&mut self.0, name)?;
-        self.0.tree.defs.register_template(name, blueprint, parameters, |_, _| Ok(()))
+        Defs::register_all_or_none(&mut self.0, |world| {
+            let blueprint = template.into_blueprint(world, name)?;
+            world.tree.defs.register_template(name, blueprint, parameters, |_, _| Ok(()))
+        })
     }
 
     /// Makes what the template `name` defines, with no parent. It is the host's until it stores or releases it.

@@ -100,6 +100,8 @@ pub fn set_aside(world: &mut World, parking: &Parking) -> Result<Outcome> {
     world.push(Val::NULL);
     let parked = park_aside(world, &Parking { registers: top..world.top, ..*parking });
     world.top = top;
+    // Its callees may have been set aside already, and its callers could not keep their order with those.
+    world.run.aborted |= parked.is_err();
     Ok(parked?.map_or(Outcome::Ended, |id| task::cut(world, id)))
 }
 

@@ -159,26 +159,39 @@ impl Defs {
 
     fn draw(&mut self, groups: &Groups) -> Result<Chart> {
         let mut chart = Chart::default();
-        groups.iter().try_for_each(|(name, def)| self.add_group(&mut chart, *name, *def, None))?;
+        for (name, def) in groups {
+            self.add_group(&mut chart, *name, *def, None).map_err(|error| self.at(self.store[*def].site, error))?;
+        }
         for group in 0..chart.groups.len() {
-            let mut shared = SmallVec::from_iter(chart.groups[group].inside);
-            self.add_needs(&chart, chart.groups[group].def, &mut shared)?;
-            for state in chart.groups[group].states.clone() {
-                let mut needs = shared.clone();
-                self.add_needs(&chart, chart.states[state].def, &mut needs)?;
-                self.charge(size_of_val(&needs[..]))?;
-                chart.states[state].needs = needs;
-            }
+            self.resolve_needs(&mut chart, group).map_err(|error| self.in_group(&chart, group, error))?;
         }
         for state in 0..chart.states.len() {
             if let Err(error) = self.check_needs(&chart, state) {
                 let State { def, group, .. } = chart.states[state];
                 let written =
                     [def, chart.groups[group].def].into_iter().find_map(|def| self.written(def, known::NEEDS));
-                return Err(self.at(written.unwrap_or(self.store[def].site), error));
+                return Err(self.in_group(&chart, group, self.at(written.unwrap_or(self.store[def].site), error)));
             }
         }
         Ok(chart)
+    }
+
+    fn resolve_needs(&mut self, chart: &mut Chart, group: usize) -> Result<()> {
+        let mut shared = SmallVec::from_iter(chart.groups[group].inside);
+        self.add_needs(chart, chart.groups[group].def, &mut shared)?;
+        for state in chart.groups[group].states.clone() {
+            let mut needs = shared.clone();
+            self.add_needs(chart, chart.states[state].def, &mut needs)?;
+            self.charge(size_of_val(&needs[..]))?;
+            chart.states[state].needs = needs;
+        }
+        Ok(())
+    }
+
+    /// What native code defines has no place, so its error gets that of the nearest group around it that a file has.
+    fn in_group(&self, chart: &Chart, group: usize, error: Error) -> Error {
+        std::iter::successors(Some(group), |group| Some(chart.states[chart.groups[*group].inside?].group))
+            .fold(error, |error, group| self.at(self.store[chart.groups[group].def].site, error))
     }
 
     /// Where the uppermost layer of the object `def` writes the member `key`.

@@ -138,6 +138,12 @@ impl Defs {
         Ok(method)
     }
 
+    /// Runs `register`. If that fails, each native method's name stands for what it did before.
+    pub fn register_all_or_none(world: &mut World, register: impl FnOnce(&mut World) -> Result<()>) -> Result<()> {
+        let before = world.tree.defs.methods.native.clone();
+        register(world).inspect_err(|_| world.tree.defs.methods.native = before)
+    }
+
     fn listens(&mut self, path: &str, spot: Spot) -> Result<Listens> {
         let (start, mut steps) = self.parse_path(path, spot)?;
         let event = steps.pop().ok_or_else(|| Error::content("`on` needs a path that ends in an event's name"))?;

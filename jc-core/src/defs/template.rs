@@ -48,6 +48,9 @@ impl Defs {
         accept: Accept,
     ) -> Result<()> {
         self.accept_name(name)?;
+        if let Some((_, twice)) = parameters.iter().enumerate().find(|(at, name)| parameters[..*at].contains(name)) {
+            return Err(Error::new(ErrorKind::Invalid, format!("`{name}` has the parameter `{twice}` twice")));
+        }
         self.begin_region(Digest::of(Key::new(name).to_bits()).finish(), Origin::BuiltIn);
         let object = self.add_blueprint(blueprint, 0)?;
         let site = self.store.add_root(object);

@@ -8,6 +8,11 @@ use super::{Flags, Intent, Loc, NodeId, Tree};
 use crate::defs::{DefFlags, Groups};
 use crate::{Chart, DefId, Error, ErrorKind, Key, MethodId, Result, Step, Tag, Val};
 
+/// Whether a group was put in a running object, and has not been started itself.
+fn is_only_stored(group: Flags, owner: Flags) -> bool {
+    owner.only(Flags::STARTED.or(Flags::STATE)) == Flags::STARTED && !group.has(Flags::STARTED.or(Flags::STOPPING))
+}
+
 impl Tree {
     /// Whether `node` is a state group.
     pub fn is_group(&self, node: NodeId) -> bool {
@@ -34,7 +39,7 @@ impl Tree {
                 lazy if self.defs.is_group(lazy) => lazy.as_def(),
                 child if child.tag() == Tag::CHILD && self.is_group(child.as_node()) => {
                     let group = &self[child.as_node()];
-                    if group.flags.has(Flags::PREFAB) {
+                    if group.flags.has(Flags::PREFAB) || is_only_stored(group.flags, self[owner].flags) {
                         continue;
                     }
                     group.def
@@ -88,7 +93,8 @@ impl Tree {
         let is_needed = self.defs.store[def].flags.has(DefFlags::STATES)
             && !holder.has(Flags::LIST)
             && !flags.has(Flags::PREFAB)
-            && holder.has(Flags::STATE.or(Flags::STARTED));
+            && holder.has(Flags::STATE.or(Flags::STARTED))
+            && !(old.tag() == Tag::CHILD && is_only_stored(flags, holder));
         if !flags.has(Flags::STATE) && !is_needed {
             return Ok(());
         }

@@ -156,8 +156,11 @@ fn leave_with_dependents(world: &mut World, id: MachineId, chart: &Chart, group:
             let states = slots[*other].stay.zip(slots[group].stay);
             states.is_some_and(|(other, stay)| chart.states[other.state].needs.contains(&stay.state))
         };
-        let (dependent, searched) = (entered.iter().rev().map(|other| *other as usize).find(needs_it), entered.len());
-        world.run.steps -= searched as i64 / 8;
+        // A state is entered after all that it needs, so the search can stop at the state itself.
+        let later = entered.iter().rev().map(|other| *other as usize).take_while(|other| *other != group);
+        let mut searched = 0;
+        let dependent = later.inspect(|_| searched += 1).find(needs_it);
+        world.run.steps -= searched / 8;
         match dependent {
             Some(dependent) => open.push(dependent),
             None => leave(world, id, open.pop()?)?,

@@ -20,7 +20,7 @@ pub use self::turns::{Budget, run_tasks};
 use crate::{RoutineId, Scheduler, routine, scheduler, state};
 
 const TASK_BYTES: usize = 2 * size_of::<Task>();
-const ENDED: Step = Step::member(Key::new("ended"));
+const ENDED: Key = Key::new("ended");
 
 new_key_type! {
     pub(crate) struct TaskId;
@@ -153,7 +153,7 @@ fn end(world: &mut World, id: TaskId, how: End, result: Val) {
     match conclude() {
         Ok(status) => {
             world.push(status);
-            world.reprieve(|world| _ = jc_events::call(world, ENDED, &Invocation::new(node, world.top - 1, 1)));
+            world.reprieve(|world| jc_events::call_hook(world, ENDED, &Invocation::new(node, world.top - 1, 1)));
         }
         Err(error) => complain(world, node, error),
     }

@@ -1,6 +1,6 @@
 //! Tasks that wait for other tasks.
 
-use jc_core::{Error, ErrorKind, Flags, Intent, NodeId, Result, Route, Start, Tag, Val, World};
+use jc_core::{Error, ErrorKind, Flags, Intent, NodeId, PackId, Result, Route, Start, Tag, Val, World};
 
 use super::{End, Task, TaskId, complain, end, member, set_member};
 use crate::state;
@@ -8,15 +8,18 @@ use crate::state;
 /// Whether a task can have its turns.
 pub(super) enum Standing {
     Free,
-    /// It waits for this task.
-    Behind(NodeId),
+    /// It waits for this task, which has this place in its `after`.
+    Behind(NodeId, usize),
     Ended,
 }
 
 /// Looks at what the task waits for, and ends it if that can no longer be done.
-pub(super) fn standing(world: &mut World, id: TaskId) -> Standing {
+///
+/// If it was behind the one at `place` earlier in this frame, the search goes on from there: one task can wait for
+/// thousands, and is looked at again as each of them ends.
+pub(super) fn standing(world: &mut World, id: TaskId, place: Option<usize>) -> Standing {
     let Some(&Task { node, has_begun, .. }) = state(world).tasks.get(id) else { return Standing::Ended };
-    let how = match if has_begun { Ok(Standing::Free) } else { look(world, id, node) } {
+    let how = match if has_begun { Ok(Standing::Free) } else { look(world, id, node, place) } {
         Ok(Standing::Ended) => End::Cancelled,
         Ok(standing) => return standing,
         Err(error) => {
@@ -28,25 +31,43 @@ pub(super) fn standing(world: &mut World, id: TaskId) -> Standing {
     Standing::Ended
 }
 
-fn look(world: &mut World, id: TaskId, node: NodeId) -> Result<Standing> {
-    if state(world).tasks[id].after.is_none() {
-        let after = read_after(world, node)?;
-        state(world).tasks[id].after = Some(world.tree.kept_pack(node, &after)?);
+fn look(world: &mut World, id: TaskId, node: NodeId, place: Option<usize>) -> Result<Standing> {
+    let after = match state(world).tasks[id].after {
+        Some(after) => after,
+        None => {
+            let after = read_after(world, node).and_then(|after| world.tree.kept_pack(node, &after))?;
+            *state(world).tasks[id].after.insert(after)
+        }
+    };
+    for place in place.into_iter().flat_map(|last| (0..=last).rev()) {
+        match look_at(world, after, place)? {
+            (Standing::Free, _) | (Standing::Behind(..), false) => {}
+            (standing, _) => return Ok(standing),
+        }
     }
     let mut standing = Standing::Free;
-    for other in earlier(world, id) {
-        let is_pending = state(world).task_of.contains_key(&other);
-        let status = member(world, other, "status")?;
-        match world.tree.text(status) {
-            Some("done") if !is_pending => {}
-            Some("failed" | "cancelled") if !is_pending => return Ok(Standing::Ended),
-            _ if !world.tree.is_alive(other) => return Ok(Standing::Ended),
+    for place in 0..world.tree.pack(after).len() {
+        match look_at(world, after, place)? {
+            (Standing::Ended, _) => return Ok(Standing::Ended),
             // One that is in line comes first, since only those can be part of a cycle.
-            _ if is_pending || matches!(standing, Standing::Free) => standing = Standing::Behind(other),
+            (other, is_pending) if is_pending || matches!(standing, Standing::Free) => standing = other,
             _ => {}
         }
     }
     Ok(standing)
+}
+
+/// How a task would stand that waited only for the one at `place`, and whether that one is in line.
+fn look_at(world: &mut World, after: PackId, place: usize) -> Result<(Standing, bool)> {
+    let other = world.tree.node(world.tree.pack(after)[place])?;
+    let (is_pending, status) = (state(world).task_of.contains_key(&other), member(world, other, "status")?);
+    let standing = match world.tree.text(status) {
+        Some("done") if !is_pending => Standing::Free,
+        Some("failed" | "cancelled") if !is_pending => Standing::Ended,
+        _ if !world.tree.is_alive(other) => Standing::Ended,
+        _ => Standing::Behind(other, place),
+    };
+    Ok((standing, is_pending))
 }
 
 fn earlier(world: &mut World, id: TaskId) -> Vec<NodeId> {

@@ -79,9 +79,23 @@ fn slice(world: &mut World, task: NodeId) -> Result<bool> {
     let (read, listed, total) = (read.saturating_add(1), world.tree.len(folders), world.tree.len(files));
     set_member(world, task, "read", Val::int(read.into()))?;
     set_member(world, task, "progress", Val::float(f64::from(read.saturating_sub(listed)) / f64::from(total.max(1))))?;
-    match count(world, task, "faults")? {
-        _ if read < listed + total => Ok(false),
-        0 => Ok(true),
-        faults => Err(Error::new(ErrorKind::Content, format!("{faults} of the files and folders could not be read"))),
+    if read < listed + total {
+        return Ok(false);
     }
+    let faults = count(world, task, "faults")?;
+    forget(world, task)?;
+    match faults {
+        0 => Ok(true),
+        _ => Err(Error::new(ErrorKind::Content, format!("{faults} of the files and folders could not be read"))),
+    }
+}
+
+/// Drops the notes of a run that is over, so that a copy of the task begins afresh.
+fn forget(world: &mut World, task: NodeId) -> Result<()> {
+    for name in ["folders", "files"] {
+        let list = world.tree.new_list()?;
+        world.tree.orphan(list);
+        set_member(world, task, name, list.into())?;
+    }
+    ["read", "faults"].into_iter().try_for_each(|name| set_member(world, task, name, Val::int(0)))
 }

@@ -30,10 +30,10 @@ struct Round {
     limit: Budget,
     /// The tasks that have work, the highest priority first and of equals the first started.
     free: BinaryHeap<(i64, Reverse<u64>, TaskId)>,
-    /// For a task, those that are behind it.
-    followers: HashMap<NodeId, Vec<TaskId>>,
+    /// For a task, those that are behind it, and its place in their `after`.
+    followers: HashMap<NodeId, Vec<(TaskId, Option<usize>)>>,
     /// Those that are to be looked at again, the next last.
-    unsettled: Vec<TaskId>,
+    unsettled: Vec<(TaskId, Option<usize>)>,
 }
 
 /// Gives the tasks `budget`, from now.
@@ -53,7 +53,7 @@ pub(crate) fn run_since(world: &mut World, budget: Budget, start: Option<Duratio
         steps => steps,
     };
     let all = state(world).tasks_in_order();
-    let unsettled = all.iter().rev().copied().collect();
+    let unsettled = all.iter().rev().map(|id| (*id, None)).collect();
     let mut round = Round { limit, free: BinaryHeap::new(), followers: HashMap::new(), unsettled };
     round.settle(world);
 
@@ -74,8 +74,9 @@ pub(crate) fn run_since(world: &mut World, budget: Budget, start: Option<Duratio
 
     let mut blocked = Vec::new();
     for (other, followers) in round.followers {
-        let tasks =
-            followers.into_iter().filter_map(|id| state(world).tasks.get(id).map(|task| (task.order, id, task.node)));
+        let tasks = followers
+            .into_iter()
+            .filter_map(|(id, _)| state(world).tasks.get(id).map(|task| (task.order, id, task.node)));
         blocked.extend(tasks.map(|(order, id, node)| (order, id, node, other)));
     }
     blocked.sort_unstable();
@@ -98,14 +99,14 @@ fn priority(world: &mut World, node: NodeId) -> Result<i64> {
 impl Round {
     /// Sorts the unsettled tasks into those that are free, and those that are behind another.
     fn settle(&mut self, world: &mut World) {
-        while let Some(id) = self.unsettled.pop() {
+        while let Some((id, place)) = self.unsettled.pop() {
             let Some((node, order)) = state(world).tasks.get(id).map(|task| (task.node, task.order)) else { continue };
-            world.entry(|world| match order::standing(world, id) {
+            world.entry(|world| match order::standing(world, id, place) {
                 Standing::Free if slice::has_work(world, id) => match priority(world, node) {
                     Ok(priority) => self.free.push((priority, Reverse(order), id)),
                     Err(error) => fail(world, id, node, error),
                 },
-                Standing::Behind(other) => self.followers.entry(other).or_default().push(id),
+                Standing::Behind(other, place) => self.followers.entry(other).or_default().push((id, Some(place))),
                 Standing::Free | Standing::Ended => {}
             });
             self.note_end(world, id, node);

@@ -231,18 +231,17 @@ pub fn enqueue(world: &mut World, job: i64, action: Val) -> Result<()> {
     if code.is_none_or(|code| world.tree.defs.method(code.method).kind.language != ACTIONS) {
         return Err(Error::new(ErrorKind::WrongKind, "the job is not an action list"));
     }
-    let action = match action.to_node() {
-        Some(_) => copy_item(world, action, 0)?,
-        None if action.to_method().is_some() => action,
-        None => return Err(world.tree.wrong_kind("an action, a list of them or a method", action)),
-    };
+    let action = copy_item(world, action, 0)?;
     let queue = jc_sched::luggage(world, routine, Some(&[Val::int(0)]))?;
     queue.into_iter().try_for_each(|queue| world.tree.push_in_pack(queue, action))
 }
 
 /// A list may only refer to its actions, so each is copied by itself.
 fn copy_item(world: &mut World, item: Val, depth: u32) -> Result<Val> {
-    let Some(source) = item.to_node() else { return Ok(item) };
+    let Some(source) = item.to_node() else {
+        let wanted = "an action, a list of them or a method";
+        return item.to_method().map(|_| item).ok_or_else(|| world.tree.wrong_kind(wanted, item));
+    };
     if !world.tree.flags(source).has(Flags::LIST) {
         return copy(world, source).map(Val::from);
     }

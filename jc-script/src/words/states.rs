@@ -68,6 +68,7 @@ fn state(world: &mut World, inputs: Inputs) -> Result<Val> {
 
 fn set_enabled(world: &mut World, inputs: Inputs, enabled: bool) -> Result<Val> {
     let node = inputs.node(world, 0)?;
-    world.tree.set_enabled(node, enabled);
+    let slots = world.tree.set_enabled(node, enabled);
+    world.spend_by_chance(slots / 4);
     Ok(Val::NULL)
 }

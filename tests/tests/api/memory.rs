@@ -158,3 +158,33 @@ fn the_memory_limit_refuses_more_until_there_is_room_again() {
     (0..10).for_each(|_| world.delete(list, 0).unwrap());
     assert_eq!(world.push(list, "", vec![&text]), Ok(()));
 }
+
+#[test]
+fn owners_lists_and_tasks_that_come_and_go() {
+    let (mut world, game) = game(
+        r#"{ "mobs": [], "step": { "=": "prefab", "begin": ["=fn", "0.02 wait"], "hear": ["=on CLOCK/tick"] },
+        "orc": { "=": "prefab", "x": 0, "job": null,
+            "scene": ["=actions whom", ["=tween x 1 0.03", "=delay 0.01"], { "update": ["=fn", "false"] }],
+            "mood": { "=": "states calm", "calm": { "poke": ["=fn", "'rage/hot' force_goto"] },
+                "mad": { "enter": ["=actions", "=delay 0.02", ["=fn", "'mood/calm' goto"]], "t": ["=on CLOCK/tick", "9 wait"],
+                    "rage": { "=": "states warm", "_HISTORY": true, "warm": {}, "hot": {} } } },
+            "spin": ["=fn", "9000 [ drop ] times"], "die": ["=fn", "self destroy .spin"],
+            "quick": { "=": "task", "run": ["=fn", "@GAME/orc copy ->o ?$o/die drop ( 'a' 1 concat ) list"] },
+            "slow": { "=": "task", "after": "quick", "priority": -1, "run": ["=fn", "[ true ] [ .&/&/spin ] while"] },
+            "bar": { "=": "task", "after": ["quick", "slow"] },
+            "init": ["=fn", "self 'scene' ( self ) play !job  @job ( @GAME/step ) list enqueue  .poke"] },
+        "churn": ["=fn", "@orc @mobs spawn drop  @orc copy ->o  .$o/poke  @mobs [ ->o .$o/poke ] each",
+            "@mobs len 3 > [ @mobs/1/job pause  @mobs/1 disable  @mobs 0 delete ] if"] }"#,
+    );
+    world.set_task_budget(jc_runtime::Budget::Steps(12_000));
+    assert_level(&mut world, |world, _| {
+        world.call(game, "churn", ()).and_then(|_| world.frame(0.02)).unwrap();
+    });
+}
+
+#[test]
+fn one_list_that_is_added_to_for_ever() {
+    let (mut world, game) = game(r#"{ "step": { "update": ["=fn", "true"] }, "list": ["=actions", "=delay 3"] }"#);
+    let (job, step) = (world.play(game, "list", ()).unwrap().unwrap(), at(&mut world, game, "step"));
+    assert_level(&mut world, |world, _| world.enqueue(job, step).and_then(|()| world.frame(1.0)).unwrap());
+}
