@@ -70,6 +70,15 @@ pub struct Run {
     /// How many steps background tasks get in each frame
     #[arg(long, value_name = "N", default_value_t = 50_000)]
     pub task_steps: u64,
+    /// Begin from this save, in place of starting the game
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
+    /// With --load, drop the objects whose prefab is gone, in place of refusing the save
+    #[arg(long)]
+    pub drop_lost_objects: bool,
+    /// Save the game after the last frame
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
     /// Print the world's hash as the last line
     #[arg(long)]
     pub hash: bool,

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use jc_runtime::{Budget, Error, ErrorKind, JsonOptions, Key, Options, Result, Source, World};
+use jc_runtime::{Budget, Error, ErrorKind, JsonOptions, Key, LoadOptions, Options, Result, SaveHeader, Source, World};
 
 use crate::arguments::{Check, Content, Get, Run};
 use crate::report;
@@ -65,16 +65,29 @@ pub fn run(run: &Run) -> Result<u64> {
     let mut options = Options::default();
     options.seed = run.seed;
     let (mut world, _) = open(&run.folder, &run.content, options)?;
-    let root = world.root();
-    let mut is_there = |name: &&str| world.has(root, format!("DOCS/{name}")).unwrap_or(false);
-    let main = ["main.json", "main.jsonc", "main.JSON"].into_iter().find(&mut is_there);
-    world.start_game(
-        main.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("{} has no main.json", run.folder.display())))?,
-    )?;
+    match &run.load {
+        Some(save) => world.load_file(save, load_options(run.drop_lost_objects))?.iter().for_each(report::show_change),
+        None => start(&mut world, &run.folder)?,
+    }
     world.set_task_budget(Budget::Steps(run.task_steps));
     (0..run.frames).try_for_each(|_| world.frame(run.dt))?;
+    run.save.iter().try_for_each(|save| world.save_file(save, &SaveHeader::default()))?;
     if run.hash {
         print_line(&format!("{:016x}", world.hash()?));
     }
     Ok(world.error_count())
+}
+
+fn load_options(drop_lost_objects: bool) -> LoadOptions {
+    if drop_lost_objects { LoadOptions::default().drop_lost_objects() } else { LoadOptions::default() }
+}
+
+fn start(world: &mut World, folder: &Path) -> Result<()> {
+    let root = world.root();
+    let mut is_there = |name: &&str| world.has(root, format!("DOCS/{name}")).unwrap_or(false);
+    let main = ["main.json", "main.jsonc", "main.JSON"].into_iter().find(&mut is_there);
+    world.start_game(
+        main.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("{} has no main.json", folder.display())))?,
+    )?;
+    Ok(())
 }

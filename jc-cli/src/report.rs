@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use jc_runtime::{Caller, Error, Location, Severity};
+use jc_runtime::{Caller, Change, Error, Location, Severity};
 
 /// Writes `error` to standard error.
 pub fn show(error: &Error) {
@@ -11,6 +11,11 @@ pub fn show(error: &Error) {
     let renderer = if is_styled { Renderer::styled() } else { Renderer::plain() };
     // There is nowhere left to say that this failed.
     let _ = writeln!(io::stderr(), "{}\n", render(error, &renderer));
+}
+
+/// Writes a line of a load's report to standard error.
+pub fn show_change(change: &Change) {
+    let _ = writeln!(io::stderr(), "{change}");
 }
 
 fn render(error: &Error, renderer: &Renderer) -> String {

@@ -110,6 +110,13 @@ impl Error {
         self.change(|details| details.help = Some(help.into()))
     }
 
+    /// Says first what was being done, such as which file was being loaded.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_prefix(self, prefix: &str) -> Self {
+        self.change(|details| details.message.insert_str(0, prefix))
+    }
+
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -278,6 +278,47 @@ impl World {
         }
     }
 
+    /// What each entry of the table names, if that is in memory.
+    pub(crate) fn entries_in_use(&mut self) -> Vec<(u32, Target)> {
+        let len = self.handles.entries.len() as u32;
+        let target = |index| {
+            let generation = self.handles.entries[index as usize].generation;
+            Some((index, self.any_target(self.encode(NodeId { index, generation }, IN_TABLE)).ok()?))
+        };
+        (0..len).filter_map(target).collect()
+    }
+
+    /// After a reload, makes these entries name these things, and ends all others.
+    pub(crate) fn rename_handles(&mut self, targets: Vec<(u32, Target)>) {
+        let handles = &mut self.handles;
+        handles.known.clear();
+        handles.entries.iter_mut().for_each(|entry| entry.subject = None);
+        for (index, target) in targets {
+            let (node, subject) = match target {
+                Target::Node(node) => (node, Subject::Part(self.tree.origin(node), [].into())),
+                Target::Member(node, steps) => (node, Subject::Part(self.tree.origin(node), steps)),
+                Target::Method(method) => (NodeId::ROOT, Subject::Method(method)),
+            };
+            let entry = &mut handles.entries[index as usize];
+            (entry.node, entry.subject) = (node, Some(subject.clone()));
+            handles.known.entry(subject).or_insert(index);
+        }
+        let unused = (0..).zip(&mut handles.entries).filter(|(_, entry)| entry.subject.is_none());
+        let reusable = unused.filter_map(|(index, entry)| {
+            entry.boxed = None;
+            (entry.generation < MAX_GENERATION).then_some(index)
+        });
+        handles.free = reusable.collect();
+    }
+
+    /// Runs `work`, during which the tree says nothing of which entries are still needed.
+    pub(crate) fn without_pruning<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let prune_at = std::mem::replace(&mut self.handles.prune_at, usize::MAX);
+        let result = work(self);
+        self.handles.prune_at = prune_at;
+        result
+    }
+
     pub(crate) fn restore_handles(&mut self) {
         self.tree.drop_host_holds();
         let retained: Vec<Handle> = self.handles.retained.keys().copied().collect();

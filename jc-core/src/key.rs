@@ -42,6 +42,7 @@ pub(crate) mod known {
     pub const FORM: Key = Key::new("=");
     pub const GAME: Key = Key::new("GAME");
     pub const HISTORY: Key = Key::new("_HISTORY");
+    pub const ID: Key = Key::new("_ID");
     pub const NEEDS: Key = Key::new("_NEEDS");
     pub const WAS: Key = Key::new("_WAS");
     pub const INIT: Key = Key::new("init");

@@ -14,7 +14,7 @@ pub trait Layer: Any + Send {
     const SLOT: usize;
 
     /// The part of the layer that is game state, and so is in snapshots.
-    type State: Clone + Send + 'static;
+    type State: Clone + Default + Send + 'static;
 
     /// The game state.
     fn state(&mut self) -> &mut Self::State;
@@ -24,14 +24,24 @@ pub trait Layer: Any + Send {
 
     /// Runs after the whole world has been restored, to put back what lives outside snapshots.
     fn restored(_world: &mut World) {}
+
+    /// Forgets what it has made of the definitions, such as compiled code, which a reload is about to replace.
+    fn forget_definitions(&mut self) -> Option<Undo> {
+        None
+    }
 }
+
+/// Puts back what a layer gave up for a load that has failed.
+pub type Undo = Box<dyn FnOnce(&mut World)>;
 
 pub(crate) type Saved = Box<dyn Any + Send>;
 
 /// A [`Layer`] with its types erased.
 pub(crate) trait AnyLayer: Any + Send {
     fn save(&mut self, into: &mut Option<Saved>);
-    fn restore(&mut self, from: &Option<Saved>) -> fn(&mut World);
+    fn restore(&mut self, from: &Option<Saved>);
+    fn restored(&self) -> fn(&mut World);
+    fn begin_anew(&mut self, is_reload: bool, undo: &mut Vec<Undo>);
     fn hash(&self, hasher: &mut Hasher<'_>);
 }
 
@@ -43,11 +53,20 @@ impl<L: Layer> AnyLayer for L {
         }
     }
 
-    fn restore(&mut self, from: &Option<Saved>) -> fn(&mut World) {
+    fn restore(&mut self, from: &Option<Saved>) {
         if let Some(saved) = from.as_ref().and_then(|saved| saved.downcast_ref()) {
             self.state().clone_from(saved);
         }
+    }
+
+    fn restored(&self) -> fn(&mut World) {
         L::restored
+    }
+
+    fn begin_anew(&mut self, is_reload: bool, undo: &mut Vec<Undo>) {
+        let state = std::mem::take(self.state());
+        undo.push(Box::new(|world| *world.layers.get_mut::<L>().state() = state));
+        undo.extend(is_reload.then(|| self.forget_definitions()).flatten());
     }
 
     fn hash(&self, hasher: &mut Hasher<'_>) {

@@ -11,11 +11,13 @@ mod digest;
 mod error;
 mod handles;
 mod host;
+pub mod image;
 mod key;
 mod layer;
 mod limits;
 mod native;
 mod path;
+mod replace;
 mod run;
 mod slice;
 mod snapshot;
@@ -26,20 +28,23 @@ mod vector;
 mod world;
 
 pub use defs::{
-    Accept, Blueprint, Builder, Chart, DefId, Defs, Entry, Findings, Form, FormKind, Listens, Method, MethodId,
-    MethodKind, Mount, Parser, Piece, Raw, Site, Sites, Span, Spot, SyntaxError,
+    Accept, Blueprint, Builder, Chart, Codec, DefId, Defs, Entry, Findings, Form, FormKind, Listens, Method, MethodId,
+    MethodKind, Mount, Parser, Piece, Raw, Sending, Site, Sites, Span, Spot, SyntaxError,
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};
 pub use handles::{Handle, Target};
 pub use key::Key;
-pub use layer::{Layer, Layers};
+pub use layer::{Layer, Layers, Undo};
 pub use limits::Limits;
-pub use native::{Field, FieldAccess, Hooks, NativeValue, TypeInfo};
+pub use native::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo};
 pub use path::{Path, Route, Start, Step};
 pub use run::{Invocation, Outcome, Run, Scope};
 pub use snapshot::Snapshot;
-pub use tree::{Flags, Hasher, Hinted, Hot, Intent, Name, NodeId, PackId, Part, Tree, Visitor};
+pub use tree::{
+    Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId, Numbering, PackId,
+    Part, Saver, Tree, Visitor,
+};
 pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};
 pub use vector::{V2, V3};

@@ -13,6 +13,8 @@ use crate::{Error, ErrorKind, Hasher, Result, Tree, World};
 pub struct Snapshot {
     /// The world's number and its tree, which that world can still look into. `None` until it is taken.
     taken: Option<(u32, Arc<Mutex<State>>)>,
+    /// How many reloads that world had had.
+    reloads: u64,
     layers: [Option<Saved>; SLOTS],
 }
 
@@ -26,6 +28,7 @@ impl fmt::Debug for Snapshot {
 #[derive(Default)]
 pub(crate) struct Snapshots {
     taken: u64,
+    reloads: u64,
     living: Vec<Weak<Mutex<State>>>,
 }
 
@@ -38,7 +41,8 @@ impl World {
     pub fn snapshot(&mut self, snapshot: &mut Snapshot) -> Result<()> {
         self.between_entries("taking a snapshot")?;
         self.tidy();
-        snapshot.taken.take_if(|(world, _)| *world != self.number());
+        snapshot.taken.take_if(|(world, _)| *world != self.number() || snapshot.reloads != self.snapshots.reloads);
+        snapshot.reloads = self.snapshots.reloads;
         let (_, state) = snapshot.taken.get_or_insert_with(|| {
             let state = Arc::default();
             self.snapshots.living.retain(|state| state.strong_count() > 0);
@@ -57,13 +61,26 @@ impl World {
         let Some((_, state)) = snapshot.taken.as_ref().filter(|(world, _)| *world == self.number()) else {
             return Err(Error::new(ErrorKind::Stale, "the snapshot was not taken from this world"));
         };
+        if snapshot.reloads != self.snapshots.reloads {
+            let error =
+                Error::new(ErrorKind::Stale, "the snapshot is from before a reload, and fits the old files only");
+            return Err(error.with_help("a save can be loaded under other files"));
+        }
         self.tree.state.clone_from(&lock(state));
         let mut afterwards: [fn(&mut World); SLOTS] = [|_| {}; SLOTS];
-        self.layers.each().for_each(|(slot, layer)| afterwards[slot] = layer.restore(&snapshot.layers[slot]));
+        for (slot, layer) in self.layers.each() {
+            layer.restore(&snapshot.layers[slot]);
+            afterwards[slot] = layer.restored();
+        }
         self.restore_handles();
         afterwards.into_iter().for_each(|restored| restored(self));
         self.tidy();
         Ok(())
+    }
+
+    pub(crate) fn forget_snapshots(&mut self) {
+        self.snapshots.reloads += 1;
+        self.snapshots.living.clear();
     }
 
     /// A mark that changes whenever a snapshot is taken or dropped.

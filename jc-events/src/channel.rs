@@ -34,12 +34,14 @@ pub(crate) struct Subscription {
     channel: ChannelId,
     position: u32,
     tie: TieId,
+    /// An `=on` made it, so it follows the files when they change.
+    pub is_declared: bool,
 }
 
 #[derive(Clone)]
 pub(crate) struct Channel {
-    source: NodeId,
-    event: Key,
+    pub source: NodeId,
+    pub event: Key,
     pub listeners: SmallVec<[(Listener, SubscriptionId); 1]>,
     gaps: usize,
     /// How many calls are going through `listeners`.
@@ -98,19 +100,40 @@ pub(crate) fn add(world: &mut World, source: NodeId, event: Key, listener: Liste
     world.tree.charge(SUBSCRIPTION_BYTES)?;
     let State { channels, subscriptions, .. } = &mut events(world).state;
     let listeners = &mut channels[channel].listeners;
-    let id = subscriptions.insert(Subscription { channel, position: listeners.len() as u32, tie: TieId::null() });
+    let id = subscriptions.insert(Subscription {
+        channel,
+        position: listeners.len() as u32,
+        tie: TieId::null(),
+        is_declared: false,
+    });
     listeners.push((listener, id));
     Ok(Some(id))
 }
 
 /// Has `method` of `listener` called after each `event` of `source`. Doing so twice counts once.
 pub fn subscribe(world: &mut World, source: NodeId, event: Key, listener: NodeId, method: Key) -> Result<()> {
+    add_method(world, (source, event), listener, method, false)
+}
+
+/// The same for an `=on`.
+pub(crate) fn declare(world: &mut World, source: NodeId, event: Key, listener: NodeId, method: Key) -> Result<()> {
+    add_method(world, (source, event), listener, method, true)
+}
+
+fn add_method(
+    world: &mut World,
+    (source, event): (NodeId, Key),
+    listener: NodeId,
+    method: Key,
+    is_declared: bool,
+) -> Result<()> {
     if world.tree.flags(listener).has(Flags::CLOSED) || existing(world, source, event, listener, method).is_some() {
         return Ok(());
     }
     if let Some(id) = add(world, source, event, Listener::Method(listener, method))? {
         let tie = scope::tie(world, listener, Kind::Subscription, id.data().as_ffi());
-        events(world).state.subscriptions[id].tie = tie.unwrap_or_default();
+        let subscription = &mut events(world).state.subscriptions[id];
+        (subscription.tie, subscription.is_declared) = (tie.unwrap_or_default(), is_declared);
     }
     Ok(())
 }
@@ -160,7 +183,7 @@ pub fn wait_for(world: &mut World, source: NodeId, event: Key, waiter: u64) -> R
 /// Ends a subscription, unless it has ended.
 pub fn cancel(world: &mut World, id: SubscriptionId) {
     let state = &mut events(world).state;
-    let Some(Subscription { channel, position, tie }) = state.subscriptions.remove(id) else { return };
+    let Some(Subscription { channel, position, tie, .. }) = state.subscriptions.remove(id) else { return };
     state.channels[channel].listeners[position as usize].0 = Listener::Gone;
     state.channels[channel].gaps += 1;
     scope::untie(world, tie);
@@ -244,6 +267,18 @@ pub(crate) fn close_stopped(world: &mut World) {
 pub fn register(world: &mut World, source: NodeId, event: Key) -> Result<()> {
     if let Some(channel) = open(world, source, event)? {
         events(world).state.channels[channel].record.get_or_insert((0, None));
+    }
+    Ok(())
+}
+
+pub(crate) fn set_record(
+    world: &mut World,
+    source: NodeId,
+    event: Key,
+    (count, last): (i64, Option<f64>),
+) -> Result<()> {
+    if let Some(channel) = open(world, source, event)? {
+        events(world).state.channels[channel].record = Some((count.clamp(0, 1 << 62), last));
     }
     Ok(())
 }

@@ -108,6 +108,18 @@ fn attach(world: &mut World, id: HostId) -> Result<()> {
     Ok(())
 }
 
+/// Gives a subscription that the host has its place in a channel that a reload is filling.
+pub(crate) fn put_back(world: &mut World, id: HostId, source: jc_core::NodeId, event: Key) -> Result<()> {
+    let crate::Events { state, hosts, .. } = events(world);
+    if hosts.connections.get(id).is_some_and(|connection| connection.event == event)
+        && !state.attached.contains_key(&id)
+    {
+        let subscription = channel::add(world, source, event, Listener::Host(id))?;
+        events(world).state.attached.extend(subscription.map(|subscription| (id, subscription)));
+    }
+    Ok(())
+}
+
 /// Ends one of the host's subscriptions. Returns false if it had ended.
 pub fn disconnect(world: &mut World, id: HostId) -> bool {
     if let Some(subscription) = events(world).state.attached.remove(&id) {

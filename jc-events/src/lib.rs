@@ -8,6 +8,7 @@ mod channel;
 mod crowd;
 mod host;
 mod life;
+mod save;
 mod scope;
 mod states;
 
@@ -21,6 +22,7 @@ pub use channel::{SubscriptionId, cancel, has_subscribers, record, register, sub
 pub use crowd::{Crowd, CrowdRunner, Members, set_crowd_runner};
 pub use host::{Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, heard_by_host};
 pub use life::{spawn, start};
+pub use save::{CatchUp, Loading, image, save, tie_ranks};
 pub use scope::{Kind, TieId, state_in, tie, tie_in, untie};
 pub use states::{active_states, can_goto, goto, is_in, state_of};
 

@@ -98,7 +98,7 @@ fn call_own(world: &mut World, event: Key, call: &Invocation) {
 fn listen(world: &mut World, node: NodeId, name: Key, method: MethodId) -> Result<()> {
     let Some((source, event)) = listened_to(world, node, method)? else { return Ok(()) };
     let head = world.tree.defs.method(method).head;
-    channel::subscribe(world, source, event, node, name).map_err(|error| world.tree.defs.at(head, error))
+    channel::declare(world, source, event, node, name).map_err(|error| world.tree.defs.at(head, error))
 }
 
 /// The source and the event that `method` subscribes to as a method of `node`, if it is an `=on`.

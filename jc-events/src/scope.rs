@@ -12,7 +12,7 @@ new_key_type! {
 }
 
 /// What is tied to a scope.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// A subscription.
     Subscription,

@@ -29,8 +29,8 @@ impl FileEntry {
 
 /// A host's own access to files, such as an archive or a platform's asset store.
 ///
-/// A path is names joined by `/`, and the top folder's is empty. Each folder and file is asked for at most once, when
-/// the game first needs it.
+/// A path is names joined by `/`, and the top folder's is empty. Each folder and file is asked for when the game first
+/// needs it, and again only if a reload names it.
 pub trait Files: Send {
     /// The files and subfolders of `folder`, in any order.
     fn list(&mut self, folder: &str) -> io::Result<Vec<FileEntry>>;
@@ -105,6 +105,6 @@ impl Files for Memory {
     }
 
     fn read(&mut self, file: &str, _: usize) -> io::Result<Vec<u8>> {
-        self.0.get_mut(file).map(|text| std::mem::take(text).into_bytes()).ok_or_else(|| io::ErrorKind::NotFound.into())
+        self.0.get(file).map(|text| text.clone().into_bytes()).ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 }

@@ -11,7 +11,10 @@ pub use files::{FileEntry, Files};
 pub use source::{Source, mount};
 pub use writer::{JsonOptions, to_json};
 
-use jc_core::{Builder, SyntaxError};
+use jc_core::{Builder, Codec, SyntaxError};
+
+/// How a save writes and reads the parts of files that it carries.
+pub const CODEC: Codec = Codec { parse, write: writer::to_text };
 
 /// Parses JSON as people write it.
 ///

@@ -17,13 +17,17 @@ pub struct Source {
     named: Vec<String>,
     /// A folder on disk is looked for when it is mounted, since a wrong path is the likeliest mistake of all.
     on_disk: Option<PathBuf>,
+    name: String,
+    version: String,
 }
 
 impl Source {
     /// A folder on disk.
     pub fn folder(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        Self { on_disk: Some(path.clone()), ..Self::files(Disk(path)) }
+        let name =
+            std::path::absolute(&path).ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
+        Self { name: name.unwrap_or_default(), on_disk: Some(path.clone()), ..Self::files(Disk(path)) }
     }
 
     /// Text in memory: each file's path, such as `mobs/orc.json`, and its text.
@@ -41,6 +45,8 @@ impl Source {
             endings: vec![".json".into(), ".jsonc".into()],
             named: Vec::new(),
             on_disk: None,
+            name: String::new(),
+            version: String::new(),
         }
     }
 
@@ -57,6 +63,27 @@ impl Source {
         self.named.push(path.into());
         self.named.sort_unstable();
         self
+    }
+
+    /// Gives the files a name and a version, which saves record. A folder on disk has its own name at first.
+    #[must_use]
+    pub fn with_version(self, name: impl Into<String>, version: impl Into<String>) -> Self {
+        Self { name: name.into(), version: version.into(), ..self }
+    }
+
+    /// The name that saves record.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The version that saves record.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// The folder on disk, if that is what this is.
+    pub fn path(&self) -> Option<&std::path::Path> {
+        self.on_disk.as_deref()
     }
 
     fn unreadable(&self, path: &str, error: &io::Error) -> Error {

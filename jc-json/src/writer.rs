@@ -1,4 +1,4 @@
-use jc_core::{Result, Tag, Tree, Val, Visitor};
+use jc_core::{Result, Sending, Tag, Tree, Val, Visitor};
 
 /// How to write JSON. The default is one line, for people to read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,6 +30,13 @@ pub fn to_json(tree: &mut Tree, val: Val, options: JsonOptions) -> Result<String
     let mut writer = Writer { out: Vec::new(), pretty: options.pretty, depth: 0, last: Last::Key };
     tree.dump(val, options.keep_forms, &mut writer)?;
     Ok(String::from_utf8(writer.out).expect("only whole strings are written"))
+}
+
+/// What `send` sends, with a line for each item, so that a message about it can show one line of a method.
+pub(crate) fn to_text(send: Sending<'_>) -> String {
+    let mut writer = Writer { out: Vec::new(), pretty: true, depth: 0, last: Last::Key };
+    send(&mut writer);
+    String::from_utf8(writer.out).expect("only whole strings are written")
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

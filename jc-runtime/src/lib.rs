@@ -31,6 +31,7 @@ mod path;
 mod raw_type;
 mod read;
 mod rust_type;
+mod save;
 mod states;
 mod tasks;
 mod template;
@@ -42,8 +43,8 @@ pub use convert::{Arguments, FromValue, Inputs, IntoValue, Outputs};
 pub use foreign::{AnyPath, RawCopier};
 pub use game_loop::{Game, LoopOptions};
 pub use jc_core::{
-    Caller, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result, Severity, Snapshot,
-    V2, V3, Value,
+    Caller, Change, ChangeKind, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result,
+    Severity, Snapshot, V2, V3, Value,
 };
 pub use jc_events::Collected;
 pub use jc_json::{FileEntry, Files, JsonOptions, Source};
@@ -52,6 +53,7 @@ pub use jc_script::{WordInfo, built_in_words};
 pub use path::ToPath;
 pub use raw_type::{RawField, RawHooks, RawType};
 pub use rust_type::{FieldType, Type};
+pub use save::{Content, LoadOptions, SaveHeader, save_to_json};
 pub use template::Template;
-pub use time::Job;
+pub use time::{Job, OpenTicket};
 pub use world::{Options, World};

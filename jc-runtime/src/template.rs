@@ -109,7 +109,7 @@ impl Template {
             let piece = match member {
                 Member::Value(value) => Piece::Value(value),
                 Member::Method(event, body) => {
-                    Piece::Method(jc_script::register_method(world, &path, event.as_deref(), body)?)
+                    jc_script::register_method(world, &path, event.as_deref(), body).map(|_| Piece::Method(path))?
                 }
                 Member::Child(child) => Piece::Object(child.into_blueprint(world, &path)?),
             };

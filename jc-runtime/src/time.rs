@@ -1,6 +1,6 @@
 //! Frames, clocks, jobs and tickets.
 
-use jc_core::{Error, Handle, Intent, Outcome, Result, Scope};
+use jc_core::{Error, Handle, Intent, Outcome, Result, Scope, Value};
 use jc_sched::{Schedule, Sender, Ticket, Work};
 
 use crate::calls::{failure, push_arguments};
@@ -11,6 +11,20 @@ use crate::{Arguments, IntoValue, ToPath, World};
 /// It is game state, so after a rollback it may be given out again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Job(pub i64);
+
+/// A word of the host's that a script is waiting on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OpenTicket {
+    /// What to finish.
+    pub ticket: Ticket,
+    /// The name of the word.
+    pub word: String,
+    /// The script's `self`.
+    pub object: Handle,
+    /// What the word was given, the deepest first.
+    pub inputs: Vec<Value>,
+}
 
 impl World {
     /// Runs one frame of `seconds`: calls from other threads, one advance of the timers, the posted calls, and tasks.
@@ -100,6 +114,21 @@ impl World {
     /// Whether a script still waits on `ticket`. If not, the host can drop the work.
     pub fn is_ticket_wanted(&self, ticket: Ticket) -> bool {
         jc_sched::is_wanted(&self.0, ticket)
+    }
+
+    /// The tickets that scripts wait on, the oldest first.
+    ///
+    /// A load gives each a new ticket, and does not call its word again, since that may have changed the game already.
+    /// So after a load, this says which dialogs to show again.
+    pub fn open_tickets(&mut self) -> Vec<OpenTicket> {
+        let (open, world) = (jc_sched::open_tickets(&self.0), &mut self.0);
+        let export = |(ticket, owner, luggage): (Ticket, _, Vec<_>)| OpenTicket {
+            ticket,
+            word: luggage.first().and_then(|name| world.tree.text(*name)).unwrap_or_default().to_owned(),
+            object: world.handle(owner),
+            inputs: luggage.into_iter().skip(1).map(|input| world.export(input)).collect(),
+        };
+        open.into_iter().map(export).collect()
     }
 
     /// A sender, through which other threads post calls to this world.

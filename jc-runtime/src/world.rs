@@ -10,7 +10,7 @@ use jc_core::{
 use jc_json::Source;
 use ref_cast::{RefCastCustom, ref_cast_custom};
 
-use crate::ToPath;
+use crate::{Content, ToPath};
 
 /// How to make a world. Start from the default and change what you need.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Default for Options {
 /// One game: its files, its live objects, and all that is under way in it.
 ///
 /// A world belongs to one thread at a time, and shares nothing with any other. A callback is given the world, and may
-/// do anything with it but run a frame or tasks, take or restore a snapshot, hash it or collect its cycles.
+/// do anything with it but run a frame or tasks, take or restore a snapshot, save, load, reload, hash it or collect its cycles.
 #[derive(RefCastCustom)]
 #[repr(transparent)]
 pub struct World(pub(crate) jc_core::World);
@@ -44,9 +44,17 @@ pub struct World(pub(crate) jc_core::World);
 #[derive(Default)]
 pub(crate) struct HostData {
     pub task_budget: Option<jc_sched::Budget>,
+    pub mounted: Vec<Mounted>,
+    pub recent: crate::save::Recent,
     /// Its own data, by type.
     values: HashMap<TypeId, Box<dyn Any + Send>>,
     nothing: (),
+}
+
+impl HostData {
+    pub fn content(&self) -> Vec<Content> {
+        self.mounted.iter().map(|mounted| mounted.content.clone()).collect()
+    }
 }
 
 impl Layer for HostData {
@@ -102,9 +110,9 @@ impl World {
     /// Mounts files at `DOCS`. None is read until it is needed.
     ///
     /// A later mount adds its files, and a file with the path of an earlier one is one more layer over that. Mounting
-    /// fails once anything in `DOCS` has been read.
+    /// fails once anything in `DOCS` has been read: then use [`World::remount`].
     pub fn mount(&mut self, source: Source) -> Result<()> {
-        jc_json::mount(&mut self.0.tree.defs, source, &[(".rhai", jc_script::parse_rhai_file)])
+        mount(&mut self.0.tree.defs, source).map(|mounted| self.host().mounted.push(mounted))
     }
 
     /// `ROOT`, where a path such as `DOCS/monsters/orc` or `GAME/hero` can start.
@@ -222,4 +230,14 @@ impl World {
 
 fn docs(world: &mut jc_core::World) -> Result<NodeId> {
     world.tree.start(NodeId::ROOT, jc_core::Start::Docs, None, Intent::Look)
+}
+
+/// Something that has been mounted.
+pub(crate) struct Mounted {
+    pub content: Content,
+}
+
+pub(crate) fn mount(defs: &mut jc_core::Defs, source: Source) -> Result<Mounted> {
+    let content = Content { name: source.name().to_owned(), version: source.version().to_owned() };
+    jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file)]).map(|()| Mounted { content })
 }

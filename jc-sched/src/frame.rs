@@ -9,9 +9,9 @@ const POSTED_BYTES: usize = 2 * size_of::<Posted>();
 
 #[derive(Clone, Copy)]
 pub(crate) struct Posted {
-    method: Key,
+    pub method: Key,
     /// The object to call, and the arguments.
-    values: PackId,
+    pub values: PackId,
     /// The script that posted it, for messages.
     caller: Option<(MethodId, Spot)>,
 }
@@ -52,8 +52,13 @@ pub fn frame(world: &mut World, seconds: f64, budget: Option<Budget>) -> Result<
 pub fn post(world: &mut World, method: Key, call: &Invocation) -> Result<()> {
     let values = world.tree.new_pack(call.this, &[call.this.into()])?;
     (call.args..call.args + call.count).try_for_each(|index| world.tree.push_in_pack(values, world.stack[index]))?;
-    world.tree.charge(POSTED_BYTES)?;
     world.tree.retain(Val::pack(values));
+    put_in_line(world, method, values).inspect_err(|_| world.tree.release(Val::pack(values)))
+}
+
+/// Posts a call whose `values` have been retained.
+pub(crate) fn put_in_line(world: &mut World, method: Key, values: PackId) -> Result<()> {
+    world.tree.charge(POSTED_BYTES)?;
     let caller = world.run.callers.last().copied();
     state(world).posted.push_back(Posted { method, values, caller });
     Ok(())

@@ -26,10 +26,10 @@ fn hash_routines(state: &State, hasher: &mut Hasher<'_>) {
         };
         let waits = match routine.waits {
             Waits::Time { timer, due, period } => {
-                Digest::of(hasher.node(state.timers[timer].node())).and(due as u64).and(period as u64)
+                Digest::of(hasher.node(state.timers[timer].node)).and(due as u64).and(period as u64)
             }
             Waits::Paused { timer, left, period } => {
-                let timer = state.timers.get(timer).map_or(0, |timer| hasher.node(timer.node()));
+                let timer = state.timers.get(timer).map_or(0, |timer| hasher.node(timer.node));
                 Digest::of(timer).and(left as u64).and(period as u64).and(1)
             }
             Waits::Held => Digest::of(3),

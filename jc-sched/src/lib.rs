@@ -10,6 +10,7 @@ mod hold;
 mod inbox;
 mod job;
 mod routine;
+mod save;
 mod task;
 mod ticket;
 mod time;
@@ -30,9 +31,11 @@ pub use hold::set_paused;
 pub use inbox::{Sender, sender};
 pub use job::{Schedule, Work, adopt_as_job, cancel, is_running, job_routine, luggage, schedule, should_stop};
 pub use routine::{Code, Language, Resumption, RoutineId};
+pub use save::{CatchUp, image, load, save};
 pub use task::{Budget, cancel_task, run_tasks, tasks};
-pub use ticket::{Ticket, finish, is_wanted, issue};
+pub use ticket::{Ticket, finish, is_wanted, issue, open_tickets};
 pub use time::add_times;
+pub use timer::begin_main;
 pub use timer::now;
 pub use wait::{Join, Parking, abandon, await_event, claim, has_finished, idle, join, set_aside, sleep};
 
@@ -120,5 +123,10 @@ impl Layer for Scheduler {
 
     fn hash(&self, hasher: &mut Hasher<'_>) {
         hash::hash(&self.state, hasher);
+    }
+
+    fn restored(world: &mut World) {
+        let Scheduler { state, tasks, .. } = scheduler(world);
+        tasks.costs.retain(|task, _| state.task_of.contains_key(task));
     }
 }

@@ -37,7 +37,7 @@ impl RoutineId {
 pub struct Code {
     /// The method.
     pub method: MethodId,
-    /// A position in it, which only its language understands.
+    /// A point in it, which only its language understands. Saves have it, so it depends on the source alone.
     pub position: u32,
     /// The word that waits, for messages.
     pub spot: Spot,
@@ -65,6 +65,8 @@ pub struct Language {
     pub resume: fn(&mut World, Resumption) -> Outcome,
     /// Runs what a method that has been ended still has to do, such as its deferred blocks.
     pub unwind: fn(&mut World, Scope, Code, PackId),
+    /// Fails unless a method can go on at a point with so many values of a frame that was loaded. Says where that is.
+    pub accept: fn(&mut World, MethodId, u32, PackId, usize) -> Result<Spot>,
 }
 
 #[derive(Clone, Copy)]
@@ -118,7 +120,7 @@ pub(crate) enum Aside {
 pub(crate) struct Routine {
     pub owner: NodeId,
     pub scope: Scope,
-    tie: TieId,
+    pub tie: TieId,
     pub action: Action,
     pub frame: Option<PackId>,
     pub waits: Waits,
@@ -149,6 +151,16 @@ pub(crate) fn create(world: &mut World, owner: NodeId, scope: Scope) -> Result<O
 
 /// The same, but in place of `None` one that is doomed.
 pub(crate) fn create_even_if_ended(world: &mut World, owner: NodeId, scope: Scope) -> Result<RoutineId> {
+    let id = add(world, owner, scope)?;
+    match jc_events::tie_in(world, owner, scope, Kind::Routine, id.to_bits()) {
+        Some(tie) => state(world).routines[id].tie = tie,
+        None => state(world).routines[id].waits = Waits::Doomed,
+    }
+    Ok(id)
+}
+
+/// A running routine that is tied to nothing yet.
+pub(crate) fn add(world: &mut World, owner: NodeId, scope: Scope) -> Result<RoutineId> {
     world.tree.charge(ROUTINE_BYTES)?;
     let (action, waits, children) = (Action::Nothing, Waits::Running, SmallVec::new());
     let routine = Routine {
@@ -168,12 +180,7 @@ pub(crate) fn create_even_if_ended(world: &mut World, owner: NodeId, scope: Scop
         aside: Aside::No,
         luggage: None,
     };
-    let id = state(world).routines.insert(routine);
-    match jc_events::tie_in(world, owner, scope, Kind::Routine, id.to_bits()) {
-        Some(tie) => state(world).routines[id].tie = tie,
-        None => state(world).routines[id].waits = Waits::Doomed,
-    }
-    Ok(id)
+    Ok(state(world).routines.insert(routine))
 }
 
 /// Sets what `id` waits for, after all that began to wait before it.

@@ -25,14 +25,27 @@ impl Ticket {
 /// is no routine, and the ticket is stale from the start.
 pub fn issue(world: &mut World, owner: NodeId) -> Result<(Ticket, RoutineId)> {
     let id = routine::create(world, owner, Scope::OBJECT)?;
-    scheduler(world).last_ticket += 1;
-    let ticket = Ticket(world.tag() << 48 | scheduler(world).last_ticket);
+    let ticket = next(world);
     if let Some(id) = id {
         state(world).tickets.insert(ticket, id);
         state(world).routines[id].claimed = true;
         routine::block(state(world), id, Waits::Ticket(ticket));
     }
     Ok((ticket, id.unwrap_or_default()))
+}
+
+pub(crate) fn next(world: &mut World) -> Ticket {
+    scheduler(world).last_ticket += 1;
+    Ticket(world.tag() << 48 | scheduler(world).last_ticket)
+}
+
+/// The tickets that scripts wait on, the oldest first, each with its object and its routine's luggage.
+pub fn open_tickets(world: &World) -> Vec<(Ticket, NodeId, Vec<Val>)> {
+    let state = &world.layers.get::<Scheduler>().state;
+    let mut open: Vec<_> = state.tickets.iter().map(|(ticket, id)| (*ticket, &state.routines[*id])).collect();
+    open.sort_unstable_by_key(|(_, routine)| routine.order);
+    let luggage = |routine: &Routine| routine.luggage.map_or(Vec::new(), |luggage| world.tree.pack(luggage).to_vec());
+    open.into_iter().map(|(ticket, routine)| (ticket, routine.owner, luggage(routine))).collect()
 }
 
 /// Whether a script still waits on `ticket`.

@@ -17,10 +17,10 @@ new_key_type! {
 reusing_clone! {
     #[derive(Default)]
     pub(crate) struct Timer {
-        node: NodeId,
+        pub node: NodeId,
         pub now: Units,
         /// The time that a fixed timer has been given and has not stepped yet.
-        carried: Units,
+        pub carried: Units,
         pub wheel: Wheel,
         /// How many alarms in the wheel are for routines that have ended.
         stale: usize,
@@ -37,10 +37,6 @@ impl Timer {
         let node = hasher.node(self.node);
         [node, self.now as u64, self.carried as u64].into_iter().for_each(|word| hasher.add(word));
     }
-
-    pub fn node(&self) -> NodeId {
-        self.node
-    }
 }
 
 /// The state of the timer `node`, or `None` if that has been stopped.
@@ -51,10 +47,17 @@ pub(crate) fn of(world: &mut World, node: NodeId) -> Option<TimerId> {
     if world.tree.flags(node).has(Flags::CLOSED) {
         return None;
     }
-    let id = state(world).timers.insert(Timer { node, ..Timer::default() });
-    state(world).timer_of.insert(node, id);
+    let id = add(state(world), node, 0, 0);
     jc_events::tie(world, node, Kind::Timer, id.data().as_ffi());
     Some(id)
+}
+
+/// Adds the state of a timer, which is tied to nothing yet.
+pub(crate) fn add(state: &mut State, node: NodeId, now: Units, carried: Units) -> TimerId {
+    let id = state.timers.insert(Timer { node, now, carried, ..Timer::default() });
+    state.timers[id].wheel.advance(now);
+    state.timer_of.insert(node, id);
+    id
 }
 
 /// The time on the clock of `node`, in seconds.
@@ -64,7 +67,8 @@ pub fn now(world: &mut World, node: NodeId, intent: Intent) -> Result<f64> {
     Ok(now.and_then(Val::to_number).unwrap_or_default())
 }
 
-pub(crate) fn begin_main(world: &mut World) {
+/// Starts `ROOT/TIME`, in a world in which nothing has happened.
+pub fn begin_main(world: &mut World) {
     let node = world.tree.clock(NodeId::ROOT, Intent::Use).expect("`ROOT/TIME` is built in");
     world.tree.flags_mut(node).set(Flags::STARTED);
     let main = of(world, node);

@@ -23,6 +23,18 @@ pub(crate) enum Unit {
 pub(crate) struct Note {
     pub spot: Spot,
     pub unit: Unit,
+    /// The point at which the method goes on, if this puts it or a block of it aside.
+    pub point: u32,
+}
+
+/// Where a method can go on.
+#[derive(Clone, Copy)]
+pub(crate) struct Point {
+    pub number: u32,
+    pub position: u32,
+    /// How many registers it goes on with. A deferred block has no frame of its own.
+    pub kept: Option<Reg>,
+    pub spot: Spot,
 }
 
 /// A method's instructions are `len` of the library's, from `first`. Its specialised copies are as long, and differ only
@@ -33,6 +45,8 @@ pub(crate) struct Code {
     pub first: u32,
     pub len: u32,
     pub first_note: u32,
+    pub first_point: u32,
+    pub points: u32,
     pub registers: u32,
     /// Where the locals begin (the parameters first), where they end, and where the stack begins.
     pub first_local: Reg,
@@ -64,12 +78,20 @@ pub(crate) struct Library {
     pub errors: HashMap<u32, Error>,
     pub ops: Vec<Op>,
     pub notes: Vec<Note>,
+    pub points: Vec<Point>,
     pub steps: Vec<Hinted>,
     pub constants: Vec<Val>,
     specialised: HashMap<(usize, u32), u32>,
 }
 
 impl Library {
+    /// The point with this number, in the method at `index`.
+    #[inline]
+    pub fn point(&self, index: usize, number: u32) -> Option<Point> {
+        let points = &self.points[self.codes[index].first_point as usize..][..self.codes[index].points as usize];
+        points.binary_search_by_key(&number, |point| point.number).ok().map(|found| points[found])
+    }
+
     #[inline(always)]
     pub fn steps(&self, steps: Steps) -> &[Hinted] {
         &self.steps[steps.first as usize..][..steps.len as usize]

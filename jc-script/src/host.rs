@@ -28,6 +28,7 @@ pub struct HostWord {
 #[derive(Default)]
 pub(crate) struct Registry {
     pub words: Vec<HostWord>,
+    pub names: Vec<Box<str>>,
     pub by_name: HashMap<Box<str>, u32>,
     /// The words in methods that have been compiled. Registering one now would come too late for them.
     pub asked_for: HashSet<Box<str>>,
@@ -48,6 +49,7 @@ pub fn register_word(world: &mut World, name: &str, word: HostWord) -> Result<()
         return Err(Defs::too_late(name));
     }
     host.by_name.insert(name.into(), host.words.len() as u32);
+    host.names.push(name.into());
     host.words.push(word);
     Ok(())
 }

@@ -13,7 +13,9 @@ mod rhai;
 mod vm;
 mod words;
 
-use jc_core::{FormKind, Hasher, Layer, MethodKind, Outcome, PackId, Scope, World};
+use jc_core::{
+    Error, ErrorKind, FormKind, Hasher, Layer, MethodId, MethodKind, Outcome, PackId, Result, Scope, Spot, Undo, World,
+};
 use jc_sched::{Code, Language, Resumption};
 
 pub use actions::enqueue;
@@ -39,7 +41,7 @@ pub struct Scripts {
 
 /// Adds events, the scheduler and the stack language to `world`. Other threads can have `inbox` calls waiting.
 pub fn install(world: &mut World, inbox: usize) {
-    jc_sched::install(world, Language { resume, unwind }, inbox);
+    jc_sched::install(world, Language { resume, unwind, accept }, inbox);
     world.layers.install(Scripts::default());
     jc_events::set_crowd_runner(world, vm::run_crowd);
     let kind = MethodKind { language: STACK, invoke: vm::invoke, check: compile::check };
@@ -59,6 +61,14 @@ fn resume(world: &mut World, resumption: Resumption) -> Outcome {
     match world.tree.defs.method(resumption.code.method).kind.language {
         ACTIONS => actions::resume(world, resumption),
         _ => vm::resume(world, resumption),
+    }
+}
+
+fn accept(world: &mut World, method: MethodId, point: u32, frame: PackId, len: usize) -> Result<Spot> {
+    match world.tree.defs.method(method).kind.language {
+        STACK => vm::accept(world, method, point, frame, len),
+        ACTIONS => actions::accept(world, method, point, frame, len),
+        _ => Err(Error::new(ErrorKind::Content, "it is in a language that cannot wait")),
     }
 }
 
@@ -83,4 +93,13 @@ impl Layer for Scripts {
     }
 
     fn hash(&self, _: &mut Hasher<'_>) {}
+
+    fn forget_definitions(&mut self) -> Option<Undo> {
+        let mut former = std::mem::take(self);
+        std::mem::swap(&mut self.host, &mut former.host);
+        Some(Box::new(move |world| {
+            std::mem::swap(&mut scripts(world).host, &mut former.host);
+            *scripts(world) = former;
+        }))
+    }
 }

@@ -195,7 +195,7 @@ impl Defs {
     }
 
     /// Where the uppermost layer of the object `def` writes the member `key`.
-    fn written(&mut self, def: DefId, key: Key) -> Option<Site> {
+    pub(super) fn written(&mut self, def: DefId, key: Key) -> Option<Site> {
         let slot = self.slot(&self.store[def], Step::member(key))?;
         Some(self.member_layers(def, slot).pop().map_or(Site(self.store[def].row + slot), |layer| layer.site))
     }

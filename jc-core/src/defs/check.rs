@@ -34,16 +34,24 @@ struct Around {
     in_mixin: bool,
 }
 
+/// Puts errors in the order of their places, each once.
+fn sort(errors: &mut Vec<Error>) {
+    let place =
+        |error: &Error| error.location().map(|Location { file, line, column, .. }| (file.clone(), *line, *column));
+    errors.sort_by_cached_key(|error| (place(error), error.message().to_owned()));
+    errors.dedup_by(|a, b| a.location() == b.location() && a.message() == b.message());
+}
+
 impl World {
     /// Reports every error and warning in the files at and under a member of `holder`, and runs nothing.
     /// `heard` are the events that the host subscribes to. Returns how many errors there are.
     pub fn check(&mut self, holder: NodeId, member: Step, heard: impl IntoIterator<Item = Key>) -> usize {
         let mut findings = Findings { heard: heard.into_iter().collect(), ..Findings::default() };
-        self.examine(holder, member, &mut findings);
+        self.examine(self.tree.def_of(holder), member, &mut findings);
         if holder != NodeId::ROOT && findings.calls.iter().any(|(key, _)| !findings.heard.contains(key)) {
             // Any other file may hear the call. What is wrong with those is not asked for.
             let (mut everywhere, warnings) = (Findings::default(), self.tree.defs.warnings.len());
-            self.examine(NodeId::ROOT, Step::member(known::DOCS), &mut everywhere);
+            self.examine(self.tree.defs.root, Step::member(known::DOCS), &mut everywhere);
             self.tree.defs.warnings.truncate(warnings);
             findings.heard.extend(everywhere.heard);
         }
@@ -59,18 +67,35 @@ impl World {
 
         let mut all = findings.errors;
         all.append(&mut defs.warnings);
-        let place =
-            |error: &Error| error.location().map(|Location { file, line, column, .. }| (file.clone(), *line, *column));
-        all.sort_by_cached_key(|error| (place(error), error.message().to_owned()));
-        all.dedup_by(|a, b| a.location() == b.location() && a.message() == b.message());
+        sort(&mut all);
         let before = self.error_count();
         all.into_iter().for_each(|error| drop(self.report(error)));
         (self.error_count() - before) as usize
     }
 
-    /// Works out and compiles all that is at and under a member of `holder`.
-    fn examine(&mut self, holder: NodeId, member: Step, findings: &mut Findings) {
-        let def = self.tree.def_of(holder);
+    /// The errors and warnings in these files, by their paths in the mounts, and in what they include. None is reported.
+    pub fn faults_in(&mut self, files: &[String]) -> Vec<Error> {
+        let (mut findings, warnings) = (Findings::default(), self.tree.defs.warnings.len());
+        for file in files {
+            let (folders, name) = file.rsplit_once('/').unwrap_or(("", file));
+            let defs = &mut self.tree.defs;
+            let folder = ["DOCS"].into_iter().chain(folders.split_terminator('/')).try_fold(defs.root, |def, name| {
+                let slot = defs.slot(&defs.store[def], Step::member(Key::new(name)))?;
+                let folder = defs.member(def, slot).map_err(|error| findings.errors.push(error)).ok()?;
+                (folder.tag() == Tag::LAZY).then(|| folder.as_def())
+            });
+            folder
+                .into_iter()
+                .for_each(|def| self.examine(def, Step::member(Key::new(&name.replace('.', "__"))), &mut findings));
+        }
+        let mut all = findings.errors;
+        all.extend(self.tree.defs.warnings.drain(warnings..));
+        sort(&mut all);
+        all
+    }
+
+    /// Works out and compiles all that is at and under a member of `def`.
+    fn examine(&mut self, def: DefId, member: Step, findings: &mut Findings) {
         let defs = &mut self.tree.defs;
         let key = defs.alias(def, member.key).ok().flatten().filter(|_| defs.slot(&defs.store[def], member).is_none());
         if let Some(slot) = defs.slot(&defs.store[def], key.map_or(member, Step::member)) {
@@ -145,6 +170,7 @@ impl Defs {
         // What includes a mixin may bring the groups and states that it lacks.
         if !around.in_mixin {
             self.check_groups(def, &mut findings.errors);
+            findings.errors.extend(self.check_was(def).err());
         }
         findings.doubts += usize::from(self.store[def].flags.has(DefFlags::PLACED.or(DefFlags::FAULTY)));
     }

@@ -47,8 +47,8 @@ impl Defs {
     }
 
     /// Works out a value that is a member of nothing: the root, or a literal in a method.
-    pub(super) fn work_out_loose(&mut self, layer: Layer, place: PlaceId) -> Result<Val> {
-        self.drive(|defs| defs.work_out(&[layer], &mut At { holder: None, place, depth: 0, chain: 0 }))
+    pub(super) fn work_out_loose(&mut self, layers: &[Layer], place: PlaceId) -> Result<Val> {
+        self.drive(|defs| defs.work_out(layers, &mut At { holder: None, place, depth: 0, chain: 0 }))
     }
 
     pub(super) fn work_out(&mut self, layers: &[Layer], at: &mut At) -> Result<Val, Halt> {

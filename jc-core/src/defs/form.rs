@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::generation::Registration;
 use super::template::Template;
 use super::{DefFlags, DefId, Defs, Form, Layer, MethodKind, Site, Spot};
 use crate::key::known;
@@ -119,6 +120,7 @@ impl Defs {
     /// Registers a form. It hides a built-in one of the same name.
     pub fn register_form(&mut self, name: &str, kind: FormKind) -> Result<()> {
         self.accept_name(name)?;
+        self.registrations.push(Registration::Form(name.to_owned(), kind.clone()));
         self.forms.insert(name.into(), kind);
         Ok(())
     }
@@ -133,8 +135,13 @@ impl Defs {
             return Err(Error::new(ErrorKind::Invalid, format!("the type `{}` is registered already", known.name())));
         }
         let info = Arc::new(info);
-        self.types.push(info.clone());
+        self.add_type(info.clone());
         Ok(info)
+    }
+
+    pub(super) fn add_type(&mut self, info: Arc<TypeInfo>) {
+        self.registrations.push(Registration::Type(info.clone()));
+        self.types.push(info);
     }
 
     /// The registered types.

@@ -40,6 +40,8 @@ pub(crate) struct Link {
     /// The type that its target must have, as messages name it.
     pub wanted: Option<Box<str>>,
     pub site: Site,
+    /// The whole form, of which `site` is the head.
+    pub layer: Layer,
     /// The object or list in which it is written.
     pub home: PlaceId,
     /// Whether it is written from its holder, not from a name in capitals.
@@ -134,7 +136,7 @@ impl Defs {
             late = true;
         }
         let relative = matches!(start, Start::Up(_));
-        Ok(Link { mode, late, anchor, steps: steps.into(), wanted, site: form.head_site, home, relative })
+        Ok(Link { mode, late, anchor, steps: steps.into(), wanted, site: form.head_site, layer, home, relative })
     }
 
     /// Parses a path that is written at `spot`, and records its names.

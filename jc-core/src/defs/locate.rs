@@ -1,9 +1,11 @@
 //! From a value in the definitions back to its line and column.
 
 use std::cell::{Cell, OnceCell};
+use std::sync::Arc;
 
 use super::builder::{Built, Spans};
 use super::{Builder, Defs, Parser, PlaceId, Span, Store, SyntaxError};
+use crate::image::ExcerptOrigin;
 use crate::{Digest, Error, Limits, Location};
 
 /// How many bytes of a long line are kept on each side of the place.
@@ -14,7 +16,7 @@ const CONTEXT: usize = 120;
 pub struct Site(pub(crate) u32);
 
 /// What a message points at: a value, its key, or some bytes of a string.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Spot {
     pub(crate) site: Site,
     offset: u32,
@@ -55,9 +57,14 @@ pub(super) enum Origin {
 /// The text of a file that has been read.
 pub(super) struct Source {
     label: String,
-    text: String,
+    text: Arc<String>,
     parser: Parser,
     pub place: PlaceId,
+    /// Its one value, once it has been parsed.
+    pub root: Site,
+    /// What it was part of, if a save has carried it.
+    pub carried: Option<ExcerptOrigin>,
+    digest: OnceCell<u64>,
     spans: OnceCell<Vec<Spans>>,
     line_starts: OnceCell<Vec<u32>>,
     /// The last offset located and its column, so that many messages about one long line do not each count it.
@@ -65,9 +72,10 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub fn new(label: String, text: String, parser: Parser, place: PlaceId) -> Self {
+    pub fn new(label: String, text: Arc<String>, parser: Parser, place: PlaceId) -> Self {
         let (spans, line_starts) = (OnceCell::new(), OnceCell::new());
-        Self { label, text, parser, place, spans, line_starts, last: Cell::new((0, 1)) }
+        let (root, carried, digest) = (Site::default(), None, OnceCell::new());
+        Self { label, text, parser, place, root, carried, digest, spans, line_starts, last: Cell::new((0, 1)) }
     }
 
     pub fn parse(&self, store: &mut Store, limits: &Limits, forms: bool, exact: bool) -> Result<Built, SyntaxError> {
@@ -150,7 +158,7 @@ impl Source {
 impl SyntaxError {
     /// This error in `text`, which cannot be given to a parser, of the file that messages call `label`.
     pub fn in_text(self, label: String, text: String) -> Error {
-        Source::new(label, text, |_, _| Ok(()), PlaceId::ROOT).error(self)
+        Source::new(label, text.into(), |_, _| Ok(()), PlaceId::ROOT).error(self)
     }
 }
 
@@ -163,6 +171,9 @@ impl Defs {
     pub(super) fn add_region(&mut self, first: usize, id: u64, origin: Origin) {
         let text = if let Origin::File(source) = &origin { source.text.len() } else { 0 };
         self.other_bytes += size_of::<Region>() + text;
+        if matches!(&origin, Origin::File(source) if source.carried.is_none()) {
+            self.file_regions.insert(id, self.regions.len());
+        }
         self.regions.push(Region { first: first as u32, id, origin });
     }
 
@@ -172,8 +183,40 @@ impl Defs {
 
     /// A number for `site` that depends on the files alone, not on the order in which they were read.
     pub(crate) fn site_id(&self, site: Site) -> u64 {
-        let region = self.region(site);
-        Digest::of(region.id).and(u64::from(site.0 - region.first)).finish()
+        let (region, offset) = self.site_number(site);
+        Digest::of(region).and(offset.into()).finish()
+    }
+
+    fn source_of(&self, site: Site) -> Option<&Source> {
+        if let Origin::File(source) = &self.region(site).origin { Some(source) } else { None }
+    }
+
+    /// The id of the region of `site`, and its number there.
+    pub(super) fn site_number(&self, site: Site) -> (u64, u32) {
+        let carried = self.source_of(site).filter(|source| source.root == site).and_then(|source| source.carried);
+        (self.region(site).id, carried.map_or_else(|| self.inner_number(site, site), |carried| carried.offset))
+    }
+
+    /// The number of `inner`, which is in the region of `site` and is not the top of it.
+    pub(super) fn inner_number(&self, site: Site, inner: Site) -> u32 {
+        let carried = self.source_of(site).and_then(|source| source.carried);
+        (inner.0 - self.region(site).first).wrapping_add(carried.map_or(0, |carried| carried.inner))
+    }
+
+    /// A digest of the whole file in which `site` is written.
+    pub(super) fn file_digest(&self, site: Site) -> u64 {
+        self.source_of(site).map_or(0, |source| match source.carried {
+            Some(carried) => carried.file_digest,
+            None => *source.digest.get_or_init(|| self.raw_digest(self.store[source.root])),
+        })
+    }
+
+    /// The site with this number in the file that `origin` is from, if that has been read and is as it was.
+    pub(super) fn unchanged_site(&self, origin: ExcerptOrigin, offset: u32) -> Option<Site> {
+        let region = &self.regions[*self.file_regions.get(&origin.file_id)?];
+        let Origin::File(source) = &region.origin else { return None };
+        let site = Site(region.first.checked_add(offset)?);
+        (site <= source.root && self.file_digest(source.root) == origin.file_digest).then_some(site)
     }
 
     /// The place of the file in which `site` is written.

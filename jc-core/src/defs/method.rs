@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::form::{FormUse, Handler};
+use super::generation::Registration;
 use super::{DefFlags, Defs, Findings, FormKind, Layer, PlaceStep, Site, Spot};
 use crate::{Digest, Error, Invocation, Key, Outcome, Result, Start, Step, Tag, Val, World, nearest};
 
@@ -134,7 +135,9 @@ impl Defs {
         let method =
             Method { kind, data, below, listens, name: name.clone(), parameters, head, id, layer: None, body: 0..0 };
         let method = self.push_method(method);
-        self.methods.native.insert(name, method);
+        let (name, event) = (String::from(name), event.map(str::to_owned));
+        self.methods.native.insert(name.as_str().into(), method);
+        self.registrations.push(Registration::Method { name, kind, data, event });
         Ok(method)
     }
 
@@ -158,7 +161,10 @@ impl Defs {
 
     pub(super) fn native_method(&mut self, form: &FormUse) -> Result<MethodId> {
         self.only_words(form)?;
-        let name = form.words().trim_end();
+        self.native_named(form.words().trim_end())
+    }
+
+    pub(crate) fn native_named(&mut self, name: &str) -> Result<MethodId> {
         self.ask_for(&format!("native {name}"));
         self.methods.native.get(name).copied().ok_or_else(|| {
             let error = Error::content(format!("the host has registered no method `{name}`"));
@@ -242,7 +248,7 @@ impl Defs {
     pub fn literal(&mut self, method: MethodId, site: Site) -> Result<Val> {
         let holder = self.method(method).layer.and_then(|layer| self.places[layer.home].parent);
         let home = self.place(holder.unwrap_or(super::PlaceId::ROOT), PlaceStep::Written(site));
-        let val = self.work_out_loose(Layer { site, home, loose: Some(home) }, home)?;
+        let val = self.work_out_written(&[Layer { site, home, loose: Some(home) }], home)?;
         match val.tag() {
             Tag::LAZY => self.survey(val.as_def()).map(|_| val),
             Tag::LINK => {

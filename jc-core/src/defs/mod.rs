@@ -4,11 +4,14 @@
 //! other is *active*: it becomes a layer of a *resolved* definition, whose members are each worked out on first use.
 
 mod builder;
+mod carry;
 mod chart;
 mod check;
 mod fold;
 mod force;
 mod form;
+mod generation;
+mod lineage;
 mod link;
 mod list;
 mod locate;
@@ -29,11 +32,13 @@ use hashbrown::{HashMap, HashSet};
 
 pub use builder::{Builder, Span, SyntaxError};
 pub(crate) use builder::{INCLUDE, is_form};
+pub use carry::{Codec, Sending};
 pub use chart::Chart;
 pub(crate) use chart::Groups;
 pub use check::Findings;
 pub(crate) use force::{MOST_NAMES, cycle_error};
 pub use form::FormKind;
+pub(crate) use lineage::{Heir, Matches, Was};
 pub(crate) use link::{Anchor, Link, LinkId, Mode, above_root};
 pub use locate::{Site, Spot};
 pub use method::{Listens, Method, MethodId, MethodKind, Raw, Sites};
@@ -109,7 +114,11 @@ pub struct Defs {
     pub(crate) warnings: Vec<Error>,
     methods: method::Methods,
     mounts: mount::Mounts,
+    registrations: Vec<generation::Registration>,
+    carried: carry::Carried,
     regions: Vec<locate::Region>,
+    /// The region of each file that has been read, by its id.
+    file_regions: HashMap<u64, usize>,
     work: force::Work,
     faults: Vec<Error>,
     /// What the form at a site came to, for those that come to the same wherever they end up.
@@ -143,7 +152,10 @@ impl Defs {
             warnings: Vec::new(),
             methods: method::Methods::default(),
             mounts: mount::Mounts::default(),
+            registrations: Vec::new(),
+            carried: carry::Carried::default(),
             regions: Vec::new(),
+            file_regions: HashMap::new(),
             work: force::Work::default(),
             faults: Vec::new(),
             by_site: HashMap::new(),
@@ -181,7 +193,7 @@ impl Defs {
         let members = [("DOCS", Val::new(Tag::MOUNTS, 0, 0)), ("TIME", time), ("GAME", Val::OPEN_NULL)];
         let root = self.store.add_object(&members, DefFlags::ACTIVE)?;
         let layer = Layer { site: self.store.add_root(root), home: PlaceId::ROOT, loose: None };
-        self.root = self.work_out_loose(layer, PlaceId::ROOT)?.as_def();
+        self.root = self.work_out_loose(&[layer], PlaceId::ROOT)?.as_def();
         let no_keys = self.store.shapes.intern(&[]).unwrap_or_default();
         self.empty =
             [(0, DefFlags::LIST), (no_keys, DefFlags::NONE), (no_keys, DefFlags::SORTED)].map(|(shape, flags)| {
@@ -258,8 +270,8 @@ impl Defs {
 
     /// A number for `def` that depends on the files alone, not on the order in which they were read.
     pub(crate) fn def_id(&self, def: DefId) -> u64 {
-        match self.resolved(def) {
-            Some(resolved) => self.places[resolved.place].id,
+        match self.place_of(def) {
+            Some(place) => self.places[place].id,
             None => self.site_id(self.store[def].site),
         }
     }

@@ -1,5 +1,8 @@
 //! Folders and files as members. What a mount is, and how its files are parsed, is `jc-json`'s business.
 
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use hashbrown::HashMap;
 
 use super::locate::{Origin, Source};
@@ -10,6 +13,7 @@ use crate::{Digest, Error, ErrorKind, Key, Limits, Result, Tag, Val};
 pub type Parser = fn(&str, &mut Builder<'_>) -> Result<(), SyntaxError>;
 
 /// A file or a subfolder that is to be a member.
+#[derive(Clone)]
 pub struct Entry {
     /// Its name in its folder.
     pub name: String,
@@ -29,6 +33,45 @@ pub trait Mount: Send {
     fn label(&self, path: &str) -> String;
 }
 
+/// A mount, and what it has given. A reload's definitions share it, and ask it again only for what has changed.
+#[derive(Clone)]
+struct Mounted {
+    mount: Arc<Mutex<Box<dyn Mount>>>,
+    texts: HashMap<String, Arc<String>>,
+    listings: HashMap<String, Vec<Entry>>,
+}
+
+impl Mounted {
+    fn mount(&self) -> MutexGuard<'_, Box<dyn Mount>> {
+        self.mount.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn label(&self, path: &str) -> String {
+        self.mount().label(path)
+    }
+
+    fn read(&mut self, path: &str, limits: &Limits) -> Result<Arc<String>> {
+        if !self.texts.contains_key(path) {
+            let text = self.mount().read(path, limits)?;
+            self.texts.insert(path.to_owned(), text.into());
+        }
+        Ok(self.texts[path].clone())
+    }
+
+    fn list(&mut self, path: &str) -> Result<Vec<Entry>> {
+        if !self.listings.contains_key(path) {
+            let entries = self.mount().list(path)?;
+            self.listings.insert(path.to_owned(), entries);
+        }
+        Ok(self.listings[path].clone())
+    }
+}
+
+/// Whether `path` is `folder`, or is in it.
+fn is_under(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 struct Item {
     mount: usize,
     path: String,
@@ -39,11 +82,11 @@ struct Item {
 
 #[derive(Default)]
 pub(super) struct Mounts {
-    mounts: Vec<Box<dyn Mount>>,
+    mounts: Vec<Mounted>,
     /// The top folder of each mount.
     tops: Vec<Site>,
     items: Vec<Item>,
-    without_forms: bool,
+    pub without_forms: bool,
 }
 
 /// What another name for a file stands for.
@@ -58,15 +101,102 @@ impl Defs {
     pub fn mount(&mut self, mount: Box<dyn Mount>) -> Result<()> {
         if self.docs_are_read() {
             let error = Error::new(ErrorKind::Invalid, "`DOCS` has been read, so nothing more can be mounted");
-            return Err(error.with_help("mount everything before the first read"));
+            return Err(error.with_help("mount everything before the first read, or remount"));
         }
+        self.add_mount(Mounted { mount: Arc::new(Mutex::new(mount)), texts: HashMap::new(), listings: HashMap::new() });
+        Ok(())
+    }
+
+    /// Mounts all that `old` has mounted. Of what that has read, only the files and folders in `changed` are read again.
+    pub fn mount_as(&mut self, old: &Self, changed: &[String]) {
+        for mut mounted in old.mounts.mounts.iter().cloned() {
+            mounted.texts.retain(|path, _| !changed.iter().any(|changed| is_under(path, changed)));
+            mounted
+                .listings
+                .retain(|path, _| !changed.iter().any(|changed| is_under(path, changed) || is_under(changed, path)));
+            self.add_mount(mounted);
+        }
+    }
+
+    /// The paths of the files that have been read or tried, in order.
+    pub fn files_read(&self) -> Vec<String> {
+        let tried = self.mounts.items.iter().filter(|item| item.parser.is_some() && item.root.is_some());
+        tried.map(|item| item.path.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The paths of the files at or under `path` in the folders that have been listed.
+    pub fn files_listed(&self, path: &str) -> Vec<String> {
+        let files = self.mounts.items.iter().filter(|item| item.parser.is_some() && is_under(&item.path, path));
+        files.map(|item| item.path.clone()).collect()
+    }
+
+    /// The files that `old` has read and that are different here, and those that its listings have gained or lost.
+    pub fn differences(&mut self, old: &Self) -> Result<Vec<String>> {
+        let listed = |folder: &str| old.mounts.mounts.iter().any(|mounted| mounted.listings.contains_key(folder));
+        let before: BTreeSet<String> = old.files_listed("").into_iter().collect();
+        let now: BTreeSet<String> = self.files_under("")?.into_iter().collect();
+        // A file is new if its folder was listed without it, or is new itself.
+        let is_new = |path: &&String| {
+            let mut folders = path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""]);
+            let known = folders.by_ref().enumerate().find(|(_, folder)| listed(folder));
+            known.is_some_and(|(levels, folder)| levels == 0 || !old.has_listed_folder(path, folder))
+        };
+        let mut changed: Vec<String> =
+            before.difference(&now).chain(now.difference(&before).filter(is_new)).cloned().collect();
+        for path in old.files_read().into_iter().filter(|path| now.contains(path)) {
+            let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+            let has = |mounted: &&mut Mounted| {
+                mounted.listings.get(folder).is_some_and(|entries| entries.iter().any(|entry| entry.name == name))
+            };
+            let texts = self.mounts.mounts.iter_mut().filter(has).map(|mounted| mounted.read(&path, &self.limits).ok());
+            if !texts.eq(old.mounts.mounts.iter().filter_map(|mounted| mounted.texts.get(&path).cloned().map(Some))) {
+                changed.push(path);
+            }
+        }
+        Ok(changed)
+    }
+
+    /// Whether the listing of `folder` has the subfolder that `path` is in.
+    fn has_listed_folder(&self, path: &str, folder: &str) -> bool {
+        let name = path[folder.len()..].trim_start_matches('/').split('/').next();
+        let listings = self.mounts.mounts.iter().filter_map(|mounted| mounted.listings.get(folder));
+        listings.flatten().any(|entry| Some(entry.name.as_str()) == name)
+    }
+
+    /// The paths of the files that the mounts have at or under `path`, in order. None is read.
+    pub fn files_under(&mut self, path: &str) -> Result<Vec<String>> {
+        let mut files = Vec::new();
+        for mounted in &mut self.mounts.mounts {
+            let mut folders = vec![String::new()];
+            while let Some(folder) = folders.pop() {
+                for Entry { name, parser } in mounted.list(&folder)? {
+                    let inner = if folder.is_empty() { name } else { format!("{folder}/{name}") };
+                    match parser {
+                        Some(_) if is_under(&inner, path) => files.push(inner),
+                        None if inner.split('/').count() > self.limits.nesting as usize => {}
+                        None if is_under(&inner, path) || is_under(path, &inner) => folders.push(inner),
+                        _ => {}
+                    }
+                }
+            }
+        }
+        files.sort_unstable();
+        files.dedup();
+        Ok(files)
+    }
+
+    /// What messages call the file at `path` in each mount.
+    pub fn labels(&self, path: &str) -> impl Iterator<Item = String> {
+        self.mounts.mounts.iter().map(move |mounted| mounted.label(path))
+    }
+
+    fn add_mount(&mut self, mount: Mounted) {
         let index = self.mounts.mounts.len();
         self.mounts.mounts.push(mount);
         self.begin_region(Digest::of(index as u64).finish(), Origin::BuiltIn);
         let top = self.add_item(index, String::new(), None);
         let top = self.store.add_root(top);
         self.mounts.tops.push(top);
-        Ok(())
     }
 
     /// Reads the files that are read from now on as plain JSON, with no forms or includes.
@@ -104,11 +234,12 @@ impl Defs {
         self.mounts.items[index].root.insert(root).clone()
     }
 
-    fn parse(&mut self, source: Source, id: u64) -> Result<Site> {
+    fn parse(&mut self, mut source: Source, id: u64) -> Result<Site> {
         let first = self.store.vals.len();
         let built = source.parse(&mut self.store, &self.limits, !self.mounts.without_forms, false);
         let built = built.map_err(|error| source.error(error))?;
         self.warnings.extend(built.warnings.into_iter().map(|warning| source.error(warning).into_warning()));
+        source.root = built.root;
         self.add_region(first, id, Origin::File(Box::new(source)));
         self.charge(0).map_err(|error| self.at(built.root, error))?;
         Ok(built.root)

@@ -1,6 +1,6 @@
 use hashbrown::HashMap;
 
-use super::{DefFlags, DefId, Defs, Site};
+use super::{Def, DefFlags, DefId, Defs, Site};
 use crate::key::known;
 use crate::{Digest, Key, Route, Step};
 
@@ -13,12 +13,21 @@ impl PlaceId {
     pub const DOCS: Self = Self(1);
 }
 
+/// Marks a [`Def::resolved`] that is a place.
+const PLACE: u32 = 1 << 31;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum PlaceStep {
     Member(Key),
     Index(u32),
     /// Whatever was written at this site: an item whose index is not known yet, or a literal in a method.
     Written(Site),
+}
+
+impl From<Step> for PlaceStep {
+    fn from(step: Step) -> Self {
+        if step.index == Step::NO_INDEX { Self::Member(step.key) } else { Self::Index(step.index) }
+    }
 }
 
 pub(crate) struct Place {
@@ -28,6 +37,8 @@ pub(crate) struct Place {
     /// A number that depends on the path alone.
     pub id: u64,
     pub in_docs: bool,
+    /// What [`Defs::placed`] gave for it.
+    placed: Option<DefId>,
 }
 
 pub(crate) struct Places {
@@ -37,7 +48,7 @@ pub(crate) struct Places {
 
 impl Places {
     pub fn new() -> Self {
-        let root = Place { parent: None, step: PlaceStep::Index(0), depth: 0, id: 1, in_docs: false };
+        let root = Place { parent: None, step: PlaceStep::Index(0), depth: 0, id: 1, in_docs: false, placed: None };
         let mut places = Self { places: vec![root], children: HashMap::new() };
         places.child(PlaceId::ROOT, PlaceStep::Member(known::DOCS), known::DOCS.to_bits());
         places.places[1].in_docs = true;
@@ -48,7 +59,7 @@ impl Places {
         *self.children.entry((parent, step)).or_insert_with(|| {
             let Place { depth, id, in_docs, .. } = self.places[parent.0 as usize];
             let id = Digest::of(id).and(step_id).finish();
-            self.places.push(Place { parent: Some(parent), step, depth: depth + 1, id, in_docs });
+            self.places.push(Place { parent: Some(parent), step, depth: depth + 1, id, in_docs, placed: None });
             PlaceId(self.places.len() as u32 - 1)
         })
     }
@@ -85,8 +96,31 @@ impl Defs {
         self.places.child(parent, step, step_id)
     }
 
+    /// Where `def` is, unless it is a plain object or list that has not been [placed](Defs::placed).
+    #[inline]
+    pub(crate) fn place_of(&self, def: DefId) -> Option<PlaceId> {
+        match self.store[def].resolved {
+            super::NONE => None,
+            index if index & PLACE == 0 => Some(self.resolved[index as usize].place),
+            place => Some(PlaceId(place & !PLACE)),
+        }
+    }
+
+    /// `def`, as what is at `place`. All that inherit or copy a plain object share its definition, but a copy that the
+    /// game makes has to know which of them it came from, to follow that one into a later version of the files.
+    pub(crate) fn placed(&mut self, def: DefId, place: PlaceId) -> DefId {
+        if self.place_of(def).is_some() {
+            return def;
+        }
+        let defs = &mut self.store.defs;
+        *self.places.places[place.0 as usize].placed.get_or_insert_with(|| {
+            defs.push(Def { resolved: PLACE | place.0, ..defs[def.0 as usize] });
+            DefId(defs.len() as u32 - 1)
+        })
+    }
+
     /// The place of a member of `def`, which is at `parent`.
-    pub(super) fn member_place(&mut self, parent: PlaceId, def: DefId, slot: u32) -> PlaceId {
+    pub(crate) fn member_place(&mut self, parent: PlaceId, def: DefId, slot: u32) -> PlaceId {
         let def = &self.store[def];
         let step = match def.flags.has(DefFlags::LIST) {
             true => PlaceStep::Index(slot),

@@ -64,7 +64,7 @@ pub(crate) struct Def {
     pub row: u32,
     /// Where it is written; if in several places, the uppermost.
     pub site: Site,
-    /// Its entry in `Defs::resolved`, or `NONE` if it is raw.
+    /// Its entry in `Defs::resolved`. If it is raw, `NONE`, or its place with the top bit set.
     pub resolved: u32,
     /// How many values it has at all levels.
     pub size: u32,

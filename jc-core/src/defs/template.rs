@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::fold::{At, Beneath};
 use super::form::FormUse;
+use super::generation::Registration;
 use super::locate::Origin;
 use super::{DefFlags, DefId, Defs, FormKind, Halt, Layer, PlaceId, PlaceStep, Site};
-use crate::{Digest, Error, ErrorKind, Key, MethodId, Result, Step, Tag, Val, Value, nearest};
+use crate::{Digest, Error, ErrorKind, Key, Result, Step, Tag, Val, Value, nearest};
 
 /// An object as native code describes it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Blueprint {
     /// What its `=` member would say, such as `states idle`.
     pub form: Option<String>,
@@ -18,11 +19,12 @@ pub struct Blueprint {
 }
 
 /// A member of a [`Blueprint`].
+#[derive(Clone)]
 pub enum Piece {
     /// Any value but a handle.
     Value(Value),
-    /// A native method.
-    Method(MethodId),
+    /// The native method of this name.
+    Method(String),
     /// An object.
     Object(Blueprint),
 }
@@ -52,9 +54,12 @@ impl Defs {
             return Err(Error::new(ErrorKind::Invalid, format!("`{name}` has the parameter `{twice}` twice")));
         }
         self.begin_region(Digest::of(Key::new(name).to_bits()).finish(), Origin::BuiltIn);
-        let object = self.add_blueprint(blueprint, 0)?;
+        let object = self.add_blueprint(blueprint.clone(), 0)?;
         let site = self.store.add_root(object);
-        self.register_form(name, FormKind::Template(Arc::new(Template { site, parameters, accept })))
+        let template = Template { site, parameters: parameters.clone(), accept };
+        self.forms.insert(name.into(), FormKind::Template(Arc::new(template)));
+        self.registrations.push(Registration::Template { name: name.to_owned(), blueprint, parameters, accept });
+        Ok(())
     }
 
     fn add_blueprint(&mut self, blueprint: Blueprint, depth: u32) -> Result<Val> {
@@ -66,10 +71,7 @@ impl Defs {
             let val = match piece {
                 Piece::Value(value) => self.add_value(value, depth + 1)?,
                 Piece::Object(inner) => self.add_blueprint(inner, depth + 1)?,
-                Piece::Method(method) => {
-                    let form = format!("=native {}", self.method(method).name);
-                    self.store.add_text(&form).retagged(Tag::FORM)
-                }
+                Piece::Method(name) => self.store.add_text(&format!("=native {name}")).retagged(Tag::FORM),
             };
             members.push((name, val));
         }
@@ -87,13 +89,14 @@ impl Defs {
             ));
         };
         self.ask_for(name);
-        if let Some(known) = self.by_site.get(&site) {
-            return Ok(*known);
-        }
         let place = self.place(PlaceId::ROOT, PlaceStep::Written(site));
-        let made = self.work_out_loose(Layer { site, home: place, loose: None }, place)?;
-        self.by_site.insert(site, made);
-        Ok(made)
+        self.work_out_written(&[Layer { site, home: place, loose: None }], place)
+    }
+
+    /// The name of the template that is written at `site`, if one is.
+    pub(crate) fn template_at(&self, site: Site) -> Option<&str> {
+        let is_it = |form: &FormKind| form.template().is_some_and(|template| template.site == site);
+        self.forms.iter().find(|(_, form)| is_it(form)).map(|(name, _)| &**name)
     }
 
     pub(super) fn lay_template(

@@ -12,6 +12,15 @@ use std::sync::Arc;
 
 use crate::{Digest, Error, ErrorKind, Key, Kind, Result, Value, nearest};
 
+/// One thing that a type's hook writes to a save.
+#[derive(Clone, Debug)]
+pub enum Archived {
+    /// A plain value, or a handle to an object or a list.
+    Value(Value),
+    /// Bytes.
+    Bytes(Vec<u8>),
+}
+
 /// How values of a native type begin, are copied and end.
 ///
 /// # Safety
@@ -52,6 +61,24 @@ pub unsafe trait Hooks: Send + Sync {
     ///
     /// `value` is a value.
     unsafe fn words(&self, value: *const u8) -> Option<String>;
+
+    /// What a save holds of the value, if the type has its own way to write that.
+    ///
+    /// # Safety
+    ///
+    /// `value` is a value.
+    unsafe fn save(&self, _value: *const u8) -> Option<Result<Vec<Archived>>> {
+        None
+    }
+
+    /// Writes the value that [`Hooks::save`] gave `archive` for to `to`, unless the result is an error or `None`.
+    ///
+    /// # Safety
+    ///
+    /// `to` is room for a value.
+    unsafe fn load(&self, _to: *mut u8, _archive: Vec<Archived>) -> Option<Result<()>> {
+        None
+    }
 }
 
 /// Reads and writes one field of a native value.
@@ -189,7 +216,12 @@ impl NativeRef<'_> {
         }
     }
 
-    fn own_hash(self) -> u64 {
+    pub fn archive(self) -> Option<Result<Vec<Archived>>> {
+        // SAFETY: as above.
+        unsafe { self.info.hooks.save(self.pointer.as_ptr()) }
+    }
+
+    pub fn own_hash(self) -> u64 {
         // SAFETY: as above.
         unsafe { self.info.hooks.hash(self.pointer.as_ptr()) }
     }
@@ -280,6 +312,14 @@ impl TypeInfo {
         let room = Room::new(self.layout);
         // SAFETY: the room has the type's layout.
         unsafe { self.hooks.init(room.pointer.as_ptr()) }.then(|| NativeValue { info: self.clone(), room: Some(room) })
+    }
+
+    /// The value that `archive` holds, if the type has a hook to load it.
+    pub(crate) fn unarchive(self: &Arc<Self>, archive: Vec<Archived>) -> Option<Result<NativeValue>> {
+        let room = Room::new(self.layout);
+        // SAFETY: the room has the type's layout, and holds a value only if the hook says so.
+        let loaded = unsafe { self.hooks.load(room.pointer.as_ptr(), archive) }?;
+        Some(loaded.map(|()| NativeValue { info: self.clone(), room: Some(room) }))
     }
 
     /// Wraps `value`, if this describes `T`.

@@ -3,7 +3,7 @@
 use super::read::{Found, Walk};
 use super::{Flags, Intent, Loc, NodeId, Tree};
 use crate::defs::{Anchor, DefFlags, LinkId, Mode, PlaceId};
-use crate::{Digest, ErrorKind, Key, Result, Start, Step, Tag, Val};
+use crate::{DefId, Digest, ErrorKind, Key, Result, Start, Step, Tag, Val};
 
 impl Tree {
     /// Follows the reference `id`, which is in a slot of `holder`.
@@ -41,7 +41,7 @@ impl Tree {
             // The copy has not been placed, or this would have been bound.
             return self.walk_link_or_null(id, holder, walk);
         }
-        let (is_weak, late, site) = (link.mode == Mode::Weak, link.late, link.site);
+        let is_weak = link.mode == Mode::Weak;
         let def = self[holder].def;
         if let Some(target) = self.defs.target(id, def, false)? {
             if target.val.tag() == Tag::LAZY {
@@ -52,16 +52,22 @@ impl Tree {
             let steps = [&[self.defs.step_to(target.place)][..], &target.fields].concat();
             return self.member_target(owner, &steps, is_weak, walk);
         }
-        let first_use = Digest::of(self.defs.site_id(site)).and(if late { self.defs.def_id(def) } else { 0 }).finish();
-        if let Some(bound) = self.state.first_uses.get(&first_use) {
+        let first_use = self.first_use(id, def);
+        if let Some((bound, _)) = self.state.first_uses.get(&first_use) {
             return self.bound_target(*bound, walk);
         }
         let found = self.walk_link_or_null(id, holder, walk)?;
         if walk.intent == Intent::Use && found.val.tag() != Tag::NULL {
             let bound = self.binding(id, &found);
-            self.state.first_uses.insert(first_use, bound);
+            self.state.first_uses.insert(first_use, (bound, def));
         }
         Ok(found)
+    }
+
+    /// What the first use of a reference in the definition `holder` is kept under.
+    pub(super) fn first_use(&self, id: LinkId, holder: DefId) -> u64 {
+        let link = &self.defs.links[id.0 as usize];
+        Digest::of(self.defs.site_id(link.site)).and(if link.late { self.defs.def_id(holder) } else { 0 }).finish()
     }
 
     pub(super) fn walk_link(&mut self, id: LinkId, holder: NodeId, walk: &mut Walk<'_>) -> Result<Found> {
@@ -105,7 +111,7 @@ impl Tree {
             Tag::STRONG => Ok(Val::object(node).into()),
             Tag::WEAK_MEMBER | Tag::STRONG_MEMBER => {
                 self.hop(walk)?;
-                let steps = self.tails[bound.aux() as usize].1.clone();
+                let steps = self.tails.all[bound.aux() as usize].1.clone();
                 self.member_target(node, &steps, bound.tag() == Tag::WEAK_MEMBER, walk)
             }
             _ => Ok(Val::NULL.into()),
@@ -126,19 +132,29 @@ impl Tree {
 
     /// What a slot holds to stay with `found`, counted. It remembers the link, which a copy goes back to.
     fn binding(&mut self, id: LinkId, found: &Found) -> Val {
+        match (found.val.to_node(), found.loc) {
+            (None, Some(loc)) => self.bind_to(id, Some(loc.node), &[&[self.step_at(loc)][..], &found.fields].concat()),
+            (node, _) => self.bind_to(id, node, &[]),
+        }
+    }
+
+    /// The same for what `steps` lead to from `node`.
+    pub(super) fn bind_to(&mut self, id: LinkId, node: Option<NodeId>, steps: &[Step]) -> Val {
         let is_weak = self.defs.links[id.0 as usize].mode == Mode::Weak;
-        let bound = match (found.val.to_node(), found.loc) {
-            (Some(node), _) => Val::new(if is_weak { Tag::OBJECT } else { Tag::STRONG }, id.0, node.to_bits()),
-            (None, Some(loc)) => {
-                let tail = (id, [&[self.step_at(loc)][..], &found.fields].concat().into_boxed_slice());
-                let tail = *self.tail_ids.entry(tail).or_insert_with_key(|tail| {
-                    self.tails.push(tail.clone());
-                    self.tails.len() as u32 - 1
-                });
-                self[loc.node].flags.set(Flags::AIMED_AT);
-                Val::new(if is_weak { Tag::WEAK_MEMBER } else { Tag::STRONG_MEMBER }, tail, loc.node.to_bits())
+        let bound = match node {
+            Some(node) if steps.is_empty() => {
+                Val::new(if is_weak { Tag::OBJECT } else { Tag::STRONG }, id.0, node.to_bits())
             }
-            (None, None) => Val::new(Tag::NULL, id.0, 0),
+            Some(node) => {
+                let tail = (id, Box::from(steps));
+                let tail = *self.tails.ids.entry(tail).or_insert_with_key(|tail| {
+                    self.tails.all.push(tail.clone());
+                    self.tails.all.len() as u32 - 1
+                });
+                self[node].flags.set(Flags::AIMED_AT);
+                Val::new(if is_weak { Tag::WEAK_MEMBER } else { Tag::STRONG_MEMBER }, tail, node.to_bits())
+            }
+            None => Val::new(Tag::NULL, id.0, 0),
         };
         self.retain(bound);
         bound.bound()
@@ -147,7 +163,7 @@ impl Tree {
     /// The link that a bound slot was bound for.
     pub(super) fn unbound(&self, bound: Val) -> Val {
         let is_member = matches!(bound.tag(), Tag::WEAK_MEMBER | Tag::STRONG_MEMBER);
-        let link = if is_member { self.tails[bound.aux() as usize].0.0 } else { bound.aux() };
+        let link = if is_member { self.tails.all[bound.aux() as usize].0.0 } else { bound.aux() };
         Val::new(Tag::LINK, 0, link.into())
     }
 
@@ -207,7 +223,7 @@ impl Tree {
         }
     }
 
-    fn base_key(&self, link: LinkId) -> Key {
+    pub(super) fn base_key(&self, link: LinkId) -> Key {
         Key::from_bits(self.defs.site_id(self.defs.links[link.0 as usize].site))
     }
 

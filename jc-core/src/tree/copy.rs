@@ -42,11 +42,8 @@ impl Tree {
     /// A copy of `source` with no parent, and how many slots it took. The caller stores it or calls [`Tree::orphan`].
     #[inline]
     pub fn copy(&mut self, source: NodeId) -> Result<(NodeId, usize)> {
-        if self[source].flags.has(Flags::DIRTY) {
-            self.copy_written(source)
-        } else {
-            Ok((self.instance(self[source].def)?, 0))
-        }
+        let def = self.placed_def(source);
+        if self[source].flags.has(Flags::DIRTY) { self.copy_written(source) } else { Ok((self.instance(def)?, 0)) }
     }
 
     fn copy_written(&mut self, source: NodeId) -> Result<(NodeId, usize)> {

@@ -25,8 +25,7 @@ impl Tree {
     pub fn begin_each(&mut self, owner: NodeId, node: NodeId) -> Result<PackId> {
         let cursor = self.new_pack(owner, &[Val::object(node), Val::int(0), Val::int(self.len(node).into())])?;
         if self[node].flags.has(Flags::LIST) {
-            self.state.packs[cursor.0].follows = Some(node.index);
-            self.state.cursors.entry(node.index).or_default().push(cursor);
+            self.begin_following(cursor);
         } else {
             for pos in self.positions(node) {
                 self.push_in_pack(cursor, self.name_at(Loc { node, pos }))?;
@@ -35,14 +34,28 @@ impl Tree {
         Ok(cursor)
     }
 
+    /// The object or list of a cursor, and the range that is left. One that was loaded may have lost its object, or
+    /// have a range that is too long for it now.
+    fn rest(&self, cursor: PackId) -> Option<(NodeId, i64, i64)> {
+        let (&[node, next, end], listed) = self.pack(cursor).split_first_chunk()?;
+        let node = node.to_node()?;
+        let len = if listed.is_empty() { self.len(node).into() } else { listed.len() as i64 };
+        Some((node, next.as_int().clamp(0, len), end.as_int().clamp(0, len)))
+    }
+
+    /// Has a cursor told of the changes to its list.
+    pub(super) fn begin_following(&mut self, cursor: PackId) {
+        if let Some((list, ..)) = self.rest(cursor).filter(|(list, ..)| self[*list].flags.has(Flags::LIST)) {
+            self.state.packs[cursor.0].follows = Some(list.index);
+            self.state.cursors.entry(list.index).or_default().push(cursor);
+        }
+    }
+
     /// The next value, or `None` at the end.
     pub fn next_in_each(&mut self, cursor: PackId) -> Result<Option<Val>> {
         loop {
+            let Some((node, next, _)) = self.rest(cursor).filter(|(_, next, end)| next < end) else { return Ok(None) };
             let pack = self.pack(cursor);
-            let (node, next) = (pack[0].as_node(), pack[NEXT].as_int());
-            if next >= pack[END].as_int() {
-                return Ok(None);
-            }
             let step = match if pack.len() > LISTED { pack[LISTED + next as usize] } else { pack[NEXT] } {
                 index if index.tag() == Tag::INT => Some(Step::item(index.as_int() as u32)),
                 name => self.text(name).map(Step::named),
@@ -78,8 +91,10 @@ impl Tree {
 
     /// Lists the indices that are left, if after `change` they will not be one run.
     fn list_rest(&mut self, cursor: PackId, change: Change<'_>) -> Result<()> {
-        let &[_, next, end] = self.pack(cursor) else { return Ok(()) };
-        let rest = next.as_int()..end.as_int();
+        let Some((_, next, end)) = self.rest(cursor).filter(|_| self.pack(cursor).len() == LISTED) else {
+            return Ok(());
+        };
+        let rest = next..end;
         let breaks = match change {
             Change::Inserted(index) => rest.start < index && index < rest.end,
             Change::Removed(_) => false,
@@ -95,10 +110,9 @@ impl Tree {
     }
 
     fn follow_change(&mut self, cursor: PackId, change: Change<'_>) {
-        let pack = self.pack(cursor);
-        let (next, end) = (pack[NEXT].as_int(), pack[END].as_int());
-        let is_run = pack.len() == LISTED;
-        self.toil = self.toil.saturating_add(if is_run { 1 } else { (end - next) as usize });
+        let Some((_, next, end)) = self.rest(cursor) else { return };
+        let is_run = self.pack(cursor).len() == LISTED;
+        self.toil = self.toil.saturating_add(if is_run { 1 } else { (end - next).max(0) as usize });
         if is_run {
             let (next, end) = match change {
                 Change::Inserted(index) if index <= next => (next + 1, end + 1),
@@ -113,10 +127,10 @@ impl Tree {
             let old = listed.as_int();
             let new = match change {
                 _ if listed.tag() != Tag::INT => listed,
-                Change::Inserted(index) => Val::int(old + i64::from(index <= old)),
+                Change::Inserted(index) => Val::int(old.saturating_add((index <= old).into())),
                 Change::Removed(index) if index == old => Val::NULL,
                 Change::Removed(index) => Val::int(old - i64::from(index < old)),
-                Change::Reordered(new) => Val::int(new[old as usize].into()),
+                Change::Reordered(new) => new.get(old as usize).map_or(Val::NULL, |new| Val::int((*new).into())),
             };
             self.set_in_pack(cursor, position, new);
         }

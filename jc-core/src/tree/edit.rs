@@ -81,7 +81,7 @@ impl Tree {
 
     /// The levels from `node` down to the deepest object that the game stored under it.
     #[cold]
-    fn measure_height(&mut self, node: NodeId) -> u32 {
+    pub(super) fn measure_height(&mut self, node: NodeId) -> u32 {
         let mut height = 0;
         self.each_child(node, |tree, child| {
             let under = tree.measure_height(child);
@@ -117,7 +117,7 @@ impl Tree {
         val
     }
 
-    fn guard(&self, loc: Loc) -> Result<()> {
+    pub(super) fn guard(&self, loc: Loc) -> Result<()> {
         let is_fixed = loc.node == NodeId::ROOT && [known::DOCS, known::TIME].contains(&self.step_at(loc).key);
         if is_fixed || self.raw(loc).tag() == Tag::GAUGE {
             return Err(Error::new(ErrorKind::Invalid, format!("{} is read-only", self.describe_slot(loc))));

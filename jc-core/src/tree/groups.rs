@@ -58,6 +58,11 @@ impl Tree {
         self.defs.chart(groups)
     }
 
+    /// The name of `node` in the object that owns it.
+    pub fn key_of(&self, node: NodeId) -> Option<Key> {
+        self.loc_of(node).map(|loc| self.step_at(loc).key)
+    }
+
     /// The node of a state, whose group is a member of `holder`.
     pub fn state_node(&mut self, holder: NodeId, group: Key, state: Key) -> Result<NodeId> {
         [group, state].into_iter().try_fold(holder, |node, key| {
@@ -66,12 +71,12 @@ impl Tree {
         })
     }
 
-    /// The members of `node` itself that are methods, or references to methods.
-    pub fn methods(&mut self, node: NodeId) -> SmallVec<[(Key, MethodId); 8]> {
+    /// The members of `node` itself that are methods, and with `referred` those that are references to methods.
+    pub fn methods(&mut self, node: NodeId, referred: bool) -> SmallVec<[(Key, MethodId); 8]> {
         let mut methods = SmallVec::new();
         for loc in self.positions(node).map(|pos| Loc { node, pos }) {
             let val = match self.settled(loc) {
-                link if link.tag() == Tag::LINK => self.value_at(loc, Intent::Look).unwrap_or_default(),
+                link if link.tag() == Tag::LINK && referred => self.value_at(loc, Intent::Look).unwrap_or_default(),
                 val => val,
             };
             methods.extend(val.to_method().map(|method| (self.step_at(loc).key, method)));

@@ -48,7 +48,7 @@ impl<'a> Hasher<'a> {
             moved = moved.wrapping_add(Digest::of(tree.defs.places[origin.path].id).and(hasher.node(*node)).finish());
         }
         hasher.add(moved);
-        for (link, bound) in &state.first_uses {
+        for (link, (bound, _)) in &state.first_uses {
             let target = hasher.slot(*bound);
             hasher.add(Digest::of(*link).and(target).finish());
         }
@@ -133,7 +133,7 @@ impl<'a> Hasher<'a> {
         let content = match val.tag() {
             Tag::OBJECT | Tag::WEAK_MEMBER if !tree.is_alive(val.as_node()) => hash_inert(Val::NULL),
             Tag::WEAK_MEMBER | Tag::STRONG_MEMBER => {
-                let steps = tree.tails[val.aux() as usize].1.iter();
+                let steps = tree.tails.all[val.aux() as usize].1.iter();
                 steps
                     .fold(Digest::of(self.node(val.as_node())), |digest, step| {
                         digest.and(step.key.to_bits()).and(step.index.into())

@@ -266,6 +266,16 @@ impl Tree {
         state.nodes[node.index()].row = state.rows.resize(row, len, len - 1);
     }
 
+    /// Takes all the items of a list that is as its definition has it away, and adds `flags`.
+    pub(super) fn empty_list(&mut self, list: NodeId, flags: Flags) -> Result<()> {
+        self.own(list)?;
+        self.free_slots(list);
+        (self[list].row, self[list].shape) = (self.state.rows.allocate(0), 0);
+        self[list].flags.set(flags.or(Flags::RESHAPED));
+        self.mark_dirty(list);
+        Ok(())
+    }
+
     /// Gives `copy` the bits of the slots of `source`. The caller then makes each value the copy's own.
     pub(super) fn clone_slots(&mut self, source: NodeId, copy: NodeId) {
         let (Node { flags, row, shape, .. }, len) = (self[source], self.len(source));

@@ -20,6 +20,11 @@ pub enum Part {
 }
 
 impl Tree {
+    /// Whether the definition of the started `node` has anything to start.
+    pub fn is_lively(&self, node: NodeId) -> bool {
+        self.def_flags(node).has(DefFlags::LIVELY)
+    }
+
     /// Marks `node` as started and returns true, if that is all there is to starting it.
     #[inline(always)]
     pub fn start_if_idle(&mut self, node: NodeId) -> Result<bool> {

@@ -22,6 +22,7 @@ mod read;
 mod remove;
 mod rope;
 mod rows;
+mod save;
 mod table;
 mod text;
 mod write;
@@ -42,6 +43,7 @@ pub(crate) use node::{MAX_GENERATION, MAX_NODES, Node};
 pub(crate) use origin::Origin;
 pub use pack::PackId;
 pub use read::Intent;
+pub use save::{Change, ChangeKind, Loaded, Loader, Memory, Numbering, Saver};
 
 use crate::defs::{LinkId, PlaceId};
 use crate::flat::Slab;
@@ -75,8 +77,8 @@ reusing_clone! {
         origins: HashMap<u32, Origin>,
         /// For a node, a hidden object: its deleted plain members, which `-s` still reads, and its bound bases.
         annexes: HashMap<u32, NodeId>,
-        /// What `-w` and `-s` references that leave `DOCS` found when the game first used them.
-        first_uses: BTreeMap<u64, Val>,
+        /// What `-w` and `-s` references that leave `DOCS` found when the game first used them, and what holds each.
+        first_uses: BTreeMap<u64, (Val, DefId)>,
         /// The `each` loops that are under way in a list.
         cursors: HashMap<u32, SmallVec<[PackId; 2]>>,
         ids: HashMap<u32, i64>,
@@ -98,6 +100,13 @@ reusing_clone! {
     }
 }
 
+/// The steps from an owner to a plain value, for each reference that is bound to one.
+#[derive(Default)]
+struct Tails {
+    all: Vec<(LinkId, Box<[Step]>)>,
+    ids: HashMap<(LinkId, Box<[Step]>), u32>,
+}
+
 /// The definitions, and the live objects over them.
 pub struct Tree {
     /// The definitions.
@@ -107,9 +116,7 @@ pub struct Tree {
     generations: Vec<u32>,
     /// The node that each place's object had when last asked.
     place_nodes: HashMap<PlaceId, NodeId>,
-    /// The steps from an owner to a plain value that some reference is bound to.
-    tails: Vec<(LinkId, Box<[Step]>)>,
-    tail_ids: HashMap<(LinkId, Box<[Step]>), u32>,
+    tails: Tails,
     /// How much may be allocated before the memory is added up again.
     allowance: usize,
     /// The bytes of strings and native values made since they were last swept.
@@ -125,8 +132,7 @@ impl Tree {
             state: State { random: seed, ..State::default() },
             generations: Vec::new(),
             place_nodes: HashMap::new(),
-            tails: Vec::new(),
-            tail_ids: HashMap::new(),
+            tails: Tails::default(),
             allowance: 0,
             unswept: 0,
             toil: 0,
@@ -180,6 +186,11 @@ impl Tree {
     #[inline]
     pub fn refund(&mut self, bytes: usize) {
         self.state.other_bytes -= bytes;
+    }
+
+    /// Has the game's random numbers begin again.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.state.random = seed;
     }
 
     /// The next of the game's random numbers, from 0 up to but not including 1. The generator is SplitMix64.

@@ -165,15 +165,21 @@ pub struct Node {
 }
 
 impl Tree {
-    /// A parentless node that is exactly `def`.
-    #[inline]
-    pub(super) fn add_node(&mut self, def: DefId, mut flags: Flags) -> NodeId {
+    /// A parentless node that is exactly `def`, and has no id yet.
+    #[inline(always)]
+    pub(super) fn new_node(&self, def: DefId, mut flags: Flags) -> Node {
         let source = &self.defs.store[def];
         if source.flags.has(DefFlags::LIST) {
             flags.set(Flags::LIST);
         }
         let (shape, row) = (source.shape, source.row);
-        let mut node = Node { generation: 0, def, shape, row, parent: NO_PARENT, at: 0, holds: 0, flags };
+        Node { generation: 0, def, shape, row, parent: NO_PARENT, at: 0, holds: 0, flags }
+    }
+
+    /// The same, in the pool.
+    #[inline]
+    pub(super) fn add_node(&mut self, def: DefId, flags: Flags) -> NodeId {
+        let mut node = self.new_node(def, flags);
         loop {
             let index = self.state.free_nodes.pop().unwrap_or_else(|| {
                 grow(&mut self.state.nodes, 1);

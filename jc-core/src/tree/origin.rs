@@ -5,7 +5,7 @@
 //! its object after a rollback to before the node existed.
 
 use super::{Flags, Loc, NodeId, Tree};
-use crate::defs::{DefFlags, PlaceId, PlaceStep};
+use crate::defs::{DefFlags, PlaceId};
 use crate::{DefId, Result, Step, Tag, Val};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,13 +67,32 @@ impl Tree {
         match self.loc_of(node).filter(|_| !self[node].flags.has(Flags::MADE)) {
             None => Origin { made: node, path: PlaceId::ROOT },
             Some(loc) => {
-                let step = match self.step_at(loc) {
-                    Step { index: Step::NO_INDEX, key } => PlaceStep::Member(key),
-                    Step { index, .. } => PlaceStep::Index(index),
-                };
+                let step = self.step_at(loc).into();
                 let parent = self.origin(loc.node);
                 Origin { made: parent.made, path: self.defs.place(parent.path, step) }
             }
+        }
+    }
+
+    /// The definition of `node`, such that it says where in the files it is. All that was made or moved has such a one.
+    #[inline]
+    pub(super) fn placed_def(&mut self, node: NodeId) -> DefId {
+        if self.defs.place_of(self[node].def).is_none() {
+            self.find_place(node);
+        }
+        self[node].def
+    }
+
+    /// It stays as it is for a list or an object that began empty, and is in no file.
+    #[inline(never)]
+    fn find_place(&mut self, node: NodeId) {
+        let Some(loc) = self.loc_of(node).filter(|_| !self[node].flags.has(Flags::MADE.or(Flags::MOVED))) else {
+            return;
+        };
+        let holder = self.placed_def(loc.node);
+        if let Some(around) = self.defs.place_of(holder) {
+            let place = self.defs.place(around, self.step_at(loc).into());
+            self[node].def = self.defs.placed(self[node].def, place);
         }
     }
 
@@ -83,7 +102,12 @@ impl Tree {
         if self[node].flags.has(Flags::MADE.or(Flags::MOVED)) {
             return;
         }
+        self.placed_def(node);
         let origin = self.origin(node);
+        self.record_move(node, origin);
+    }
+
+    pub(super) fn record_move(&mut self, node: NodeId, origin: Origin) {
         self.state.moved.insert(origin, node);
         self.state.origins.insert(node.index, origin);
         self[node].flags.set(Flags::MOVED);

@@ -55,11 +55,30 @@ impl Tree {
     /// Adds a value at the end of a pack.
     pub fn push_in_pack(&mut self, pack: PackId, val: Val) -> Result<()> {
         self.reserve(2 * size_of::<Val>())?;
-        let Pack { row, len, owner, .. } = self.state.packs[pack.0];
-        let row = self.state.rows.resize(row, len, len + 1);
-        self.state.rows.slots[(row + len) as usize] = self.keep(owner, val);
-        (self.state.packs[pack.0].row, self.state.packs[pack.0].len) = (row, len + 1);
+        let kept = self.keep(self.state.packs[pack.0].owner, val);
+        self.append(pack, kept);
         Ok(())
+    }
+
+    /// The same for a load, which knows whether the value was pinned.
+    pub(super) fn push_as_it_was(&mut self, pack: PackId, val: Val, pins: bool) -> Result<()> {
+        self.reserve(2 * size_of::<Val>())?;
+        let kept = self.keep(val.to_node().filter(|_| !pins).unwrap_or_default(), val);
+        self.append(pack, kept);
+        Ok(())
+    }
+
+    fn append(&mut self, pack: PackId, kept: Val) {
+        let Pack { row, len, .. } = self.state.packs[pack.0];
+        let row = self.state.rows.resize(row, len, len + 1);
+        self.state.rows.slots[(row + len) as usize] = kept;
+        (self.state.packs[pack.0].row, self.state.packs[pack.0].len) = (row, len + 1);
+    }
+
+    /// The object that a pack is for, if that exists, and whether the pack is a cursor in a list.
+    pub(super) fn pack_keeper(&self, pack: PackId) -> (Option<NodeId>, bool) {
+        let Pack { owner, follows, .. } = self.state.packs[pack.0];
+        (self.exists(owner).then_some(owner), follows.is_some())
     }
 
     /// Takes the last value out of a pack.
@@ -97,8 +116,12 @@ impl Tree {
             return val;
         };
         self.hold(node);
-        let is_own =
-            || self.parent(node).is_none() && self.exists(owner) && self.outwards(owner).any(|outer| outer == node);
+        let is_own = || {
+            self.parent(node).is_none()
+                && owner.generation != 0
+                && self.exists(owner)
+                && self.outwards(owner).any(|outer| outer == node)
+        };
         if node == owner || is_own() {
             return val;
         }

@@ -9,12 +9,17 @@ use crate::{call, channel, life};
 const ENTER: Key = Key::new("enter");
 const EXIT: Key = Key::new("exit");
 
+/// Whether a state's plain method of this name subscribes to the owner's event.
+pub(crate) fn hears_owner(name: Key) -> bool {
+    !matches!(name, ENTER | EXIT)
+}
+
 pub(super) fn enter(world: &mut World, owner: NodeId, stay: Stay) {
     world.run.steps -= i64::from(world.tree.len(stay.node) / 8);
-    for (name, method) in world.tree.methods(stay.node) {
+    for (name, method) in world.tree.methods(stay.node, true) {
         let subscribe = |world: &mut World| -> Result<()> {
             let (source, event) = match life::listened_to(world, owner, method)? {
-                None if matches!(name, ENTER | EXIT) => return Ok(()),
+                None if !hears_owner(name) => return Ok(()),
                 heard => heard.unwrap_or((owner, name)),
             };
             channel::add_for_state(world, source, event, stay.scope, name)

@@ -1,6 +1,7 @@
 //! State machines: which state each group of an owner is in, and the requests to change that.
 
 mod methods;
+mod save;
 mod transition;
 
 use std::collections::VecDeque;
@@ -10,7 +11,8 @@ use jc_core::{Chart, Digest, Error, ErrorKind, Flags, Hasher, Key, MethodId, Nod
 use slotmap::{Key as _, new_key_type};
 use smallvec::SmallVec;
 
-pub(crate) use self::methods::as_owners;
+pub(crate) use self::methods::{as_owners, hears_owner};
+pub(crate) use self::save::load;
 pub(crate) use self::transition::{begin, leave_all};
 use crate::scope::{self, ScopeId};
 use crate::{Events, Kind, events};

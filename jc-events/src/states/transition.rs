@@ -44,6 +44,7 @@ fn transact(world: &mut World, id: MachineId, first: impl FnOnce(&mut World) -> 
     loop {
         if std::mem::take(&mut machine(world, id)?.has_grown) {
             redraw(world, id)?;
+            leave_unmet(world, id)?;
             settle(world, id)?;
             continue;
         }
@@ -81,6 +82,20 @@ fn redraw(world: &mut World, id: MachineId) -> Option<()> {
     machine.entered = entered.map(|group| group as u32).collect();
     machine.chart = Some(new);
     Some(())
+}
+
+/// Leaves the states whose needs do not hold, as after a load under files that give them new ones.
+fn leave_unmet(world: &mut World, id: MachineId) -> Option<()> {
+    let chart = chart(world, id)?;
+    loop {
+        let machine = machine(world, id)?;
+        let is_unmet =
+            |group: &usize| machine.slots[*group].stay.is_some_and(|stay| machine.unmet(&chart, stay.state).is_some());
+        let Some(group) = machine.entered.iter().rev().map(|group| *group as usize).find(is_unmet) else {
+            return Some(());
+        };
+        leave_with_dependents(world, id, &chart, group)?;
+    }
 }
 
 /// The states to enter for `target`, each after its needs.

@@ -28,18 +28,18 @@ new_key_type! {
 
 #[derive(Clone)]
 pub(crate) struct Task {
-    node: NodeId,
-    tie: TieId,
+    pub node: NodeId,
+    pub tie: TieId,
     pub order: u64,
     /// The tasks that it waits for, once its `after` has been read.
-    after: Option<PackId>,
-    has_begun: bool,
+    pub after: Option<PackId>,
+    pub has_begun: bool,
     /// Its `run`, which stays claimed, so that how it came out can be read here.
-    root: Option<RoutineId>,
+    pub root: Option<RoutineId>,
     /// The routines that go on in its next turns, in order.
     pub ready: VecDeque<RoutineId>,
     /// For how many frames in a row it could have had a turn and got none.
-    passed: u32,
+    pub passed: u32,
 }
 
 /// What the scheduler knows of tasks beyond the game's state.
@@ -48,7 +48,7 @@ pub(crate) struct Tasks {
     /// The task whose slice is running.
     pub turn: Option<TaskId>,
     /// How long the recent slices of each have taken.
-    costs: HashMap<NodeId, Duration>,
+    pub costs: HashMap<NodeId, Duration>,
 }
 
 /// How a task has ended.
@@ -95,18 +95,25 @@ pub(crate) fn begin(world: &mut World, node: NodeId) {
         set_status(world, node, "waiting")?;
         set_member(world, node, "progress", Val::int(0))?;
         set_member(world, node, "result", Val::NULL)?;
-        world.tree.charge(TASK_BYTES)
+        add(world, node)
     };
-    if let Err(error) = reset(world) {
-        return complain(world, node, error);
+    match reset(world) {
+        Ok(id) => {
+            state(world).tasks[id].tie = jc_events::tie(world, node, Kind::Task, id.data().as_ffi()).unwrap_or_default()
+        }
+        Err(error) => complain(world, node, error),
     }
+}
+
+/// Adds a task at the end of the line, tied to nothing yet.
+pub(crate) fn add(world: &mut World, node: NodeId) -> Result<TaskId> {
+    world.tree.charge(TASK_BYTES)?;
     let state = state(world);
     state.last_order += 1;
     let (tie, order, ready) = (TieId::null(), state.last_order, VecDeque::new());
     let id = state.tasks.insert(Task { node, tie, order, after: None, has_begun: false, root: None, ready, passed: 0 });
     state.task_of.insert(node, id);
-    let tie = jc_events::tie(world, node, Kind::Task, id.data().as_ffi());
-    crate::state(world).tasks[id].tie = tie.unwrap_or_default();
+    Ok(id)
 }
 
 /// Cancels the task `node`. Returns false if it has ended, or has not been started.

@@ -11,14 +11,14 @@ use super::{complain, member, set_member};
 
 pub(crate) fn register(world: &mut World) -> Result<()> {
     let defs = &mut world.tree.defs;
-    let slice = defs.register_method("preload/slice", MethodKind::native(invoke), 0, None)?;
+    defs.register_method("preload/slice", MethodKind::native(invoke), 0, None)?;
     let list = || Piece::Value(Value::List(Vec::new()));
     let members = [
         ("folders", list()),
         ("files", list()),
         ("read", Piece::Value(Value::Int(0))),
         ("faults", Piece::Value(Value::Int(0))),
-        ("slice", Piece::Method(slice)),
+        ("slice", Piece::Method("preload/slice".into())),
     ];
     let members = members.into_iter().map(|(name, piece)| (name.to_owned(), piece)).collect();
     let accept = |_: &str, path: &Value| match path {

@@ -23,8 +23,8 @@ pub(crate) fn register(world: &mut World) -> Result<()> {
             values.into_iter().map(|(name, value)| (name.to_owned(), Piece::Value(value))).collect();
         for (index, (method, _)) in (0..).zip(METHODS) {
             if let Some((_, hook)) = method.split_once('/').filter(|(action, _)| *action == name) {
-                let method = defs.register_method(method, MethodKind::native(invoke), index, None)?;
-                members.push((hook.to_owned(), Piece::Method(method)));
+                defs.register_method(method, MethodKind::native(invoke), index, None)?;
+                members.push((hook.to_owned(), Piece::Method(method.to_owned())));
             }
         }
         let parameters = parameters.iter().map(|name| (*name).to_owned()).collect();

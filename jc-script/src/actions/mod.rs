@@ -26,7 +26,7 @@ pub(crate) const KIND: MethodKind = MethodKind { language: ACTIONS, invoke, chec
 /// A method's `data` is its index here plus one.
 pub(crate) type Lists = Vec<Result<Arc<[Item]>>>;
 
-/// What a routine of a list is waiting for.
+/// What a routine of a list is waiting for. Saves have these by their numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
     /// An item, before the next.
@@ -202,6 +202,22 @@ fn together(world: &mut World, run: Run, items: &[Item], arguments: PackId) -> O
     run.park(world, (None, Phase::Together), &[], |world, parking| jc_sched::join(world, parking, &waiting, Join::All))
 }
 
+/// Fails unless the list can be worked out, and a frame that was loaded is one of its own.
+pub(crate) fn accept(world: &mut World, method: MethodId, phase: u32, frame: PackId, len: usize) -> Result<Spot> {
+    let (items, own) = (items(world, method)?, world.tree.defs.method(method));
+    let spot = match (phase, &world.tree.pack(frame)[..len]) {
+        (0, [_, arguments, next])
+            if arguments.to_pack().is_some_and(|pack| world.tree.pack(pack).len() == own.parameters.len()) =>
+        {
+            Some(items.get((next.as_int() as usize).wrapping_sub(1)).map_or(own.head.into(), Item::spot))
+        }
+        (1, [_]) => Some(own.head.into()),
+        (2 | 3, [_, action]) => action.to_node().map(|action| world.tree.site(action).into()),
+        _ => None,
+    };
+    spot.ok_or_else(|| Error::new(ErrorKind::Content, "its action is gone"))
+}
+
 /// The run that a parked routine belongs to, its phase, and the values that it kept.
 fn unpack(world: &World, scope: Scope, code: Code, frame: PackId) -> (Run, Phase, [Val; 2]) {
     let kept = |index| world.tree.pack(frame).get(index).copied().unwrap_or_default();
@@ -265,7 +281,7 @@ fn has_appended(world: &mut World, routine: RoutineId) -> bool {
 /// A run's luggage is how many of the values that follow have been taken, and then what was appended.
 fn next_appended(world: &mut World, routine: RoutineId) -> Option<Val> {
     let (queue, tree) = (jc_sched::luggage(world, routine, None).ok()??, &mut world.tree);
-    let mut taken = tree.pack(queue)[0].as_int() as usize + 1;
+    let mut taken = usize::try_from(tree.pack(queue).first()?.as_int()).ok()? + 1;
     let next = *tree.pack(queue).get(taken)?;
     tree.set_in_pack(queue, taken, Val::NULL);
     let len = tree.pack(queue).len();

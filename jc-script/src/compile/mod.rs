@@ -2,6 +2,7 @@
 
 mod control;
 mod path;
+mod points;
 mod stack;
 mod syntax;
 mod word;
@@ -146,7 +147,7 @@ fn translate(world: &mut World, method: MethodId, findings: Option<&mut Findings
         loops: Vec::new(),
         loop_state: code.locals_end,
     };
-    compiler.body(items).and_then(|()| compiler.finish()).map_err(|error| compiler.defs.at(compiler.spot, error))
+    compiler.body(items).and_then(|()| compiler.finish(items)).map_err(|error| compiler.defs.at(compiler.spot, error))
 }
 
 impl<'a> Compiler<'a, '_> {
@@ -161,13 +162,17 @@ impl<'a> Compiler<'a, '_> {
         self.leave("at its end")
     }
 
-    fn finish(&mut self) -> Result<Code> {
+    fn finish(&mut self, items: &[Item<'a>]) -> Result<Code> {
+        let points = self.points(items);
+        (self.code.first_point, self.code.points) = (self.library.points.len() as u32, points.len() as u32);
+        self.defs.charge(size_of_val(&points[..]))?;
         self.defs.charge(self.ops.len() * (size_of::<Op>() + size_of::<Note>()) + size_of::<Code>())?;
         let (first, first_note) = (self.library.ops.len() as u32, self.library.notes.len() as u32);
         let code = Code { first, first_note, len: self.ops.len() as u32, ..self.code };
         // A check keeps nothing: the method is compiled again if it is ever called.
         if self.findings.is_none() {
             self.library.ops.append(&mut self.ops);
+            self.library.points.extend(points);
             self.library.notes.append(&mut self.notes);
         }
         Ok(code)
@@ -232,7 +237,7 @@ impl<'a> Compiler<'a, '_> {
 
     fn emit(&mut self, op: Op) -> usize {
         self.ops.push(op);
-        self.notes.push(Note { spot: self.spot, unit: self.unit });
+        self.notes.push(Note { spot: self.spot, unit: self.unit, point: 0 });
         self.ops.len() - 1
     }
 }

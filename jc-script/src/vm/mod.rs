@@ -9,7 +9,7 @@ mod fast;
 mod slow;
 mod waits;
 
-use jc_core::{Invocation, MethodId, NodeId, Outcome, PackId, Scope, Val, World};
+use jc_core::{Error, ErrorKind, Invocation, MethodId, NodeId, Outcome, PackId, Result, Scope, Spot, Val, World};
 use jc_sched::{Resumption, RoutineId};
 
 pub(crate) use self::crowd::run_crowd;
@@ -85,11 +85,46 @@ fn begin(registers: &mut [Val], this: NodeId, arguments: &[Val], code: &Code) {
     }
 }
 
-pub(crate) fn invoke(world: &mut World, method: MethodId, call: &Invocation) -> Outcome {
-    let data = match world.tree.defs.method(method).data {
+/// The method's `data`, once it has been compiled or has failed to.
+#[inline(always)]
+fn compiled(world: &mut World, method: MethodId) -> u32 {
+    match world.tree.defs.method(method).data {
         0 => compile(world, method),
         data => data,
+    }
+}
+
+/// Fails unless `method` compiles, and can go on at a point with the first `len` values of a frame that was loaded.
+pub(crate) fn accept(world: &mut World, method: MethodId, point: u32, frame: PackId, len: usize) -> Result<Spot> {
+    let data = compiled(world, method);
+    let library = &world.layers.get::<Scripts>().code;
+    let code = library.errors.get(&data).cloned().map_or(Ok(&library.codes[data as usize - 1]), Err)?;
+    let may_be_pack = |register: usize| {
+        (1..code.first_local.into()).contains(&register)
+            || (code.locals_end.into()..code.first_stack.into()).contains(&register)
     };
+    let is_sound = world
+        .tree
+        .pack(frame)
+        .iter()
+        .enumerate()
+        .all(|(register, val)| val.to_pack().is_none() || may_be_pack(register));
+    let point =
+        library.point(data as usize - 1, point).filter(|point| is_sound && point.kept.map(usize::from) == Some(len));
+    point
+        .map(|point| point.spot)
+        .ok_or_else(|| Error::new(ErrorKind::Content, "a word in it no longer has the same effect"))
+}
+
+/// The position of a point that a routine has.
+fn position_of(world: &World, code: jc_sched::Code) -> usize {
+    let index = world.tree.defs.method(code.method).data as usize - 1;
+    let point = world.layers.get::<Scripts>().code.point(index, code.position);
+    point.expect("a routine's point was made by the compiler, or accepted").position as usize
+}
+
+pub(crate) fn invoke(world: &mut World, method: MethodId, call: &Invocation) -> Outcome {
+    let data = compiled(world, method);
     let code = data as usize - 1;
     let Code { len, registers, .. } = scripts(world).code.codes[code];
     if len == 0 {
@@ -123,7 +158,7 @@ fn run_from(
 }
 
 pub(crate) fn resume(world: &mut World, Resumption { routine, scope, code, frame, value }: Resumption) -> Outcome {
-    run_from(world, (code.method, scope), code.position as usize, routine, |tree, registers| {
+    run_from(world, (code.method, scope), position_of(world, code), routine, |tree, registers| {
         let kept = tree.pack(frame);
         registers[..kept.len()].copy_from_slice(kept);
         registers[kept.len()] = value;
@@ -132,9 +167,9 @@ pub(crate) fn resume(world: &mut World, Resumption { routine, scope, code, frame
 
 pub(crate) fn unwind(world: &mut World, scope: Scope, code: jc_sched::Code, frame: PackId) {
     let index = world.tree.defs.method(code.method).data as usize - 1;
-    let library = &scripts(world).code;
+    let library = &world.layers.get::<Scripts>().code;
     let Code { defers, first_note, .. } = library.codes[index];
-    if defers && library.notes[(first_note + code.position) as usize].unit == Unit::Whole {
+    if defers && library.notes[first_note as usize + position_of(world, code)].unit == Unit::Whole {
         let kept = world.tree.pack(frame);
         run_deferred(world, (code.method, scope), [kept[0], kept[1], kept[2]]);
     }
@@ -194,7 +229,12 @@ fn run_to_end(world: &mut World, frame: &mut Frame, mut returned: Option<Val>) -
 fn run_deferred(world: &mut World, method: (MethodId, Scope), shared: [Val; 3]) {
     let Some(blocks) = shared[usize::from(DEFERRED)].to_pack() else { return };
     while let Some(block) = world.tree.pop_from_pack(blocks) {
-        world.reprieve(|world| _ = run_block(world, method, block.as_int() as usize, shared));
+        let index = world.tree.defs.method(method.0).data as usize - 1;
+        if let Some(point) =
+            scripts(world).code.point(index, block.as_int() as u32).filter(|point| point.kept.is_none())
+        {
+            world.reprieve(|world| _ = run_block(world, method, point.position as usize, shared));
+        }
     }
 }
 

@@ -66,6 +66,11 @@ fn execute(world: &mut World, frame: &Frame, op: Op) -> Result<Next> {
     }
 }
 
+#[cold]
+fn damaged() -> Error {
+    Error::new(ErrorKind::Content, "the method was loaded from a save that is damaged")
+}
+
 struct Registers<'a> {
     world: &'a mut World,
     frame: &'a Frame,
@@ -80,8 +85,15 @@ impl Registers<'_> {
         self.world.stack[self.frame.at(register)] = val;
     }
 
-    fn pack(&self, register: Reg) -> PackId {
-        self.get(register).to_pack().expect("the compiler put a pack in this register")
+    /// The compiler puts a pack in such a register, but a save can have anything there.
+    fn pack(&self, register: Reg) -> Result<PackId> {
+        self.get(register).to_pack().ok_or_else(damaged)
+    }
+
+    /// The pack of the method's locals, and the index there of one of them.
+    fn shared(&self, local: Reg) -> Result<(PackId, usize)> {
+        let (pack, index) = (self.pack(SHARED)?, usize::from(local - self.frame.code(self.world).first_local));
+        (index < self.world.tree.pack(pack).len()).then_some((pack, index)).ok_or_else(damaged)
     }
 
     #[inline(never)]
@@ -128,9 +140,7 @@ impl Registers<'_> {
             | Op::SkipAtLeastK { a, .. } => {
                 return Err(self.not_a_number(a));
             }
-            Op::Job { to, seconds, repeats, block } => {
-                (to, waits::job(self.world, self.frame, seconds, repeats, block)?)
-            }
+            Op::Job { to, seconds, repeats, .. } => (to, waits::job(self.world, self.frame, seconds, repeats)?),
             _ => return self.keep_state(op),
         };
         self.set(to, val);
@@ -150,7 +160,7 @@ impl Registers<'_> {
                 self.set(state, Val::pack(cursor));
                 self.world.spend(self.world.tree.pack(cursor).len() / 4)?;
             }
-            Op::NextEach { to, state, goal } => match self.world.tree.next_in_each(self.pack(state))? {
+            Op::NextEach { to, state, goal } => match self.world.tree.next_in_each(self.pack(state)?)? {
                 Some(val) => self.set(to, val),
                 None => return Ok(Next::At(goal as usize)),
             },
@@ -162,16 +172,16 @@ impl Registers<'_> {
             }
             Op::NextToSort { to, state, goal } => {
                 let (list, done) =
-                    (self.world.tree.list(self.get(state))?, self.world.tree.pack(self.pack(state + 1)).len());
+                    (self.world.tree.list(self.get(state))?, self.world.tree.pack(self.pack(state + 1)?).len());
                 let Some(item) = self.world.tree.member(list, Step::item(done as u32), Intent::Use)? else {
                     return Ok(Next::At(goal as usize));
                 };
                 let item = self.world.tree.detached(item);
                 self.set(to, item);
             }
-            Op::AddSortKey { state, key } => self.world.tree.push_in_pack(self.pack(state + 1), self.get(key))?,
+            Op::AddSortKey { state, key } => self.world.tree.push_in_pack(self.pack(state + 1)?, self.get(key))?,
             Op::EndSort { state } => {
-                words::sort(self.world, self.world.tree.list(self.get(state))?, self.pack(state + 1))?;
+                words::sort(self.world, self.world.tree.list(self.get(state))?, self.pack(state + 1)?)?;
                 self.discard(state + 1);
                 self.set(state, Val::NULL);
             }
@@ -182,24 +192,29 @@ impl Registers<'_> {
                 self.set(SHARED, Val::pack(shared));
             }
             Op::ReadShared { to, local } => {
-                self.set(to, self.world.tree.pack(self.pack(SHARED))[usize::from(local - first_local)])
+                let (pack, index) = self.shared(local)?;
+                self.set(to, self.world.tree.pack(pack)[index]);
             }
             Op::WriteShared { value, only_plain: true, .. } if self.get(value).to_node().is_some() => {}
             Op::WriteShared { local, value, .. } => {
-                self.world.tree.set_in_pack(self.pack(SHARED), usize::from(local - first_local), self.get(value))
+                let (pack, index) = self.shared(local)?;
+                self.world.tree.set_in_pack(pack, index, self.get(value));
             }
             Op::BeginDeferring => {
                 let blocks = self.world.tree.new_pack(this, &[])?;
                 self.set(DEFERRED, Val::pack(blocks));
             }
-            Op::Defer { block } => self.world.tree.push_in_pack(self.pack(DEFERRED), Val::int(block.into()))?,
+            Op::Defer { .. } => self
+                .world
+                .tree
+                .push_in_pack(self.pack(DEFERRED)?, Val::int(self.frame.note(self.world).point.into()))?,
             _ => unreachable!("the fast loop never stops at {op:?}"),
         }
         Ok(Next::On)
     }
 
     fn discard(&mut self, register: Reg) {
-        self.world.tree.discard_pack(self.pack(register));
+        self.get(register).to_pack().into_iter().for_each(|pack| self.world.tree.discard_pack(pack));
         self.set(register, Val::NULL);
     }
 

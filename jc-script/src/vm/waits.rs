@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::slow::Next;
 use super::{Frame, run_block};
-use crate::code::{HOLE, Unit};
+use crate::code::{HOLE, Note, Unit};
 use crate::op::{CallKind, DEFERRED, Op, Reg, SHARED};
 use crate::scripts;
 
@@ -21,17 +21,19 @@ pub(super) fn step_in(world: &mut World, name: Val) -> Result<Step> {
     }
 }
 
-fn code_at(world: &World, frame: &Frame, position: usize) -> jc_sched::Code {
-    jc_sched::Code { method: frame.method, position: position as u32, spot: frame.note(world).spot }
+/// Where the instruction that `frame` is at has the method, or its block, go on.
+fn code_at(world: &World, frame: &Frame) -> jc_sched::Code {
+    let Note { spot, point, .. } = frame.note(world);
+    jc_sched::Code { method: frame.method, position: point, spot }
 }
 
-/// `frame`, to go on at `position` with the registers below `live`.
-fn parking(world: &World, frame: &Frame, position: usize, live: Reg) -> Parking {
+/// `frame`, to go on after its instruction with the registers below `live`.
+fn parking(world: &World, frame: &Frame, live: Reg) -> Parking {
     Parking {
         routine: frame.routine,
         owner: frame.this,
         scope: frame.scope,
-        code: code_at(world, frame, position),
+        code: code_at(world, frame),
         registers: frame.base..frame.at(live),
     }
 }
@@ -52,7 +54,7 @@ fn join(
             "the method that is called waits, and a deferred block cannot wait for it",
         ));
     }
-    let parking = parking(world, frame, position, live);
+    let parking = parking(world, frame, live);
     let outcome = jc_sched::join(world, &parking, children, how)?;
     Ok(settle(world, frame, outcome, position, live))
 }
@@ -69,21 +71,22 @@ fn settle(world: &mut World, frame: &Frame, outcome: Outcome, position: usize, t
 pub(super) fn turn_of_loop(world: &mut World, frame: &Frame, goal: usize, live: Reg) -> Result<Next> {
     world.spend(0)?;
     if world.is_cut() {
-        return set_aside(world, frame, goal, live);
+        return set_aside(world, frame, live);
     }
     world.run_over();
     Ok(Next::At(goal))
 }
 
-fn set_aside(world: &mut World, frame: &Frame, position: usize, live: Reg) -> Result<Next> {
-    let parking = parking(world, frame, position, live);
+fn set_aside(world: &mut World, frame: &Frame, live: Reg) -> Result<Next> {
+    let parking = parking(world, frame, live);
     jc_sched::set_aside(world, &parking).map(Next::Out)
 }
 
 /// A recursion has no loop to end a slice at, so a method can be set aside before its first instruction too.
 #[cold]
 pub(super) fn set_aside_at_start(world: &mut World, frame: &Frame) -> Outcome {
-    let parking = parking(world, frame, 0, frame.code(world).first_stack);
+    let mut parking = parking(world, frame, frame.code(world).first_stack);
+    parking.code.position = 0;
     let outcome = jc_sched::set_aside(world, &parking).unwrap_or_else(|error| world.fail(error));
     world.top = frame.base;
     outcome
@@ -114,7 +117,7 @@ fn after_call(
     args: Reg,
 ) -> Result<Next> {
     match (kind, outcome) {
-        (CallKind::Go, _) if was_cut => set_aside(world, frame, frame.position + 1, args),
+        (CallKind::Go, _) if was_cut => set_aside(world, frame, args),
         (CallKind::Wait, Outcome::Waiting(callee)) => {
             join(world, frame, &[RoutineId::from_bits(callee)], Join::Call, frame.position + 1, args)
         }
@@ -166,10 +169,10 @@ pub(super) fn call_super(world: &mut World, frame: &Frame, kind: CallKind, (args
 
 #[inline(never)]
 pub(super) fn host_word(world: &mut World, frame: &Frame, word: u32, args: Reg) -> Result<Next> {
-    let word = scripts(world).host.words[word as usize].clone();
+    let (index, word) = (word as usize, scripts(world).host.words[word as usize].clone());
     let (call, top) = (Invocation::new(frame.this, frame.at(args), word.inputs.into()), world.top);
     let (ticket, routine) =
-        if word.waits { jc_sched::issue(world, frame.this)? } else { (Ticket::default(), RoutineId::default()) };
+        if word.waits { issue(world, index, &call)? } else { (Ticket::default(), RoutineId::default()) };
     let result = (word.body)(world, &call, ticket);
     let pushed = top..std::mem::replace(&mut world.top, top);
     if word.waits {
@@ -185,6 +188,15 @@ pub(super) fn host_word(world: &mut World, frame: &Frame, word: u32, args: Reg) 
     Ok(Next::On)
 }
 
+/// A ticket that remembers its word and the inputs, so that a host can take it up again after a load.
+fn issue(world: &mut World, word: usize, call: &Invocation) -> Result<(Ticket, RoutineId)> {
+    let name = world.tree.defs.interned(&world.layers.get::<crate::Scripts>().host.names[word])?;
+    let values: SmallVec<[Val; 4]> = [name].iter().chain(&world.stack[call.args..][..call.count]).copied().collect();
+    let (ticket, routine) = jc_sched::issue(world, call.this)?;
+    jc_sched::luggage(world, routine, Some(&values)).inspect_err(|_| jc_sched::abandon(world, &[routine]))?;
+    Ok((ticket, routine))
+}
+
 fn seconds_in(world: &World, frame: &Frame, register: Reg) -> Result<f64> {
     let seconds = world.stack[frame.at(register)];
     seconds.to_number().ok_or_else(|| world.tree.wrong_kind("a number of seconds", seconds))
@@ -192,7 +204,7 @@ fn seconds_in(world: &World, frame: &Frame, register: Reg) -> Result<f64> {
 
 #[inline(never)]
 pub(super) fn sleep(world: &mut World, frame: &Frame, seconds: Reg, live: Reg) -> Result<Next> {
-    let (seconds, parking) = (seconds_in(world, frame, seconds)?, parking(world, frame, frame.position + 1, live));
+    let (seconds, parking) = (seconds_in(world, frame, seconds)?, parking(world, frame, live));
     jc_sched::sleep(world, &parking, seconds).map(Next::Out)
 }
 
@@ -200,7 +212,7 @@ pub(super) fn sleep(world: &mut World, frame: &Frame, seconds: Reg, live: Reg) -
 pub(super) fn await_event(world: &mut World, frame: &Frame, live: Reg) -> Result<Next> {
     let (source, event) = (world.tree.node(world.stack[frame.at(live)])?, world.stack[frame.at(live + 1)]);
     let event = Key::new(world.tree.text(event).ok_or_else(|| world.tree.wrong_kind("the name of an event", event))?);
-    let parking = parking(world, frame, frame.position + 1, live);
+    let parking = parking(world, frame, live);
     jc_sched::await_event(world, &parking, source, event).map(Next::Out)
 }
 
@@ -251,7 +263,7 @@ fn set_block_aside(world: &mut World, frame: &Frame, position: usize, shared: [V
     outcome
 }
 
-pub(super) fn job(world: &mut World, frame: &Frame, seconds: Reg, repeats: bool, block: u32) -> Result<Val> {
+pub(super) fn job(world: &mut World, frame: &Frame, seconds: Reg, repeats: bool) -> Result<Val> {
     let (seconds, code, top) = (seconds_in(world, frame, seconds)?, *frame.code(world), world.top);
     let mut values = frame.base..frame.at(code.locals_end);
     if let Some(shared) = world.stack[frame.at(SHARED)].to_pack().filter(|_| code.shares_locals) {
@@ -261,7 +273,7 @@ pub(super) fn job(world: &mut World, frame: &Frame, seconds: Reg, repeats: bool,
         values = top..world.top;
     }
     let when = if repeats { Schedule::Every(seconds) } else { Schedule::After(seconds) };
-    let work = Work::Block(code_at(world, frame, block as usize));
+    let work = Work::Block(code_at(world, frame));
     let job = jc_sched::schedule(world, (frame.this, frame.scope), None, when, work, values);
     world.top = top;
     job.map(Val::int)

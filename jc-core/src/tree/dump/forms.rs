@@ -77,22 +77,9 @@ impl Dump<'_> {
         match raw.tag() {
             Tag::FORM => self.form(&String::from(self.tree.defs.store.text(raw))),
             _ => {
-                self.as_written(raw);
+                self.tree.defs.send_raw(raw, self.out);
                 Ok(())
             }
-        }
-    }
-
-    /// A value in a file, exactly as it stands there.
-    fn as_written(&mut self, raw: Val) {
-        let store = &self.tree.defs.store;
-        match raw.tag() {
-            Tag::TEXT | Tag::FORM => self.out.string(store.text(raw)),
-            Tag::LAZY => drop(self.def_members(raw.as_def(), |dump, val| {
-                dump.as_written(val);
-                Ok(())
-            })),
-            _ => self.out.scalar(raw),
         }
     }
 

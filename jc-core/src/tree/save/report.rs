@@ -1,0 +1,204 @@
+//! What a load could not keep as it was.
+
+use std::fmt;
+
+use super::Loader;
+use crate::image::{At, Member, Role, Slot, Value, flag};
+use crate::{Route, V2, V3, Val};
+
+/// What happened to something in a save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// A value, an object, a state or a subscription is lost, and the files count in its place.
+    Dropped,
+    /// A `_WAS` has carried it over to a new name or path.
+    Renamed,
+    /// A waiting method, a job, a task or a posted call cannot go on.
+    Ended,
+    /// An item of a list was matched only by its index, and may be the wrong one.
+    Guessed,
+    /// The mods or the content's version are not those of the save.
+    Content,
+}
+
+/// One line of a load's report.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// What happened.
+    pub kind: ChangeKind,
+    /// To what, by its path in the save.
+    pub path: String,
+    /// Why, and what it was.
+    pub message: String,
+}
+
+impl Change {
+    /// A line for a report.
+    pub fn new(kind: ChangeKind, path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { kind, path: path.into(), message: message.into() }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}: {}", format!("{:?}", self.kind).to_lowercase(), self.path, self.message)
+    }
+}
+
+fn joined(names: impl IntoIterator<Item = String>) -> String {
+    let path = names.into_iter().collect::<Vec<_>>().join("/");
+    path.strip_prefix("ROOT/").filter(|rest| rest.starts_with("DOCS")).map_or(path.clone(), str::to_owned)
+}
+
+impl crate::image::Image {
+    /// The last name in the path of a place, and the place around it.
+    fn last_name(&self, place: u32) -> (String, Option<u32>) {
+        match self.places.get(place as usize).map(|place| &place.at) {
+            Some(At::Member { of, name, .. }) => (Route::escape(name).into_owned(), Some(*of).filter(|of| *of < place)),
+            Some(At::Item { of, index }) => (index.to_string(), Some(*of).filter(|of| *of < place)),
+            Some(At::Kept { item, .. })
+                if matches!(self.places.get(*item as usize).map(|item| &item.at), Some(At::Item { .. })) =>
+            {
+                self.last_name(*item)
+            }
+            Some(At::Root) => ("ROOT".to_owned(), None),
+            Some(At::Template(name)) => (format!("(the template `{name}`)"), None),
+            Some(At::Written(_)) => ("(an object in a method)".to_owned(), None),
+            _ => ("(new)".to_owned(), None),
+        }
+    }
+
+    /// The path of a place in the files.
+    pub fn place_path(&self, place: u32) -> String {
+        let names = std::iter::successors(Some(self.last_name(place)), |(_, of)| of.map(|of| self.last_name(of)));
+        joined(names.take(1024).map(|(name, _)| name).collect::<Vec<_>>().into_iter().rev())
+    }
+
+    /// The name of the member of an object that is at `position` among those in the image.
+    pub fn member_name(&self, member: &Member, position: usize) -> String {
+        match &member.slot {
+            Slot::Place(place) => self.last_name(*place).0,
+            Slot::Added(name) => Route::escape(name).into_owned(),
+            Slot::Next => position.to_string(),
+        }
+    }
+
+    /// For each object, the one that has it as a member, and the position of that member.
+    pub fn owners(&self) -> Vec<Option<(u32, u32)>> {
+        let mut owners = vec![None; self.objects.len()];
+        for (owner, object) in (0..).zip(&self.objects) {
+            for (position, member) in (0..).zip(&object.members) {
+                if let Value::Child(child) = member.value {
+                    owners.get_mut(child as usize).into_iter().for_each(|own| *own = Some((owner, position)));
+                }
+            }
+        }
+        owners
+    }
+
+    /// The path of an object in the game.
+    pub fn object_path(&self, owners: &[Option<(u32, u32)>], object: u32) -> String {
+        let name =
+            |object: u32| match (self.objects.get(object as usize), owners.get(object as usize).copied().flatten()) {
+                (_, Some((owner, position))) => (
+                    self.member_name(&self.objects[owner as usize].members[position as usize], position as usize),
+                    Some(owner),
+                ),
+                (Some(crate::image::Object { role: Role::Part(parent), place, .. }), _) => {
+                    (self.last_name(*place).0, Some(*parent))
+                }
+                _ if object == 0 => ("ROOT".to_owned(), None),
+                _ => (format!("(object {object}, outside the tree)"), None),
+            };
+        let names = std::iter::successors(Some(name(object)), |(_, around)| around.map(name));
+        joined(names.take(1024).map(|(name, _)| name).collect::<Vec<_>>().into_iter().rev())
+    }
+}
+
+impl Loader<'_> {
+    pub(super) fn place_path(&self, place: u32) -> String {
+        self.image.place_path(place)
+    }
+
+    /// The names from `ROOT` to a place, if it is in the files.
+    pub(super) fn names_to(&self, mut place: u32) -> Option<Vec<String>> {
+        let mut names = Vec::new();
+        loop {
+            place = match &self.image.places[place as usize].at {
+                At::Root => return Some(names.into_iter().rev().collect()),
+                At::Member { of, name, .. } => (names.push(name.clone()), *of).1,
+                At::Item { of, index } => (names.push(index.to_string()), *of).1,
+                At::Kept { item, .. } => *item,
+                _ => return None,
+            }
+        }
+    }
+
+    /// Adds a line to the report, about an object or one of its members. Nobody misses what had been removed.
+    pub fn note(&mut self, kind: ChangeKind, object: Option<u32>, member: Option<String>, message: String) {
+        if object.is_some_and(|object| self.is_removed(object)) {
+            return;
+        }
+        let path = object.map_or("(a local)".to_owned(), |object| self.image.object_path(&self.owners, object));
+        self.changes.push(Change {
+            kind,
+            path: member.map_or(path.clone(), |member| format!("{path}/{member}")),
+            message,
+        });
+    }
+
+    pub(super) fn note_place(&mut self, kind: ChangeKind, place: u32, message: String) {
+        self.changes.push(Change { kind, path: self.place_path(place), message });
+    }
+
+    pub(super) fn is_removed(&self, object: u32) -> bool {
+        let around = |object: &u32| match self.image.objects.get(*object as usize)?.role {
+            Role::Part(parent) => Some(parent),
+            _ => self.owners[*object as usize].map(|(owner, _)| owner),
+        };
+        let top = std::iter::successors(Some(object), around).take(1024).last();
+        top.and_then(|top| self.image.objects.get(top as usize)).is_some_and(|top| top.flags & flag::REMOVED != 0)
+    }
+
+    /// Reports a member that the game wrote as dropped.
+    pub(super) fn drop_member(&mut self, object: u32, position: usize, why: &str) {
+        let member = &self.image.objects[object as usize].members[position];
+        let mut was = String::new();
+        let mut show = |val| self.world.tree.show(val, &mut was);
+        match member.value {
+            Value::Gauge(_) | Value::Bound(_) => return,
+            Value::Null => show(Val::NULL),
+            Value::Bool(value) => show(Val::bool(value)),
+            Value::Int(value) => show(Val::int(value)),
+            Value::Float(value) => show(Val::float(value)),
+            Value::V2([x, y]) => show(V2 { x, y }.into()),
+            Value::V3([x, y, z]) => show(V3 { x, y, z }.into()),
+            Value::Text(ref text) | Value::String(ref text) => {
+                was = format!("{:?}", text.chars().take(80).collect::<String>())
+            }
+            Value::Native(ref native) => was = crate::with_article(&native.type_name),
+            Value::InMemory(_) => was.push_str("a native value"),
+            Value::Method(_) => was.push_str("a method"),
+            Value::Child(_) => was.push_str("an object or a list"),
+            _ => was.push_str("a reference"),
+        }
+        self.note(
+            ChangeKind::Dropped,
+            Some(object),
+            Some(self.image.member_name(member, position)),
+            format!("{why}; it was {was}"),
+        );
+    }
+
+    /// Reports all that the game wrote in a part as dropped.
+    pub(super) fn drop_part(&mut self, part: u32, why: &str) {
+        let mut unvisited = vec![part];
+        while let Some(part) = unvisited.pop() {
+            (0..self.image.objects[part as usize].members.len())
+                .for_each(|position| self.drop_member(part, position, why));
+            unvisited.extend(self.parts[part as usize].iter().rev());
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! A machine, into a save and out of one. A state is saved as its object, and so follows that through a rename.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use jc_core::{ChangeKind, Chart, Flags, Loader, NodeId, Result, Saver, World};
+use smallvec::SmallVec;
+
+use super::{Machine, REQUEST_BYTES, Request, Slot, Stay, find, open};
+use crate::events;
+use crate::save::image;
+use crate::scope::{self, ScopeId};
+
+fn node_of(world: &mut World, chart: &Chart, owner: NodeId, state: usize) -> Result<NodeId> {
+    let group = &chart.groups[chart.states[state].group];
+    let holder = group.inside.map_or(Ok(owner), |around| node_of(world, chart, owner, around))?;
+    world.tree.state_node(holder, group.name, chart.states[state].name)
+}
+
+impl Machine {
+    pub(crate) fn save(&self, saver: &mut Saver<'_>) -> Result<image::Machine> {
+        let stays = self.entered.iter().filter_map(|group| self.slots[*group as usize].stay);
+        let active = stays.map(|stay| saver.object(stay.node)).collect::<Result<_>>()?;
+        let mut history = Vec::new();
+        for (chart, last) in self.slots.iter().filter_map(|slot| self.chart.as_ref().zip(slot.last)) {
+            history.push(node_of(saver.world, chart, self.owner, last).and_then(|node| saver.object(node))?);
+        }
+        let queue = self
+            .queue
+            .iter()
+            .map(|request| (saver.name(request.group), saver.name(request.state), request.force))
+            .collect();
+        Ok(image::Machine { owner: saver.object(self.owner)?, has_begun: self.chart.is_some(), active, history, queue })
+    }
+}
+
+/// The state of `owner` that the object `number` is now, and its node.
+fn state_of(loader: &mut Loader<'_>, chart: &Chart, owner: NodeId, number: u32) -> Result<Option<(usize, NodeId)>> {
+    let (node, tree) = (loader.object(number)?, &loader.world.tree);
+    let node = node.filter(|node| tree.flags(*node).has(Flags::STATE) && tree.owner_of(*node) == Some(owner));
+    Ok(node.and_then(|node| Some((chart.state(tree.key_of(tree.parent(node)?)?, tree.key_of(node)?)?, node))))
+}
+
+/// Adds the scopes of the states that are still active to `scopes`.
+pub(crate) fn load(loader: &mut Loader<'_>, saved: &image::Machine, scopes: &mut HashMap<u32, ScopeId>) -> Result<()> {
+    let Some(owner) = loader.live_object(saved.owner)? else { return Ok(()) };
+    if find(loader.world, owner).is_some() {
+        return Err(Loader::corrupt("a state machine"));
+    }
+    let Some(id) = open(loader.world, owner)? else { return Ok(()) };
+    for (group, state, force) in &saved.queue {
+        let request = Request { group: loader.key(group)?, state: loader.key(state)?, force: *force, caller: None };
+        loader.world.tree.charge(REQUEST_BYTES)?;
+        events(loader.world).state.machines[id].queue.push_back(request);
+    }
+    if !saved.has_begun {
+        return Ok(());
+    }
+    let chart = match loader.world.tree.chart(owner) {
+        Err(_) if saved.active.is_empty() => Arc::default(),
+        chart => chart?,
+    };
+    let (mut slots, mut entered) =
+        (SmallVec::<[Slot; 2]>::from_elem(Slot::default(), chart.groups.len()), SmallVec::new());
+    let slot_of = |state: usize| chart.states[state].group;
+    for number in &saved.history {
+        if let Some((state, _)) =
+            state_of(loader, &chart, owner, *number)?.filter(|(state, _)| chart.groups[slot_of(*state)].has_history)
+        {
+            slots[slot_of(state)].last = Some(state);
+        }
+    }
+    for number in &saved.active {
+        let Some((state, node)) =
+            state_of(loader, &chart, owner, *number)?.filter(|(state, _)| slots[slot_of(*state)].stay.is_none())
+        else {
+            loader.note(
+                ChangeKind::Dropped,
+                Some(*number),
+                None,
+                "the active state is gone, so its group begins again".to_owned(),
+            );
+            continue;
+        };
+        let (scope, group) = (scope::open_state(loader.world, owner, node), slot_of(state));
+        let last = chart.groups[group].has_history.then_some(state);
+        slots[group] = Slot { stay: Some(Stay { state, node, scope, is_leaving: false }), last };
+        entered.push(group as u32);
+        scopes.insert(*number, scope);
+    }
+    let machine = &mut events(loader.world).state.machines[id];
+    (machine.chart, machine.slots, machine.entered) = (Some(chart), slots, entered);
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! Reading a file with a limit, and writing one so that a crash leaves the old one or the new one, whole.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use jc_core::{Error, ErrorKind, Result};
+
+pub(crate) fn io_error(error: io::Error) -> Error {
+    Error::new(ErrorKind::Io, error.to_string())
+}
+
+/// Opens `path`, and says how long it is. Opening a pipe would block, so only a regular file will do.
+pub(crate) fn open(path: &Path) -> Result<(File, u64)> {
+    match fs::metadata(path).map_err(io_error)? {
+        about if about.is_file() => Ok((File::open(path).map_err(io_error)?, about.len())),
+        _ => Err(Error::new(ErrorKind::Io, "it is not a regular file")),
+    }
+}
+
+/// The bytes of a file that has at most `limit`.
+pub(crate) fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let (file, len) = open(path)?;
+    if len > limit as u64 {
+        return Err(Error::new(ErrorKind::Limit, format!("it passes the limit of {limit} bytes")));
+    }
+    let mut bytes = Vec::with_capacity(len as usize);
+    file.take(len).read_to_end(&mut bytes).map_err(io_error)?;
+    Ok(bytes)
+}
+
+/// Writes `bytes` beside `path`, has them on the disk, and only then gives them its name.
+pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    // A link stays a link, to the new file.
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let existing = fs::metadata(path).ok();
+    let name = path.file_name().filter(|_| existing.as_ref().is_none_or(fs::Metadata::is_file));
+    let mut beside = name.ok_or_else(|| Error::new(ErrorKind::Io, "it is not a regular file"))?.to_owned();
+    beside.push(".part");
+    let beside = path.with_file_name(beside);
+    let file = claim(&beside).map_err(io_error)?;
+    let write = || {
+        file.set_len(0)?;
+        existing.into_iter().try_for_each(|existing| file.set_permissions(existing.permissions()))?;
+        (&file).write_all(bytes)?;
+        file.sync_all()?;
+        fs::rename(&beside, path)
+    };
+    write().inspect_err(|_| _ = fs::remove_file(&beside)).map_err(io_error)?;
+    // Not every system can open a folder. Where none can, the rename is the last step that there is.
+    if let Ok(folder) =
+        File::open(path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new(".")))
+    {
+        let _ = folder.sync_all();
+    }
+    Ok(())
+}
+
+/// Opens the file beside the target for this writer alone. Its name is fixed, so what a crash leaves is used again.
+fn claim(beside: &Path) -> io::Result<File> {
+    loop {
+        let file = OpenOptions::new().write(true).create(true).truncate(false).open(beside)?;
+        match file.lock() {
+            Err(error) if error.kind() == io::ErrorKind::Unsupported => return Ok(file),
+            locked => locked?,
+        }
+        // Another writer may have renamed it while this one waited for the lock.
+        if fs::metadata(beside).is_ok_and(|named| file.metadata().is_ok_and(|open| is_same_file(&named, &open))) {
+            return Ok(file);
+        }
+    }
+}
+
+#[cfg(unix)]
+fn is_same_file(a: &fs::Metadata, b: &fs::Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    (a.dev(), a.ino()) == (b.dev(), b.ino())
+}
+
+#[cfg(not(unix))]
+fn is_same_file(a: &fs::Metadata, b: &fs::Metadata) -> bool {
+    (a.created().ok(), a.len()) == (b.created().ok(), b.len())
+}

@@ -1,0 +1,91 @@
+//! What a load menu can read of a save without loading it.
+
+use std::io::Read;
+use std::path::Path;
+
+use jc_core::{Change, ChangeKind, Result};
+use serde::{Deserialize, Serialize};
+
+use super::container::{PREFIX, decode};
+use super::{FORMAT, cannot, disk};
+
+/// The name and the version of something that was mounted: see [`Source::with_version`](crate::Source::with_version).
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Content {
+    /// Its name, which may be empty.
+    pub name: String,
+    /// Its version, which may be empty.
+    pub version: String,
+}
+
+/// The first part of a save.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SaveHeader {
+    /// The host's own title for it.
+    pub title: String,
+    /// The host's own bytes, such as a thumbnail.
+    pub data: Vec<u8>,
+    /// The game's files, and then each mod. Saving fills this in.
+    pub content: Vec<Content>,
+    /// The time on the main timer, in seconds. Saving fills this in.
+    pub time: f64,
+}
+
+impl SaveHeader {
+    /// A header with a title.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    /// The same header, with bytes of the host's own.
+    #[must_use]
+    pub fn with_data(self, data: impl Into<Vec<u8>>) -> Self {
+        Self { data: data.into(), ..self }
+    }
+
+    /// The header of a save, of which only the beginning is needed.
+    pub fn from_bytes(save: &[u8]) -> Result<Self> {
+        FORMAT.prefix(save).and_then(|prefix| decode(prefix.head(save)?)).map_err(|error| cannot("read", None, error))
+    }
+
+    /// The header of the save at `path`. The rest is not read, but a file that is cut short is refused.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let read = || {
+            let ((mut file, len), mut bytes) = (disk::open(path.as_ref())?, Vec::new());
+            (&mut file).take(PREFIX as u64).read_to_end(&mut bytes).map_err(disk::io_error)?;
+            let prefix = FORMAT.prefix(&bytes)?;
+            prefix.check_len(len)?;
+            file.take(prefix.head_end() - PREFIX as u64).read_to_end(&mut bytes).map_err(disk::io_error)?;
+            decode(prefix.head(&bytes)?)
+        };
+        read().map_err(|error| cannot("read", Some(path.as_ref()), error))
+    }
+}
+
+/// How what is mounted `now` differs from what a save was made with. The game's own folder may have any name.
+pub(super) fn compare(then: &[Content], now: &[Content]) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let mut note = |name: &str, message: String| changes.push(Change::new(ChangeKind::Content, name, message));
+    let moved = |then: &Content, now: &Content| {
+        (then.version != now.version)
+            .then(|| format!("the save is of version {:?}, and this is {:?}", then.version, now.version))
+    };
+    then.first()
+        .zip(now.first())
+        .and_then(|(then, now)| moved(then, now))
+        .into_iter()
+        .for_each(|message| note("DOCS", message));
+    let (then, now) = (then.get(1..).unwrap_or_default(), now.get(1..).unwrap_or_default());
+    for old in then {
+        match now.iter().find(|new| *new == old).or(now.iter().find(|new| new.name == old.name)) {
+            Some(new) => moved(old, new).into_iter().for_each(|message| note(&old.name, message)),
+            None => note(&old.name, "the save was made with this mod, which is not mounted".to_owned()),
+        }
+    }
+    for new in now.iter().filter(|new| then.iter().all(|old| old.name != new.name)) {
+        note(&new.name, "the save was made without this mod".to_owned());
+    }
+    changes
+}

@@ -1,0 +1,204 @@
+//! Saving a game, loading one, and beginning a new one.
+
+pub(crate) mod container;
+pub(crate) mod disk;
+mod header;
+mod reload;
+mod show;
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use jc_core::{
+    Change, Defs, Error, ErrorKind, Intent, Key, Loaded, Loader, Memory, NodeId, Numbering, Result, Saver, Step,
+};
+use serde::{Deserialize, Serialize};
+
+use self::container::{Format, decode, encode};
+pub use self::header::{Content, SaveHeader};
+pub use self::show::save_to_json;
+use crate::World;
+
+const FORMAT: Format = Format { magic: *b"\x89JCS\r\n\x1a\n", version: 1, noun: "save" };
+
+/// How many objects of recent saves a world remembers the handles of, and of how many saves.
+const REMEMBERED: (usize, usize) = (1 << 21, 256);
+
+/// The body of a save.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Game {
+    tree: jc_core::image::Image,
+    events: jc_events::image::Image,
+    scheduler: jc_sched::image::Image,
+}
+
+/// How to load a save. Start from the default and change what you need.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// Drop the spawned objects whose prefab is gone, and report them. Otherwise such a save is refused.
+    pub drop_lost_objects: bool,
+}
+
+impl LoadOptions {
+    /// These options, with `drop_lost_objects`.
+    #[must_use]
+    pub fn drop_lost_objects(self) -> Self {
+        Self { drop_lost_objects: true }
+    }
+}
+
+/// What an image holds beyond the game.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Keep {
+    /// Nothing: it is a save.
+    Game,
+    /// The objects that only the host has.
+    HostsObjects,
+    /// All that the host has: it is for a reload, and is never written.
+    Everything,
+}
+
+/// The nodes that the objects of recent saves have had in this world, by a digest of each save, the newest last.
+/// A save has no such ids itself, so that the same game always gives the same bytes.
+#[derive(Default)]
+pub(crate) struct Recent(VecDeque<(Key, Numbering)>);
+
+impl Recent {
+    fn digest(body: &[u8]) -> Key {
+        let words =
+            body.chunks(8).map(|chunk| chunk.iter().fold(1, |word, byte| word << 8 ^ word >> 56 ^ u64::from(*byte)));
+        Key::from_bits(words.fold(jc_core::Digest::default(), jc_core::Digest::and).finish())
+    }
+
+    fn find(&self, save: Key) -> Numbering {
+        self.0.iter().find(|(known, _)| *known == save).map(|(_, nodes)| nodes.clone()).unwrap_or_default()
+    }
+
+    fn add(&mut self, save: Key, nodes: Numbering) {
+        self.0.retain(|(known, _)| *known != save);
+        let mut objects = nodes.len() + self.0.iter().map(|(_, nodes)| nodes.len()).sum::<usize>();
+        while (objects > REMEMBERED.0 || self.0.len() >= REMEMBERED.1)
+            && let Some((_, oldest)) = self.0.pop_front()
+        {
+            objects -= oldest.len();
+        }
+        self.0.push_back((save, nodes));
+    }
+}
+
+fn cannot(verb: &str, path: Option<&Path>, error: Error) -> Error {
+    let what = path.map_or("the save".to_owned(), |path| path.display().to_string());
+    error.with_prefix(&format!("cannot {verb} {what}: "))
+}
+
+/// The header and the body of a save, and a digest of that.
+fn unpack(save: &[u8]) -> Result<(SaveHeader, Game, Key)> {
+    let (_, head, body) = FORMAT.unwrap(save)?;
+    Ok((decode(head)?, decode(body)?, Recent::digest(body)))
+}
+
+impl World {
+    /// The game as plain data, and the node of each of its objects. This only looks.
+    pub(crate) fn capture(&mut self, keep: Keep) -> Result<(Game, Numbering, Memory)> {
+        self.0.between_entries("saving")?;
+        self.0.tidy();
+        let mut capture = || {
+            let mut saver = Saver::new(&mut self.0, jc_json::CODEC)?;
+            match keep {
+                Keep::Game => {}
+                Keep::HostsObjects => saver.add_hosts_objects()?,
+                Keep::Everything => saver.keep_in_memory()?,
+            }
+            let (events, scheduler) = jc_sched::save(&mut saver, keep == Keep::Everything)?;
+            saver.finish().map(|(tree, nodes, memory)| (Game { tree, events, scheduler }, nodes, memory))
+        };
+        let captured = capture();
+        self.0.tidy();
+        captured
+    }
+
+    /// Puts `game` in the place of the running one, over `defs` or else the same files, or changes nothing.
+    /// `former` has the nodes that its objects had in this world. `vet` sees the new files first, and may refuse them.
+    pub(crate) fn install(
+        &mut self,
+        (game, former, memory): (&Game, &[NodeId], &Memory),
+        (keep, options): (Keep, LoadOptions),
+        defs: Option<Defs>,
+        vet: impl FnOnce(&mut jc_core::World) -> Result<()>,
+    ) -> Result<Loaded> {
+        self.0.between_entries("loading")?;
+        let (loaded, catch_up) = self.0.replace_game(defs, |world| {
+            vet(world)?;
+            let allowed = (options.drop_lost_objects, keep != Keep::Game);
+            let mut loader = Loader::new(world, &game.tree, (jc_json::CODEC, memory), former, allowed)?;
+            let catch_up = jc_sched::load(&mut loader, (&game.events, &game.scheduler), keep == Keep::Everything)?;
+            loader.check_game()?;
+            Ok((loader.finish()?, catch_up))
+        })?;
+        catch_up.run(&mut self.0, &loaded.fresh);
+        Ok(loaded)
+    }
+
+    /// The whole game as bytes, which any later version can load, on any platform and under changed files.
+    ///
+    /// It holds only what differs from the files. It fails inside a callback, or if a native value cannot be saved.
+    pub fn save(&mut self, header: &SaveHeader) -> Result<Vec<u8>> {
+        let (game, nodes, _) = self.capture(Keep::Game)?;
+        let time = self.0.tree.read(
+            NodeId::ROOT.into(),
+            jc_core::Route::here(&["TIME", "now"].map(Step::named)),
+            Intent::Look,
+        );
+        let time = time.ok().and_then(jc_core::Val::to_number).unwrap_or_default();
+        let (header, body) = (SaveHeader { content: self.host().content(), time, ..header.clone() }, encode(&game));
+        self.host().recent.add(Recent::digest(&body), nodes);
+        FORMAT.wrap(&encode(&header), &body)
+    }
+
+    /// The same, to a file. It is written beside `path`, synced and renamed, so a crash leaves the old one or the new one.
+    pub fn save_file(&mut self, path: impl AsRef<Path>, header: &SaveHeader) -> Result<()> {
+        let save = self.save(header)?;
+        disk::write_file(path.as_ref(), &save).map_err(|error| cannot("write", Some(path.as_ref()), error))
+    }
+
+    /// Puts the game of a save in the place of the running one, which is not stopped: no `deinit` runs.
+    ///
+    /// Returns all that was dropped, renamed or ended because the files have changed. If the save is refused, the running
+    /// game is as it was. Handles and connections go on working wherever their object is in the save.
+    pub fn load(&mut self, save: &[u8], options: LoadOptions) -> Result<Vec<Change>> {
+        self.load_named(save, options).map_err(|error| cannot("load", None, error))
+    }
+
+    /// The same, from a file.
+    pub fn load_file(&mut self, path: impl AsRef<Path>, options: LoadOptions) -> Result<Vec<Change>> {
+        let save = disk::read_file(path.as_ref(), self.0.tree.defs.limits.memory_bytes);
+        save.and_then(|save| self.load_named(&save, options))
+            .map_err(|error| cannot("load", Some(path.as_ref()), error))
+    }
+
+    fn load_named(&mut self, save: &[u8], options: LoadOptions) -> Result<Vec<Change>> {
+        let limit = self.0.tree.defs.limits.memory_bytes;
+        if save.len() > limit {
+            return Err(Error::new(ErrorKind::Limit, format!("it passes the limit of {limit} bytes")));
+        }
+        let (header, game, digest) = unpack(save)?;
+        let former = self.host().recent.find(digest);
+        let loaded = self.install((&game, &former, &Memory::default()), (Keep::Game, options), None, |_| Ok(()))?;
+        self.host().recent.add(digest, loaded.nodes);
+        Ok([header::compare(&header.content, &self.host().content()), loaded.changes].concat())
+    }
+
+    /// Forgets the game, ready for [`World::start_game`]. What is mounted and registered stays, and no `deinit` runs.
+    /// The random numbers begin again from `seed`.
+    pub fn clear(&mut self, seed: u64) -> Result<()> {
+        self.0.between_entries("clearing the world")?;
+        self.0.replace_game(None, |world| {
+            world.tree.set_seed(seed);
+            jc_sched::begin_main(world);
+            Ok((Loaded::default(), ()))
+        })?;
+        self.0.tidy();
+        Ok(())
+    }
+}
