@@ -143,8 +143,11 @@ impl Defs {
 
     /// Runs `register`. If that fails, each native method's name stands for what it did before.
     pub fn register_all_or_none(world: &mut World, register: impl FnOnce(&mut World) -> Result<()>) -> Result<()> {
-        let before = world.tree.defs.methods.native.clone();
-        register(world).inspect_err(|_| world.tree.defs.methods.native = before)
+        let (before, registered) = (world.tree.defs.methods.native.clone(), world.tree.defs.registrations.len());
+        register(world).inspect_err(|_| {
+            world.tree.defs.methods.native = before;
+            world.tree.defs.registrations.truncate(registered);
+        })
     }
 
     fn listens(&mut self, path: &str, spot: Spot) -> Result<Listens> {

@@ -60,8 +60,7 @@ pub(crate) fn load(loader: &mut Loader<'_>, saved: &image::Machine, scopes: &mut
         Err(_) if saved.active.is_empty() => Arc::default(),
         chart => chart?,
     };
-    let (mut slots, mut entered) =
-        (SmallVec::<[Slot; 2]>::from_elem(Slot::default(), chart.groups.len()), SmallVec::new());
+    let (mut slots, mut entered) = (SmallVec::<[Slot; 2]>::from_elem(Slot::default(), chart.groups.len()), Vec::new());
     let slot_of = |state: usize| chart.states[state].group;
     for number in &saved.history {
         if let Some((state, _)) =
@@ -85,10 +84,25 @@ pub(crate) fn load(loader: &mut Loader<'_>, saved: &image::Machine, scopes: &mut
         let (scope, group) = (scope::open_state(loader.world, owner, node), slot_of(state));
         let last = chart.groups[group].has_history.then_some(state);
         slots[group] = Slot { stay: Some(Stay { state, node, scope, is_leaving: false }), last };
-        entered.push(group as u32);
+        entered.push(group);
         scopes.insert(*number, scope);
     }
-    let machine = &mut events(loader.world).state.machines[id];
-    (machine.chart, machine.slots, machine.entered) = (Some(chart), slots, entered);
+    let (entered, machine) = (needs_first(&chart, &slots, &entered), &mut events(loader.world).state.machines[id]);
+    (machine.chart, machine.slots, machine.entered) = (Some(chart), slots, entered.into_iter().collect());
     Ok(())
+}
+
+/// The groups in the order entered, but for a state that now needs a later one. Transitions count on needs coming first.
+fn needs_first(chart: &Chart, slots: &[Slot], entered: &[usize]) -> Vec<u32> {
+    let (mut is_met, mut order) = (vec![false; slots.len()], Vec::new());
+    let mut open: Vec<(usize, bool)> = entered.iter().rev().map(|group| (*group, false)).collect();
+    while let Some((group, has_needs)) = open.pop() {
+        if has_needs {
+            order.push(group as u32);
+        } else if let Some(stay) = slots[group].stay.filter(|_| !std::mem::replace(&mut is_met[group], true)) {
+            open.push((group, true));
+            open.extend(chart.states[stay.state].needs.iter().map(|need| (chart.states[*need].group, false)));
+        }
+    }
+    order
 }

@@ -62,7 +62,7 @@ impl Format {
         let number = |at: usize, len: usize| {
             prefix[at..at + len].iter().rev().fold(0, |number, byte| number << 8 | u64::from(*byte))
         };
-        if number(32, 4) != crc32fast::hash(&prefix[..32]).into() {
+        if number(32, 4) != u64::from(crc32fast::hash(&prefix[..32])) {
             return Err(damaged());
         }
         match number(8, 4) as u32 {

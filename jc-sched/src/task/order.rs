@@ -59,7 +59,8 @@ fn look(world: &mut World, id: TaskId, node: NodeId, place: Option<usize>) -> Re
 
 /// How a task would stand that waited only for the one at `place`, and whether that one is in line.
 fn look_at(world: &mut World, after: PackId, place: usize) -> Result<(Standing, bool)> {
-    let other = world.tree.node(world.tree.pack(after)[place])?;
+    // A load has dropped it.
+    let Some(other) = world.tree.pack(after)[place].to_node() else { return Ok((Standing::Ended, false)) };
     let (is_pending, status) = (state(world).task_of.contains_key(&other), member(world, other, "status")?);
     let standing = match world.tree.text(status) {
         Some("done") if !is_pending => Standing::Free,

@@ -305,7 +305,11 @@ impl<'a> Compiler<'a, '_> {
             branches.iter().map(|branch| self.apart(name, Unit::Branch, branch)).collect::<Result<Vec<_>>>()?;
         self.spot = spot;
         self.emit(Op::Fork { how, count: starts.len() as u32, live: self.top() });
-        starts.into_iter().for_each(|goal| _ = self.emit(Op::Jump { goal }));
+        for (goal, branch) in starts.into_iter().zip(branches) {
+            self.spot = branch.spot;
+            self.emit(Op::Jump { goal });
+        }
+        self.spot = spot;
         self.label();
         Ok(())
     }

@@ -228,7 +228,8 @@ pub(super) fn fork(world: &mut World, frame: &Frame, how: Join, count: usize, li
         };
         let branch = |world: &mut World| run_block(world, (frame.method, frame.scope), goal as usize, shared);
         let outcome = if was_cut {
-            set_block_aside(world, frame, goal as usize, shared).inspect_err(|_| jc_sched::abandon(world, &waiting))?
+            let at_jump = Frame { position: jump - frame.code(world).first as usize, ..*frame };
+            set_block_aside(world, &at_jump, shared).inspect_err(|_| jc_sched::abandon(world, &waiting))?
         } else {
             let outcome;
             (outcome, was_cut) = with_slice(world, |_| true, branch);
@@ -253,11 +254,11 @@ pub(super) fn fork(world: &mut World, frame: &Frame, how: Join, count: usize, li
     join(world, frame, &waiting, how, after, live)
 }
 
-/// Has a block of a fork begin only after the one before it, which has been set aside.
-fn set_block_aside(world: &mut World, frame: &Frame, position: usize, shared: [Val; 3]) -> Result<Outcome> {
+/// Has the block whose jump `frame` is at begin only after the one before it, which has been set aside.
+fn set_block_aside(world: &mut World, frame: &Frame, shared: [Val; 3]) -> Result<Outcome> {
     let top = world.top;
     shared.into_iter().for_each(|val| world.push(val));
-    let parking = Parking { routine: None, registers: top..world.top, ..parking(world, frame, position, 0) };
+    let parking = Parking { routine: None, registers: top..world.top, ..parking(world, frame, 0) };
     let outcome = jc_sched::set_aside(world, &parking);
     world.top = top;
     outcome

@@ -110,15 +110,14 @@ impl Loader<'_> {
     pub fn method_name(&self, number: u32) -> Option<&str> {
         match self.image.methods.get(number as usize)? {
             Method::Native(name) => Some(name),
-            Method::Script { excerpt, .. } => {
-                self.image
-                    .excerpts
-                    .get(*excerpt as usize)?
-                    .home
-                    .iter()
-                    .rev()
-                    .find_map(|step| if let HomeStep::Member(name) = step { Some(name.as_str()) } else { None })
-            }
+            Method::Script { excerpt, .. } => self
+                .image
+                .excerpts
+                .get(*excerpt as usize)?
+                .home
+                .iter()
+                .rev()
+                .find_map(|step| if let HomeStep::Member(name) = step { Some(name.as_str()) } else { None }),
         }
     }
 
