@@ -275,7 +275,7 @@ fn copy_item(world: &mut World, item: Val, depth: u32) -> Result<Val> {
 
 fn has_appended(world: &mut World, routine: RoutineId) -> bool {
     let queue = jc_sched::luggage(world, routine, None).ok().flatten().map(|queue| world.tree.pack(queue));
-    queue.is_some_and(|queue| queue[0].as_int() as usize + 1 < queue.len())
+    queue.and_then(<[Val]>::split_first).is_some_and(|(taken, rest)| (taken.as_int() as usize) < rest.len())
 }
 
 /// A run's luggage is how many of the values that follow have been taken, and then what was appended.

@@ -97,16 +97,17 @@ impl<'a> Loader<'a> {
 
     fn fill_part(&mut self, part: u32, node: NodeId, depth: u32) -> Result<()> {
         let place = self.image.objects[part as usize].place;
-        let Some(loc) = self.loc(place, node)? else { return Ok(self.drop_part(part, GONE)) };
-        match self.world.tree.settled(loc) {
+        match self.loc(place, node)?.map(|loc| (loc, self.world.tree.settled(loc))) {
             // A file that cannot be read must not cost the player all that was written in it.
-            fault if fault.tag() == Tag::FAULT => Err(self.world.tree.defs.fault_of(fault)),
-            lazy if self.is_like(place, lazy) => {
+            Some((_, fault)) if fault.tag() == Tag::FAULT => return Err(self.world.tree.defs.fault_of(fault)),
+            Some((loc, lazy)) if self.is_like(place, lazy) => {
                 let child = self.world.tree.make_child(loc, lazy.as_def())?;
-                self.adopt(part, child, depth + 1)
+                self.adopt(part, child, depth + 1)?;
             }
-            _ => Ok(self.drop_part(part, OTHER_KIND)),
+            Some(_) => self.drop_part(part, OTHER_KIND),
+            None => self.drop_part(part, GONE),
         }
+        Ok(())
     }
 
     fn fill_member(&mut self, number: u32, position: usize, depth: u32) -> Result<()> {
@@ -136,7 +137,8 @@ impl<'a> Loader<'a> {
         let is_defined = step.is_some_and(|step| tree.defs.slot(&tree.defs.store[def], step).is_some());
         let Some(step) = step.filter(|_| is_defined || *was == Family::Absent && !tree[node].flags.has(Flags::LIST))
         else {
-            return Ok(self.drop_member(number, position, GONE));
+            self.drop_member(number, position, GONE);
+            return Ok(());
         };
         let Some(loc) = tree.own_slot(node, step) else {
             return self.add_member(number, position, (step, name), depth);
@@ -146,11 +148,13 @@ impl<'a> Loader<'a> {
             return Ok(());
         }
         if !self.is_untouched(loc) {
-            return Ok(self.drop_member(number, position, "another member has taken its name"));
+            self.drop_member(number, position, "another member has taken its name");
+            return Ok(());
         }
         let now = self.family_at(loc);
         if now == Family::Gauge || now != *was && !fits(&now, &member.value, self.memory) {
-            return Ok(self.drop_member(number, position, OTHER_KIND));
+            self.drop_member(number, position, OTHER_KIND);
+            return Ok(());
         }
         let open = if now == *was { member.open } else { now == Family::Null };
         if let Some(val) = self.slot_value(number, position, step, depth)? {
