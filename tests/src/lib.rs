@@ -35,6 +35,15 @@ pub fn start(world: &mut World, main: &str) -> Handle {
     world.start_game("main").unwrap()
 }
 
+/// Gives a save or a recording that has been tampered with the right checksums again.
+pub fn seal(file: &mut [u8]) {
+    let body = 36 + u32::from_le_bytes([file[12], file[13], file[14], file[15]]) as usize;
+    for (at, part) in [(24, 36..body), (28, body..file.len()), (32, 0..32)] {
+        let checksum = crc32fast::hash(&file[part]);
+        file[at..at + 4].copy_from_slice(&checksum.to_le_bytes());
+    }
+}
+
 /// The manual's Rust examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -134,8 +134,9 @@ impl<'a> Builder<'a> {
     #[inline]
     pub fn key(&mut self, name: &str, span: Span) -> Result<(), SyntaxError> {
         let key = self.store.intern(name).map_err(|error| SyntaxError::new(error.message(), span))?;
-        // Starting only looks into active objects, and has to find an `init` that is not a method too.
-        if (matches!(key, known::FORM | known::INIT | known::DEINIT) || name.starts_with('_') && is_special(name))
+        // Starting and checking only look into active objects, and have to find a `_WAS`, or an `init` that is not a method.
+        if (matches!(key, known::FORM | known::INIT | known::DEINIT | known::WAS)
+            || name.starts_with('_') && is_special(name))
             && let Some(open) = self.open.last_mut()
         {
             open.special = true;

@@ -81,48 +81,23 @@ impl Defs {
     pub(crate) fn heirs(&mut self) -> Vec<Heir> {
         let (mut heirs, mut unvisited) = (Vec::new(), vec![(self.root, PlaceId::ROOT)]);
         while let Some((def, place)) = unvisited.pop() {
-            let Some(resolved) = self.resolved(def) else {
-                self.note_heir(def, place, &mut heirs);
-                self.add_children(def, place, &mut unvisited, |defs, child| defs.has_was_inside(child));
+            // Only what is written here can say that it is an heir, so a copy is not looked into. Raw data has no `_WAS`.
+            let is_written_here = self.resolved(def).is_some_and(|resolved| {
+                self.store[def].flags.has(DefFlags::LIST)
+                    || resolved.layers.iter().any(|layer| self.is_same_place(layer.home, place))
+            });
+            if !is_written_here || self.bytes() >= self.limits.memory_bytes {
                 continue;
-            };
-            // Only what is written here can say that it is an heir, so a copy is not looked into.
-            let is_written_here = resolved.layers.iter().any(|layer| self.is_same_place(layer.home, place));
-            if is_written_here || self.store[def].flags.has(DefFlags::LIST) {
-                self.note_heir(def, place, &mut heirs);
-                self.add_children(def, place, &mut unvisited, |_, _| true);
+            }
+            self.note_heir(def, place, &mut heirs);
+            for slot in (0..self.store.len(def)).rev() {
+                let child = self.member(def, slot).ok().filter(|val| val.tag() == Tag::LAZY).map(Val::as_def);
+                if let Some(child) = child.filter(|child| self.resolved(*child).is_some()) {
+                    unvisited.push((child, self.member_place(place, def, slot)));
+                }
             }
         }
         heirs
-    }
-
-    fn has_was_inside(&self, raw: DefId) -> bool {
-        self.slot(&self.store[raw], Step::member(known::WAS)).is_some()
-            || self.store.row(raw).iter().any(|val| val.tag() == Tag::LAZY && self.has_was_inside(val.as_def()))
-    }
-
-    fn add_children(
-        &mut self,
-        def: DefId,
-        place: PlaceId,
-        into: &mut Vec<(DefId, PlaceId)>,
-        wanted: fn(&Self, DefId) -> bool,
-    ) {
-        for slot in (0..self.store.len(def)).rev() {
-            let Some(child) = self.member(def, slot).ok().filter(|val| val.tag() == Tag::LAZY).map(Val::as_def) else {
-                continue;
-            };
-            let is_own = |defs: &mut Self| match defs.resolved(def) {
-                _ if defs.resolved(child).is_some() => true,
-                None => wanted(defs, child),
-                // A plain object is shared by all that inherit or copy it, and is written in one of those places.
-                Some(_) if defs.store[def].flags.has(DefFlags::LIST) => defs.has_was_inside(child),
-                Some(_) => defs.has_was_inside(child) && defs.is_written_in(def, slot, place),
-            };
-            if is_own(self) && self.bytes() < self.limits.memory_bytes {
-                into.push((child, self.member_place(place, def, slot)));
-            }
-        }
     }
 
     /// Whether the member of `def` at `slot` is written at `place`, and is not only inherited or copied there.
@@ -135,7 +110,7 @@ impl Defs {
 
     fn note_heir(&mut self, def: DefId, place: PlaceId, heirs: &mut Vec<Heir>) {
         let Some(slot) = self.slot(&self.store[def], Step::member(known::WAS)) else { return };
-        if self.resolved(def).is_some() && !self.is_written_in(def, slot, place) {
+        if !self.is_written_in(def, slot, place) {
             return;
         }
         for path in self.was(def).map(|was| was.paths).unwrap_or_default() {

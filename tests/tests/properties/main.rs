@@ -9,6 +9,7 @@ mod lazy;
 mod model;
 mod rollback;
 mod round_trip;
+mod saves;
 mod slices;
 mod states;
 

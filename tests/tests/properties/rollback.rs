@@ -7,13 +7,13 @@ use jc_tests::Printed;
 use crate::games::random_game;
 use crate::{for_seeds, pick, world_of};
 
-const FRAMES: usize = 30;
+pub const FRAMES: usize = 30;
 
 /// All that can be seen of a frame: what was printed, the errors, and the hash.
-type Seen = (Vec<String>, Vec<String>, u64);
+pub type Seen = (Vec<String>, Vec<String>, u64);
 
-struct Run {
-    world: World,
+pub struct Run {
+    pub world: World,
     printed: Printed,
     handles: Vec<Handle>,
     retained: Vec<Handle>,
@@ -21,14 +21,14 @@ struct Run {
 }
 
 impl Run {
-    fn new(files: &[(&str, String)]) -> Self {
+    pub fn new(files: &[(&str, String)]) -> Self {
         let mut world = world_of(files);
         let (printed, handles) = (Printed::by(&mut world), vec![world.root()]);
         Self { world, printed, handles, retained: Vec::new(), connections: Vec::new() }
     }
 
     /// Frame 0 starts the game.
-    fn frame(&mut self, frame: usize) -> Seen {
+    pub fn frame(&mut self, frame: usize) -> Seen {
         self.world.take_messages();
         self.world.set_task_budget(Budget::Steps([700, 90, 0, 2500][frame % 4]));
         match frame {
@@ -53,7 +53,7 @@ impl Run {
     }
 
     /// Looks at the world. Whether that finds anything is beside the point.
-    fn look(&mut self, rng: &mut Rng) {
+    pub fn look(&mut self, rng: &mut Rng) {
         let (handle, world) = (self.wander(rng), &mut self.world);
         let event =
             pick(rng, &["ping", "init", "deinit", "tick", "m0", "pong", "echo", "enter", "exit", "update", "run"]);
@@ -84,7 +84,7 @@ impl Run {
     }
 }
 
-fn undisturbed(files: &[(&str, String)]) -> Vec<Seen> {
+pub fn undisturbed(files: &[(&str, String)]) -> Vec<Seen> {
     let mut run = Run::new(files);
     (0..FRAMES).map(|frame| run.frame(frame)).collect()
 }

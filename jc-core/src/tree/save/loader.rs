@@ -35,6 +35,8 @@ pub struct Loader<'a> {
     pub(super) unfilled: Vec<(u32, u32)>,
     /// The files' own objects whose slots the game has used for something else.
     pub(super) displaced: Vec<(Origin, DefId)>,
+    /// The files' own objects that are not where they were, each with the reason to give if it is dropped.
+    pub(super) homeless: Vec<(u32, &'static str)>,
     /// The ids that made objects had in this world, and get again.
     former: Numbering,
     may_drop: bool,
@@ -74,11 +76,11 @@ impl<'a> Loader<'a> {
             }
         }
         let (owners, nodes) = (image.owners(), vec![NodeId::default(); image.objects.len()]);
-        let (methods, packs, changes, pending, unfilled, displaced, fresh) = Default::default();
+        let (methods, packs, changes, pending, unfilled, displaced, homeless, fresh) = Default::default();
         #[rustfmt::skip]
         let mut loader = Self {
             world, image, codec, memory, resolver, owners, parts, nodes, methods, packs, changes, pending, unfilled, displaced,
-            former: former.to_vec(), may_drop, keeps_hosts, fresh,
+            homeless, former: former.to_vec(), may_drop, keeps_hosts, fresh,
         };
         loader.build().map(|()| loader)
     }
@@ -137,12 +139,11 @@ impl<'a> Loader<'a> {
             if number > 0 && self.owners[number as usize].is_none() && !matches!(object.role, Role::Part(_)) {
                 tops.extend(self.make(number, None, 0)?);
             }
-            while let Some((number, depth)) = self.unfilled.pop() {
-                self.fill(number, depth)?;
-            }
+            self.fill_all()?;
         }
+        self.find_fresh(self.nodes.iter().copied().filter(|node| *node != NodeId::default()).collect())?;
+        self.house_the_homeless()?;
         self.restore_origins()?;
-        self.find_fresh()?;
         self.make_packs()?;
         self.settle_pending()?;
         image.first_uses.iter().try_for_each(|first_use| self.restore_first_use(first_use))?;
@@ -155,6 +156,16 @@ impl<'a> Loader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Fills the objects that are in line, and so all that is in them. Returns their numbers.
+    pub(super) fn fill_all(&mut self) -> Result<Vec<u32>> {
+        let mut filled = Vec::new();
+        while let Some((number, depth)) = self.unfilled.pop() {
+            self.fill(number, depth)?;
+            filled.push(number);
+        }
+        Ok(filled)
     }
 
     /// Keeps the nodes that made objects had free for them, so that the host's handles to those go on working.
@@ -296,10 +307,12 @@ impl<'a> Loader<'a> {
     }
 
     /// Each part that had something to start is in the image, so one that has no node is new.
-    fn find_fresh(&mut self) -> Result<()> {
-        for (_, node) in self.started() {
+    pub(super) fn find_fresh(&mut self, holders: Vec<NodeId>) -> Result<()> {
+        for node in holders {
             let tree = &mut self.world.tree;
-            if !tree.defs.survey(tree[node].def)?.has(DefFlags::LIVELY) {
+            if tree[node].flags.only(Flags::STARTED.or(Flags::REMOVED)) != Flags::STARTED
+                || !tree.defs.survey(tree[node].def)?.has(DefFlags::LIVELY)
+            {
                 continue;
             }
             for loc in tree.positions(node).map(|pos| Loc { node, pos }) {

@@ -104,8 +104,13 @@ impl<'a> Loader<'a> {
                 let child = self.world.tree.make_child(loc, lazy.as_def())?;
                 self.adopt(part, child, depth + 1)?;
             }
-            Some(_) => self.drop_part(part, OTHER_KIND),
-            None => self.drop_part(part, GONE),
+            found => {
+                let why = if found.is_some() { OTHER_KIND } else { GONE };
+                match self.world.tree[node].flags.has(Flags::STATIC) {
+                    true => self.homeless.push((part, why)),
+                    false => self.drop_part(part, why),
+                }
+            }
         }
         Ok(())
     }

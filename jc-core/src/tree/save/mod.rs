@@ -3,6 +3,7 @@
 //! Saving only looks. Loading builds a whole new state beside the old one, and runs no script, so it can be given up at
 //! any point. It trusts nothing in the image: what makes no sense there is an error.
 
+mod homeless;
 mod loader;
 mod members;
 mod natives;

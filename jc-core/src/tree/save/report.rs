@@ -192,12 +192,16 @@ impl Loader<'_> {
         );
     }
 
-    /// Reports all that the game wrote in a part as dropped.
+    pub(super) fn drop_members(&mut self, object: u32, why: &str) {
+        let members = 0..self.image.objects[object as usize].members.len();
+        members.for_each(|position| self.drop_member(object, position, why));
+    }
+
+    /// Reports all that the game wrote in a part, at any depth, as dropped.
     pub(super) fn drop_part(&mut self, part: u32, why: &str) {
         let mut unvisited = vec![part];
         while let Some(part) = unvisited.pop() {
-            (0..self.image.objects[part as usize].members.len())
-                .for_each(|position| self.drop_member(part, position, why));
+            self.drop_members(part, why);
             unvisited.extend(self.parts[part as usize].iter().rev());
         }
     }

@@ -27,6 +27,11 @@ pub struct Saver<'w> {
     written: usize,
 }
 
+/// A timer's `now` and `alpha` are not marked as written, and stay readable once it has stopped.
+fn is_moved_gauge(val: Val) -> bool {
+    val.tag() == Tag::GAUGE && val.as_int() != 0
+}
+
 impl<'w> Saver<'w> {
     /// Begins with the tree, and the objects that the game has taken out of the files.
     pub fn new(world: &'w mut World, codec: Codec) -> Result<Self> {
@@ -198,7 +203,7 @@ impl<'w> Saver<'w> {
                     let slot = self.added_slot(place, loc);
                     members.push(self.member(slot, val)?);
                 }
-                Some(slot) if val.is_written() || val.tag() == Tag::GAUGE && val.as_int() != 0 => {
+                Some(slot) if val.is_written() || is_moved_gauge(val) => {
                     let slot = Slot::Place(self.slot_place(place, slot));
                     members.push(self.member(slot, val)?);
                 }
@@ -215,10 +220,12 @@ impl<'w> Saver<'w> {
         let (tree, flags) = (&self.world.tree, self.world.tree[part].flags);
         let around = tree.parent(part).is_some_and(|parent| tree[parent].flags.has(Flags::STARTED));
         let marks = [Flags::DIRTY, Flags::DISABLED, Flags::HAS_ID, Flags::HAS_ANNEX, Flags::AIMED_AT];
+        let has_run = |pos| is_moved_gauge(tree.raw(Loc { node: part, pos }));
         // A load takes a part that has something to start, and is not in the save, for a new one.
         let differs = marks.into_iter().any(|mark| flags.has(mark))
             || flags.has(Flags::STARTED) != (around && !flags.has(Flags::PREFAB))
-            || flags.has(Flags::STARTED) && tree.def_flags(part).has(DefFlags::LIVELY.or(DefFlags::TIMER));
+            || flags.has(Flags::STARTED) && tree.def_flags(part).has(DefFlags::LIVELY.or(DefFlags::TIMER))
+            || tree.is_timer(part) && tree.has_slots(part) && tree.positions(part).any(has_run);
         if differs {
             return self.object(part).map(drop);
         }
