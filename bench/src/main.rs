@@ -1,6 +1,7 @@
 //! The rows whose two sides are driven from Rust. It takes a row's name, and prints that row.
 
 mod pairs;
+mod saves;
 mod script_move;
 
 use std::process::ExitCode;
@@ -10,8 +11,9 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> Result<ExitCode> {
     match std::env::args().nth(1).as_deref() {
         Some("script_move") => script_move::run()?,
+        Some(row @ ("save_growth" | "load_growth")) => saves::run(row, row == "load_growth")?,
         _ => {
-            eprintln!("usage: jc-bench script_move");
+            eprintln!("usage: jc-bench ROW");
             return Ok(ExitCode::from(2));
         }
     }

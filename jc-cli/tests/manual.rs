@@ -31,7 +31,9 @@ fn run_examples(page: &str) -> usize {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, body).unwrap();
         } else if language == "console" {
-            let (printed, succeeded) = jctool(&folder, first_line.strip_prefix("$ jctool ").unwrap());
+            let calls = first_line.strip_prefix("$ jctool ").unwrap().split(" && jctool ");
+            let (printed, successes): (String, Vec<bool>) = calls.map(|call| jctool(&folder, call)).unzip();
+            let succeeded = !successes.contains(&false);
             assert_eq!(printed.trim_end(), rest, "{page}: {first_line}");
             assert_eq!(succeeded, !rest.contains("error: "), "{page}: {first_line}");
             commands += 1;
@@ -42,7 +44,7 @@ fn run_examples(page: &str) -> usize {
 
 #[test]
 fn the_examples_print_what_the_manual_shows() {
-    for page in ["README.md", "docs/jctool.md", "docs/language.md", "docs/behaviour.md"] {
+    for page in ["README.md", "docs/jctool.md", "docs/language.md", "docs/behaviour.md", "docs/saves.md"] {
         assert!(run_examples(page) > 0, "{page} has no examples");
     }
 }
