@@ -55,7 +55,9 @@ pub(crate) fn keeps(world: &mut World, id: RoutineId, value: Val) -> Option<Resu
     Some(world.tree.push_in_pack(frame?, value).map(|()| {
         let state = state(world);
         routine::block(state, id, Waits::Held);
-        holds.task.and_then(|task| state.tasks.get_mut(task)).into_iter().for_each(|task| task.ready.push_back(id));
+        // One that is paused comes here again when it is resumed.
+        let task = holds.task.filter(|_| holds.pauses == 0).and_then(|task| state.tasks.get_mut(task));
+        task.into_iter().for_each(|task| task.ready.push_back(id));
         Outcome::Waiting(id.to_bits())
     }))
 }
