@@ -21,7 +21,11 @@ fn assert_frame(run: &mut Run, frame: usize, expected: &[Seen]) {
     }
     let seen = run.frame(frame);
     assert_eq!(seen.0, expected[frame].0, "frame {frame}");
-    assert_eq!(seen, expected[frame], "frame {frame}");
+    // A save does not keep where a call was posted from, which an error's chain of calls shows.
+    let brief = |(_, errors, hash): &Seen| {
+        (errors.iter().filter_map(|error| error.lines().next()).collect::<Vec<_>>().join("\n"), *hash)
+    };
+    assert_eq!(brief(&seen), brief(&expected[frame]), "frame {frame}");
 }
 
 #[test]
