@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use crate::handles::Handles;
 use crate::layer::{SLOTS, Saved};
 use crate::tree::State;
-use crate::{Error, ErrorKind, Hasher, Result, Tree, World};
+use crate::{Error, ErrorKind, Result, Tree, World};
 
 /// The game's state at one moment, in memory, for the world that it was taken from.
 ///
@@ -101,8 +101,8 @@ impl World {
     /// A hash of the game's state, and of nothing else.
     pub fn hash(&mut self) -> Result<u64> {
         self.between_entries("hashing the world")?;
-        let mut hasher = Hasher::new(&self.tree, &self.layers);
-        self.layers.hash(&mut hasher);
+        let mut hasher = self.hasher();
+        hasher.layers().hash(&mut hasher);
         Ok(hasher.finish())
     }
 

@@ -21,6 +21,7 @@
 //!
 //! Everything is a method of [`World`]. Most take a [`Handle`] to start from, and a path from there ([`ToPath`]).
 
+mod archive;
 mod calls;
 mod convert;
 mod edit;
@@ -38,6 +39,7 @@ mod template;
 mod time;
 mod world;
 
+pub use archive::{ArchiveReader, ArchiveWriter};
 pub use calls::Connection;
 pub use convert::{Arguments, FromValue, Inputs, IntoValue, Outputs};
 pub use foreign::{AnyPath, RawCopier};

@@ -8,12 +8,12 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use jc_core::{
-    Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree, TypeInfo, V2, V3, Val,
+    Archived, Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree, TypeInfo, V2, V3, Val,
     Value, with_article,
 };
 
 use crate::path::follow;
-use crate::{FieldType, ToPath, World};
+use crate::{ArchiveReader, ArchiveWriter, FieldType, ToPath, World};
 
 /// How a field of a [`RawType`] is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +83,8 @@ pub trait RawHooks: Send + Sync + 'static {
 impl RawHooks for () {}
 
 type Fill = Box<dyn Fn(&Form, *mut u8) -> Result<()> + Send + Sync>;
+type Save = Box<dyn Fn(*const u8, &mut ArchiveWriter) -> Result<()> + Send + Sync>;
+type Load = Box<dyn Fn(*mut u8, &mut ArchiveReader) -> Result<()> + Send + Sync>;
 
 /// Describes a type that is not Rust's, for [`World::register_raw_type`]. It has a form that sets its fields.
 pub struct RawType {
@@ -91,12 +93,13 @@ pub struct RawType {
     fields: Vec<(String, usize, RawField)>,
     hooks: Box<dyn RawHooks>,
     form: Option<Fill>,
+    archive: Option<(Save, Load)>,
 }
 
 impl RawType {
     /// A type with no fields yet.
     pub fn new(name: impl Into<String>, layout: Layout, hooks: impl RawHooks) -> Self {
-        Self { name: name.into(), layout, fields: Vec::new(), hooks: Box::new(hooks), form: None }
+        Self { name: name.into(), layout, fields: Vec::new(), hooks: Box::new(hooks), form: None, archive: None }
     }
 
     /// Adds a field, `offset` bytes into the value.
@@ -112,11 +115,24 @@ impl RawType {
         self.form = Some(Box::new(fill));
         self
     }
+
+    /// What [`Type::with_archive`](crate::Type::with_archive) does. `save` is given the address of a value, and `load`
+    /// that of a default value to change, which is ended if it fails.
+    #[must_use]
+    pub fn with_archive(
+        mut self,
+        save: impl Fn(*const u8, &mut ArchiveWriter) -> Result<()> + Send + Sync + 'static,
+        load: impl Fn(*mut u8, &mut ArchiveReader) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.archive = Some((Box::new(save), Box::new(load)));
+        self
+    }
 }
 
 struct Bytewise {
     size: usize,
     hooks: Box<dyn RawHooks>,
+    archive: Option<(Save, Load)>,
 }
 
 // SAFETY: each destination is filled whole before the host's hook sees it.
@@ -151,6 +167,22 @@ unsafe impl Hooks for Bytewise {
     unsafe fn words(&self, value: *const u8) -> Option<String> {
         // SAFETY: the caller's promise.
         unsafe { self.hooks.words(value) }
+    }
+
+    fn has_archive(&self) -> bool {
+        self.archive.is_some()
+    }
+
+    unsafe fn save(&self, value: *const u8) -> Option<Result<Vec<Archived>>> {
+        self.archive.as_ref().map(|(save, _)| ArchiveWriter::gather(|writer| save(value, writer)))
+    }
+
+    unsafe fn load(&self, to: *mut u8, items: Vec<Archived>) -> Option<Result<()>> {
+        let ((_, load), mut reader) = (self.archive.as_ref()?, ArchiveReader::new(items));
+        // SAFETY: `to` is room for a value.
+        unsafe { self.init(to) };
+        // SAFETY: it is a value now, and after an error the caller takes it for empty room.
+        Some(load(to, &mut reader).and_then(|()| reader.finish()).inspect_err(|_| unsafe { self.end(to) }))
     }
 }
 
@@ -219,7 +251,7 @@ impl World {
     /// Its hooks and its form have to be sound for values of its layout, in which any bytes may be written to a field.
     /// A value has to stay valid when its bytes are moved, or when it is used from another thread.
     pub unsafe fn register_raw_type(&mut self, described: RawType) -> Result<()> {
-        let RawType { name, layout, fields, hooks, form } = described;
+        let RawType { name, layout, fields, hooks, form, archive } = described;
         if layout.size() > self.0.tree.defs.limits.memory_bytes {
             return Err(Error::new(
                 ErrorKind::Limit,
@@ -233,9 +265,9 @@ impl World {
             _ => Err(Error::new(ErrorKind::Invalid, format!("the field `{field_name}` is not inside `{name}`"))),
         };
         let fields = fields.into_iter().map(field).collect::<Result<_>>()?;
+        let hooks = Box::new(Bytewise { size: layout.size(), hooks, archive });
         // SAFETY: the fields lie inside the layout, and the caller vouches for the rest.
-        let info =
-            unsafe { TypeInfo::new(name, layout, None, Box::new(Bytewise { size: layout.size(), hooks }), fields) }?;
+        let info = unsafe { TypeInfo::new(name, layout, None, hooks, fields) }?;
         let info = self.0.tree.defs.register_type(info)?;
         let Some(fill) = form else { return Ok(()) };
         self.register_form(info.clone().name(), move |form| {

@@ -8,12 +8,12 @@ use std::any::{TypeId, type_name};
 use std::sync::Arc;
 
 use jc_core::{
-    Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree, TypeInfo, V2, V3, Val,
+    Archived, Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree, TypeInfo, V2, V3, Val,
     Value, with_article,
 };
 
 use crate::path::follow;
-use crate::{FromValue, IntoValue, ToPath, World};
+use crate::{ArchiveReader, ArchiveWriter, FromValue, IntoValue, ToPath, World};
 
 /// What a field of a native type can be.
 pub trait FieldType: FromValue + IntoValue + Clone + 'static {
@@ -81,7 +81,7 @@ impl<T: Clone + Send + 'static> Type<T> {
         Self {
             name: name.into(),
             fields: Vec::new(),
-            hooks: RustHooks { default: None, hash: None, words: None },
+            hooks: RustHooks { default: None, hash: None, words: None, archive: None },
             form: None,
         }
     }
@@ -132,12 +132,29 @@ impl<T: Clone + Send + 'static> Type<T> {
         self.hooks.hash = Some(hash);
         self
     }
+
+    /// Has a value saved as what `save` writes, in place of its fields. `load` has to read every item, and an error of
+    /// its own refuses the whole save.
+    ///
+    /// What is written also counts in the world's hash and in `==`, so the type needs no [`Type::with_hash`]. A handle
+    /// counts by where its object is, and has to be left out of any hash of the type's own.
+    #[must_use]
+    pub fn with_archive(mut self, save: fn(&T, &mut ArchiveWriter), load: fn(&mut ArchiveReader) -> Result<T>) -> Self {
+        self.hooks.archive = Some(Archive { save, load });
+        self
+    }
 }
 
 struct RustHooks<T> {
     default: Option<fn() -> T>,
     hash: Option<fn(&T) -> u64>,
     words: Option<fn(&T) -> String>,
+    archive: Option<Archive<T>>,
+}
+
+struct Archive<T> {
+    save: fn(&T, &mut ArchiveWriter),
+    load: fn(&mut ArchiveReader) -> Result<T>,
 }
 
 // SAFETY: each function treats its pointers as `T`, and initialises its destination.
@@ -165,6 +182,26 @@ unsafe impl<T: Clone> Hooks for RustHooks<T> {
     unsafe fn words(&self, value: *const u8) -> Option<String> {
         // SAFETY: `value` is a `T`.
         self.words.map(|words| words(unsafe { &*value.cast() }))
+    }
+
+    fn has_archive(&self) -> bool {
+        self.archive.is_some()
+    }
+
+    unsafe fn save(&self, value: *const u8) -> Option<Result<Vec<Archived>>> {
+        let save = self.archive.as_ref()?.save;
+        Some(ArchiveWriter::gather(|writer| {
+            // SAFETY: `value` is a `T`.
+            save(unsafe { &*value.cast() }, writer);
+            Ok(())
+        }))
+    }
+
+    unsafe fn load(&self, to: *mut u8, items: Vec<Archived>) -> Option<Result<()>> {
+        let mut reader = ArchiveReader::new(items);
+        let value = (self.archive.as_ref()?.load)(&mut reader).and_then(|value| reader.finish().map(|()| value));
+        // SAFETY: `to` is room for a `T`.
+        Some(value.map(|value| unsafe { to.cast::<T>().write(value) }))
     }
 }
 

@@ -74,7 +74,7 @@ impl Defs {
         let mut digest = Digest::default();
         match raw.tag() {
             Tag::TEXT | Tag::FORM => digest.add_text(self.store.text(raw)),
-            Tag::DEF_NATIVE => self.natives.get(raw).hash(&mut digest),
+            Tag::DEF_NATIVE => self.natives.get(raw).hash(&mut digest, |_| None),
             Tag::LAZY => {
                 let def = self.store[raw.as_def()];
                 if !def.flags.has(DefFlags::LIST) {

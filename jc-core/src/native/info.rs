@@ -10,10 +10,10 @@ use std::fmt;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use crate::{Digest, Error, ErrorKind, Key, Kind, Result, Value, nearest};
+use crate::{Digest, Error, ErrorKind, Handle, Key, Kind, Result, Value, nearest};
 
 /// One thing that a type's hook writes to a save.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Archived {
     /// A plain value, or a handle to an object or a list.
     Value(Value),
@@ -61,6 +61,11 @@ pub unsafe trait Hooks: Send + Sync {
     ///
     /// `value` is a value.
     unsafe fn words(&self, value: *const u8) -> Option<String>;
+
+    /// Whether the type has its own way to save and load a value.
+    fn has_archive(&self) -> bool {
+        false
+    }
 
     /// What a save holds of the value, if the type has its own way to write that.
     ///
@@ -163,7 +168,7 @@ impl TypeInfo {
         self.layout
     }
 
-    pub(super) fn hooks(&self) -> &dyn Hooks {
+    pub(crate) fn hooks(&self) -> &dyn Hooks {
         &*self.hooks
     }
 
@@ -202,18 +207,41 @@ impl NativeRef<'_> {
 
     pub fn same_as(self, other: Self) -> bool {
         let fields_agree = || (0..self.info.fields.len()).all(|index| self.field(index) == other.field(index));
-        Arc::ptr_eq(self.info, other.info) && fields_agree() && self.own_hash() == other.own_hash()
+        Arc::ptr_eq(self.info, other.info)
+            && fields_agree()
+            && self.own_hash() == other.own_hash()
+            && self.items() == other.items()
     }
 
-    pub fn hash(self, digest: &mut Digest) {
+    /// A handle's bits mean nothing to another world, so `object` gives a number for what one in the archive names,
+    /// unless that is gone.
+    pub fn hash(self, digest: &mut Digest, mut object: impl FnMut(Handle) -> Option<u64>) {
+        let add = |digest: &mut Digest, value: Value| match value {
+            Value::String(text) => digest.add_text(&text),
+            plain => digest.add(plain.to_inert().map_or(0, crate::tree::hash_inert)),
+        };
         digest.add_text(&self.info.name);
         digest.add(self.own_hash());
-        for index in 0..self.info.fields.len() {
-            match self.field(index) {
-                Value::String(text) => digest.add_text(&text),
-                plain => digest.add(plain.to_inert().map_or(0, crate::tree::hash_inert)),
+        (0..self.info.fields.len()).for_each(|index| add(digest, self.field(index)));
+        for item in self.items() {
+            match item {
+                Archived::Value(Value::Handle(handle) | Value::Strong(handle)) => match object(handle) {
+                    Some(number) => digest.add(number),
+                    None => add(digest, Value::Null),
+                },
+                Archived::Value(plain) => add(digest, plain),
+                Archived::Bytes(bytes) => {
+                    digest.add(bytes.len() as u64);
+                    let word = |chunk: &[u8]| chunk.iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
+                    bytes.chunks(8).for_each(|chunk| digest.add(word(chunk)));
+                }
             }
         }
+    }
+
+    /// The items of its archive. A hook that fails is an error only when the game is saved.
+    pub fn items(self) -> Vec<Archived> {
+        self.archive().and_then(Result::ok).unwrap_or_default()
     }
 
     pub fn archive(self) -> Option<Result<Vec<Archived>>> {
@@ -369,7 +397,7 @@ impl Clone for NativeValue {
     }
 }
 
-/// Values are equal if their type, their fields and their own hash are.
+/// Values are equal if their type, their fields, their own hash and their archives are.
 impl PartialEq for NativeValue {
     fn eq(&self, other: &Self) -> bool {
         self.borrow().same_as(other.borrow())

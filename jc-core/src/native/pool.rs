@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::info::{NativeRef, Room, set_field};
-use crate::{NativeValue, Result, TypeInfo, Val, Value};
+use crate::{Archived, Handle, NativeValue, Result, TypeInfo, Val, Value};
 
 const CHUNK_BYTES: usize = 4096;
 
@@ -159,6 +159,18 @@ impl Pools {
             pool.free.push(val.id());
             pool.end(val.id() as usize);
         }
+    }
+
+    /// The handles in the archives of all the values.
+    pub fn archived_handles(&self) -> impl Iterator<Item = Handle> {
+        let values = self.pools.iter().filter(|pool| pool.info.hooks().has_archive()).flat_map(|pool| {
+            let living = (0..pool.counts.len()).filter(|index| pool.counts[*index].is_some());
+            living.map(|index| NativeRef { info: &pool.info, pointer: pool.address(index) })
+        });
+        values.flat_map(NativeRef::items).filter_map(|item| match item {
+            Archived::Value(Value::Handle(handle) | Value::Strong(handle)) => Some(handle),
+            _ => None,
+        })
     }
 
     pub fn bytes(&self) -> usize {

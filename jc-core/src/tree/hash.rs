@@ -5,7 +5,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::{Flags, Loc, NodeId, Tree};
-use crate::{Digest, Layers, MethodId, Tag, Val};
+use crate::{Digest, Handle, Layers, MethodId, Tag, Target, Val, World};
 
 /// Builds the world's hash. Layers add their state to it.
 pub struct Hasher<'a> {
@@ -17,6 +17,23 @@ pub struct Hasher<'a> {
     /// Those whose content is still to be added in full.
     unvisited: Vec<NodeId>,
     naming_loose: bool,
+    /// The living object of each handle that is in a native value.
+    archived: HashMap<Handle, NodeId>,
+}
+
+impl World {
+    /// A hasher that has the tree in it.
+    pub(crate) fn hasher(&mut self) -> Hasher<'_> {
+        // Finding a handle's object may give it a node, which cannot be done while the tree is being walked.
+        let pools = [&self.tree.state.natives, &self.tree.defs.natives];
+        let handles: Vec<Handle> = pools.into_iter().flat_map(|pools| pools.archived_handles()).collect();
+        let living = |handle| match self.target(handle) {
+            Ok(Target::Node(node)) if self.tree.is_alive(node) => Some((handle, node)),
+            _ => None,
+        };
+        let archived = handles.into_iter().filter_map(living).collect();
+        Hasher::new(&self.tree, &self.layers, archived)
+    }
 }
 
 pub(crate) fn hash_inert(val: Val) -> u64 {
@@ -36,11 +53,11 @@ pub(crate) fn hash_inert(val: Val) -> u64 {
 }
 
 impl<'a> Hasher<'a> {
-    pub(crate) fn new(tree: &'a Tree, layers: &'a Layers) -> Self {
+    fn new(tree: &'a Tree, layers: &'a Layers, archived: HashMap<Handle, NodeId>) -> Self {
         let state = &tree.state;
         let digest = Digest::of(state.random).and(state.last_id as u64).and(state.last_fresh_key);
         let mut hasher =
-            Self { tree, layers, digest, loose: HashMap::new(), unvisited: Vec::new(), naming_loose: false };
+            Self { tree, layers, digest, loose: HashMap::new(), unvisited: Vec::new(), naming_loose: false, archived };
         let root = hasher.differences(NodeId::ROOT, false);
         hasher.add(root.unwrap_or(0));
         let mut moved = 0_u64;
@@ -104,7 +121,7 @@ impl<'a> Hasher<'a> {
         if let Some(text) = tree.text(val) {
             digest.add_text(text);
         } else if let Some(native) = tree.native_ref(val) {
-            native.hash(&mut digest);
+            native.hash(&mut digest, |handle| self.archived.get(&handle).copied().map(|node| self.node(node)));
         } else if let Some(method) = val.to_method() {
             digest.add(self.method(method));
         } else if let Some(node) = val.to_node() {
