@@ -1,6 +1,6 @@
 //! Putting another game in the place of the running one: a load, a reload, or a new game.
 
-use crate::{Defs, Loaded, Result, World};
+use crate::{Defs, Loaded, Result, Why, World};
 
 impl World {
     /// Has `build` fill a world in which nothing has happened, over `defs` or else the same definitions.
@@ -29,6 +29,9 @@ impl World {
         self.restore_handles();
         let afterwards: Vec<fn(&mut Self)> = self.layers.each().map(|(_, layer)| layer.restored()).collect();
         afterwards.into_iter().for_each(|restored| restored(self));
+        // Any save has at least its root.
+        let why = if loaded.nodes.is_empty() { Why::Clear } else { Why::Load };
+        self.rebuild_resources(&loaded.fresh, if is_reload { Why::Reload } else { why });
         Ok((loaded, rest))
     }
 }

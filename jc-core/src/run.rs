@@ -102,7 +102,8 @@ impl World {
     /// Outside any entry: removes and frees what was left behind, and reports the warnings of files just read.
     #[inline(always)]
     pub fn tidy(&mut self) {
-        if (self.tree.has_garbage() | !self.tree.defs.warnings.is_empty()) && self.run.entries == 0 {
+        let has_work = self.tree.has_garbage() | self.tree.resources.is_due() | !self.tree.defs.warnings.is_empty();
+        if has_work && self.run.entries == 0 {
             self.tidy_now();
         }
     }
@@ -117,6 +118,14 @@ impl World {
         if !self.tree.defs.warnings.is_empty() {
             self.report_warnings();
         }
+    }
+
+    /// Runs `look`, whose reads would otherwise tidy, and so could run a `deinit`.
+    pub(crate) fn without_tidying<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
+        self.run.entries += 1;
+        let result = look(self);
+        self.run.entries -= 1;
+        result
     }
 
     /// Fails inside a callback, where `what` cannot be done.

@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::handles::Handles;
 use crate::layer::{SLOTS, Saved};
-use crate::tree::State;
+use crate::tree::{Census, State};
 use crate::{Error, ErrorKind, Result, Tree, World};
 
 /// The game's state at one moment, in memory, for the world that it was taken from.
@@ -16,6 +16,7 @@ pub struct Snapshot {
     /// How many reloads that world had had.
     reloads: u64,
     layers: [Option<Saved>; SLOTS],
+    resources: Census,
 }
 
 impl fmt::Debug for Snapshot {
@@ -51,6 +52,7 @@ impl World {
         });
         self.snapshots.taken += 1;
         lock(state).clone_from(&self.tree.state);
+        self.tree.resources.count(&mut snapshot.resources);
         self.layers.each().for_each(|(slot, layer)| layer.save(&mut snapshot.layers[slot]));
         Ok(())
     }
@@ -66,6 +68,7 @@ impl World {
                 Error::new(ErrorKind::Stale, "the snapshot is from before a reload, and fits the old files only");
             return Err(error.with_help("a save can be loaded under other files"));
         }
+        self.settle_resources();
         self.tree.state.clone_from(&lock(state));
         let mut afterwards: [fn(&mut World); SLOTS] = [|_| {}; SLOTS];
         for (slot, layer) in self.layers.each() {
@@ -74,6 +77,7 @@ impl World {
         }
         self.restore_handles();
         afterwards.into_iter().for_each(|restored| restored(self));
+        self.roll_resources_back(&snapshot.resources);
         self.tidy();
         Ok(())
     }

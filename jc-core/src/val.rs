@@ -181,6 +181,12 @@ impl Val {
         matches!(self.tag(), Tag::TEXT | Tag::STRING)
     }
 
+    /// Whether this is a value of a registered type.
+    #[inline(always)]
+    pub(crate) fn is_native(self) -> bool {
+        matches!(self.tag(), Tag::DEF_NATIVE | Tag::NATIVE)
+    }
+
     /// Null and false are false; all else is true.
     #[inline(always)]
     pub fn is_true(self) -> bool {

@@ -40,6 +40,7 @@ pub fn spawn(world: &mut World, parent: NodeId, call: &Invocation) -> Result<Nod
 fn start_parts(world: &mut World, call: &Invocation) -> Result<()> {
     let mut parts = events(world).spare.parts.pop().unwrap_or_default();
     world.tree.mark_started(call.this, &mut parts)?;
+    world.settle_resources();
     for part in &parts {
         match *part {
             Part::Begin(node) if world.tree.is_timer(node) => (events(world).hooks.begin_timer)(world, node),
@@ -155,4 +156,5 @@ fn close(world: &mut World, node: NodeId) {
     if world.tree.flags(node).has(Flags::HEARD) {
         channel::end_waiters(world, node);
     }
+    world.stop_resources(node);
 }

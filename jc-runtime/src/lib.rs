@@ -31,12 +31,14 @@ mod game_loop;
 mod path;
 mod raw_type;
 mod read;
+mod resource;
 mod rust_type;
 mod save;
 mod states;
 mod tasks;
 mod template;
 mod time;
+mod view;
 mod world;
 
 pub use archive::{ArchiveReader, ArchiveWriter};
@@ -46,7 +48,7 @@ pub use foreign::{AnyPath, RawCopier};
 pub use game_loop::{Game, LoopOptions};
 pub use jc_core::{
     Caller, Change, ChangeKind, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result,
-    Severity, Snapshot, V2, V3, Value,
+    Severity, Snapshot, V2, V3, Value, Why,
 };
 pub use jc_events::Collected;
 pub use jc_json::{FileEntry, Files, JsonOptions, Source};
@@ -58,4 +60,5 @@ pub use rust_type::{FieldType, Type};
 pub use save::{Content, LoadOptions, SaveHeader, save_to_json};
 pub use template::Template;
 pub use time::{Job, OpenTicket};
+pub use view::View;
 pub use world::{Options, World};

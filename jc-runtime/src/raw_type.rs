@@ -8,12 +8,13 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use jc_core::{
-    Archived, Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree, TypeInfo, V2, V3, Val,
-    Value, with_article,
+    Archived, Attacher, Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree,
+    TypeInfo, V2, V3, Val, Value, Why, with_article,
 };
 
 use crate::path::follow;
-use crate::{ArchiveReader, ArchiveWriter, FieldType, ToPath, World};
+use crate::resource::attacher;
+use crate::{ArchiveReader, ArchiveWriter, FieldType, ToPath, View, World};
 
 /// How a field of a [`RawType`] is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,13 +94,22 @@ pub struct RawType {
     fields: Vec<(String, usize, RawField)>,
     hooks: Box<dyn RawHooks>,
     form: Option<Fill>,
+    attacher: Option<Box<dyn Attacher>>,
     archive: Option<(Save, Load)>,
 }
 
 impl RawType {
     /// A type with no fields yet.
     pub fn new(name: impl Into<String>, layout: Layout, hooks: impl RawHooks) -> Self {
-        Self { name: name.into(), layout, fields: Vec::new(), hooks: Box::new(hooks), form: None, archive: None }
+        Self {
+            name: name.into(),
+            layout,
+            fields: Vec::new(),
+            hooks: Box::new(hooks),
+            form: None,
+            archive: None,
+            attacher: None,
+        }
     }
 
     /// Adds a field, `offset` bytes into the value.
@@ -125,6 +135,18 @@ impl RawType {
         load: impl Fn(*mut u8, &mut ArchiveReader) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
         self.archive = Some((Box::new(save), Box::new(load)));
+        self
+    }
+
+    /// What [`Type::with_resource`](crate::Type::with_resource) does. `attach` may read the value until it returns.
+    #[must_use]
+    pub fn with_resource<R: Send + 'static>(
+        mut self,
+        attach: impl Fn(&mut View, Handle, *const u8, Why) -> Result<R> + Send + Sync + 'static,
+        detach: impl Fn(R, Why) + Send + Sync + 'static,
+    ) -> Self {
+        let attach = move |view: &mut View, owner, value: &NativeValue, why| attach(view, owner, value.as_ptr(), why);
+        self.attacher = Some(attacher(attach, detach));
         self
     }
 }
@@ -251,7 +273,7 @@ impl World {
     /// Its hooks and its form have to be sound for values of its layout, in which any bytes may be written to a field.
     /// A value has to stay valid when its bytes are moved, or when it is used from another thread.
     pub unsafe fn register_raw_type(&mut self, described: RawType) -> Result<()> {
-        let RawType { name, layout, fields, hooks, form, archive } = described;
+        let RawType { name, layout, fields, hooks, form, archive, attacher } = described;
         if layout.size() > self.0.tree.defs.limits.memory_bytes {
             return Err(Error::new(
                 ErrorKind::Limit,
@@ -268,7 +290,7 @@ impl World {
         let hooks = Box::new(Bytewise { size: layout.size(), hooks, archive });
         // SAFETY: the fields lie inside the layout, and the caller vouches for the rest.
         let info = unsafe { TypeInfo::new(name, layout, None, hooks, fields) }?;
-        let info = self.0.tree.defs.register_type(info)?;
+        let info = self.0.tree.defs.register_type(info.with_attacher(attacher))?;
         let Some(fill) = form else { return Ok(()) };
         self.register_form(info.clone().name(), move |form| {
             let value = info.default_value().expect("a raw type has a default");

@@ -8,12 +8,13 @@ use std::any::{TypeId, type_name};
 use std::sync::Arc;
 
 use jc_core::{
-    Archived, Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree, TypeInfo, V2, V3, Val,
-    Value, with_article,
+    Archived, Attacher, Error, ErrorKind, Field, FieldAccess, Form, Handle, Hooks, Kind, NativeValue, Result, Tree,
+    TypeInfo, V2, V3, Val, Value, Why, with_article,
 };
 
 use crate::path::follow;
-use crate::{ArchiveReader, ArchiveWriter, FromValue, IntoValue, ToPath, World};
+use crate::resource::attacher;
+use crate::{ArchiveReader, ArchiveWriter, FromValue, IntoValue, ToPath, View, World};
 
 /// What a field of a native type can be.
 pub trait FieldType: FromValue + IntoValue + Clone + 'static {
@@ -48,6 +49,7 @@ pub struct Type<T> {
     fields: Vec<Field>,
     hooks: RustHooks<T>,
     form: Option<Make<T>>,
+    attacher: Option<Box<dyn Attacher>>,
 }
 
 /// A [`Type`] with a name, a form and these fields. The struct has to be `Clone` and `Default`.
@@ -83,6 +85,7 @@ impl<T: Clone + Send + 'static> Type<T> {
             fields: Vec::new(),
             hooks: RustHooks { default: None, hash: None, words: None, archive: None },
             form: None,
+            attacher: None,
         }
     }
 
@@ -141,6 +144,24 @@ impl<T: Clone + Send + 'static> Type<T> {
     #[must_use]
     pub fn with_archive(mut self, save: fn(&T, &mut ArchiveWriter), load: fn(&mut ArchiveReader) -> Result<T>) -> Self {
         self.hooks.archive = Some(Archive { save, load });
+        self
+    }
+
+    /// Has a resource, which [`World::resource`] lends, go with each such value in a started object or list: its owner.
+    ///
+    /// `attach` makes it, before the owner's `init`, and `detach` ends it, after its `deinit`. A write to the value or to
+    /// a field does both again. So does a load, but a rollback or a reload only where the value is no longer equal.
+    /// If `attach` fails, its error goes to the log, the game goes on unchanged, and there is nothing to detach.
+    #[must_use]
+    pub fn with_resource<R: Send + 'static>(
+        mut self,
+        attach: impl Fn(&mut View, Handle, &T, Why) -> Result<R> + Send + Sync + 'static,
+        detach: impl Fn(R, Why) + Send + Sync + 'static,
+    ) -> Self {
+        let attach = move |view: &mut View, owner, value: &NativeValue, why| {
+            attach(view, owner, value.downcast_ref().expect("the value is of the type that has this hook"), why)
+        };
+        self.attacher = Some(attacher(attach, detach));
         self
     }
 }
@@ -237,11 +258,11 @@ fn info_of<T: 'static>(tree: &Tree) -> Result<&Arc<TypeInfo>> {
 impl World {
     /// Registers a Rust type. Its values live by value in a pool of their own, and keep their address.
     pub fn register_type<T: Clone + Send + 'static>(&mut self, described: Type<T>) -> Result<()> {
-        let Type { name, fields, hooks, form } = described;
+        let Type { name, fields, hooks, form, attacher } = described;
         // SAFETY: the layout, the hooks and the fields are all for `T`, which is `Send`, and like any Rust value can be moved.
         let info =
             unsafe { TypeInfo::new(name, Layout::new::<T>(), Some(TypeId::of::<T>()), Box::new(hooks), fields) }?;
-        let info = self.0.tree.defs.register_type(info)?;
+        let info = self.0.tree.defs.register_type(info.with_attacher(attacher))?;
         match form {
             Some(make) => self.register_form(info.clone().name(), move |form| make(form).map(|value| info.wrap(value))),
             None => Ok(()),

@@ -124,12 +124,13 @@ impl Defs {
             Value::List(_) | Value::Object(_) if depth >= self.limits.nesting => Err(self.limits.nesting_error()),
             Value::List(items) => {
                 let row = items.into_iter().map(|item| self.add_value(item, depth + 1)).collect::<Result<Vec<_>>>()?;
-                Ok(self.store.add_raw(row.len() as u32, &row, DefFlags::LIST))
+                let list = self.store.add_raw(row.len() as u32, &row, DefFlags::LIST);
+                Ok(self.survey_made(list))
             }
             Value::Object(members) => {
                 let member = |(name, value)| Ok((name, self.add_value(value, depth + 1)?));
                 let members = members.into_iter().map(member).collect::<Result<Vec<(String, Val)>>>()?;
-                self.store.add_object(&members, DefFlags::NONE)
+                self.store.add_object(&members, DefFlags::NONE).map(|object| self.survey_made(object))
             }
             plain => plain.to_inert().ok_or_else(|| Error::new(ErrorKind::Invalid, "a form cannot make a handle")),
         }

@@ -173,6 +173,14 @@ impl Defs {
         layers
     }
 
+    /// Where the uppermost layer of a member or an item is written, unless `def` has no layers.
+    pub(crate) fn member_site(&mut self, def: DefId, slot: u32) -> Option<Site> {
+        match self.store[def].flags.has(DefFlags::LIST) {
+            true => self.item_layers(def, slot).last().map(|top| top.site),
+            false => self.member_layers(def, slot).pop().map(|top| top.site),
+        }
+    }
+
     pub(super) fn build_object(&mut self, mut stack: Stack, site: Site, at: &At) -> Result<Val> {
         for (marker, site) in [(DefFlags::TIMER, self.timer_defaults), (DefFlags::TASK, self.task_defaults)] {
             if stack.flags.has(marker) && !stack.sites.contains(&site) {

@@ -4,7 +4,7 @@
 
 use super::{DefFlags, DefId, Defs, Resolved, Site};
 use crate::key::known;
-use crate::{Result, Tag};
+use crate::{Result, Tag, Val};
 
 #[derive(Clone, Copy)]
 pub(super) struct Survey {
@@ -28,6 +28,21 @@ impl Defs {
             );
         }
         Ok(def.flags)
+    }
+
+    fn is_resource(&self, val: Val) -> bool {
+        val.tag() == Tag::DEF_NATIVE && self.natives.get(val).info.attacher().is_some()
+    }
+
+    /// Surveys an object or list that the host made. It has no forms in it, but may have native values.
+    pub(super) fn survey_made(&mut self, made: Val) -> Val {
+        let is_lively = |val: &Val| {
+            self.is_resource(*val) || val.tag() == Tag::LAZY && self.store[val.as_def()].flags.has(DefFlags::LIVELY)
+        };
+        if self.store.row(made.as_def()).iter().any(is_lively) {
+            self.store[made.as_def()].flags.set(DefFlags::LIVELY);
+        }
+        made
     }
 
     /// What `def` is made from, apart from its place.
@@ -81,6 +96,7 @@ impl Defs {
                     }
                 }
                 Tag::LINK if self.links[member.id() as usize].binds() => survey.flags.set(DefFlags::BINDS),
+                Tag::DEF_NATIVE if self.is_resource(member) => survey.flags.set(DefFlags::LIVELY),
                 Tag::METHOD if member.to_method().is_some_and(|method| self.method(method).listens.is_some()) => {
                     survey.flags.set(DefFlags::LIVELY);
                 }

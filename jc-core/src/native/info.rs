@@ -10,7 +10,7 @@ use std::fmt;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use crate::{Digest, Error, ErrorKind, Handle, Key, Kind, Result, Value, nearest};
+use crate::{Attacher, Digest, Error, ErrorKind, Handle, Key, Kind, Result, Value, nearest};
 
 /// One thing that a type's hook writes to a save.
 #[derive(Clone, Debug, PartialEq)]
@@ -123,6 +123,7 @@ pub struct TypeInfo {
     hooks: Box<dyn Hooks>,
     fields: Vec<Field>,
     keys: Vec<Key>,
+    attacher: Option<Box<dyn Attacher>>,
 }
 
 impl TypeInfo {
@@ -145,7 +146,17 @@ impl TypeInfo {
         }
         // A value of no size still gets an address of its own.
         let layout = Layout::from_size_align(layout.size().max(1), layout.align()).unwrap_or(layout).pad_to_align();
-        Ok(Self { name, layout, rust, hooks, fields, keys })
+        Ok(Self { name, layout, rust, hooks, fields, keys, attacher: None })
+    }
+
+    /// The same type, with hooks for its values in started objects.
+    #[must_use]
+    pub fn with_attacher(self, attacher: Option<Box<dyn Attacher>>) -> Self {
+        Self { attacher, ..self }
+    }
+
+    pub(crate) fn attacher(&self) -> Option<&dyn Attacher> {
+        self.attacher.as_deref()
     }
 
     /// The name of the type, and of its form.

@@ -146,6 +146,12 @@ impl Tree {
             self.tell_cursors(loc.node, Change::Removed(loc.pos.into()))?;
         }
         let old = self.raw(loc);
+        if old.is_native() {
+            self.lose_resource(loc);
+        }
+        if self[loc.node].flags.has(Flags::LIST) {
+            self.shift_resources(loc.node, Change::Removed(loc.pos.into()));
+        }
         self.unlink(old);
         self.remove_slot(loc);
         self.mark_dirty(loc.node);
@@ -160,6 +166,7 @@ impl Tree {
         let mut new_indices = vec![0; order.len()];
         (0..).zip(order).for_each(|(new, old)| new_indices[*old as usize] = new);
         self.tell_cursors(list, Change::Reordered(&new_indices))?;
+        self.shift_resources(list, Change::Reordered(&new_indices));
         let items: Vec<Val> = order.iter().map(|pos| self.raw(Loc { node: list, pos: *pos })).collect();
         (0..).zip(items).for_each(|(pos, val)| self.set_raw(Loc { node: list, pos }, val));
         self.mark_dirty(list);
@@ -226,8 +233,17 @@ impl World {
         let new = self.tree.stored(loc.node, val);
         self.tree.set_raw(loc, new.written_over(if opens && val.tag() == Tag::NULL { Val::OPEN_NULL } else { old }));
         self.tree.discard(old);
+        if old.is_native() || new.is_native() {
+            self.renew_resource(loc);
+        }
         self.arrive(loc.node, new);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn renew_resource(&mut self, loc: Loc) {
+        self.tree.renew_resource(loc);
+        self.settle_resources();
     }
 
     #[inline]
@@ -267,6 +283,9 @@ impl World {
                 let new = tree.stored(node, val);
                 tree.add_slot(node, name.step.key, name.val, first_written(new, val));
                 tree[node].flags.set(Flags::RESHAPED);
+                if let Some(loc) = new.is_native().then(|| tree.own_slot(node, name.step)).flatten() {
+                    self.renew_resource(loc);
+                }
                 self.arrive(node, new);
                 Ok(())
             }
@@ -295,10 +314,14 @@ impl World {
         if index < len.into() {
             tree.will_shift(list)?;
             tree.tell_cursors(list, Change::Inserted(index))?;
+            tree.shift_resources(list, Change::Inserted(index));
         }
         let new = tree.stored(list, val);
         tree.insert_slot(list, index as u32, first_written(new, val));
         tree[list].flags.set(Flags::RESHAPED);
+        if new.is_native() {
+            self.renew_resource(Loc { node: list, pos: index as u32 });
+        }
         self.arrive(list, new);
         Ok(())
     }
@@ -332,6 +355,7 @@ impl World {
             let step = self.tree.step_at(loc);
             let old = self.tree.close_up(loc)?;
             self.tree.bury(loc.node, step, old);
+            self.settle_resources();
         }
         Ok(())
     }

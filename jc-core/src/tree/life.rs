@@ -1,6 +1,6 @@
 //! What starting and stopping an object have to visit. What they do there is `jc-events`' business.
 
-use super::{Flags, Intent, Loc, NodeId, Tree};
+use super::{Flags, Intent, Loc, NodeId, Tree, Why};
 use crate::defs::{DefFlags, Method};
 use crate::key::known;
 use crate::{Error, Key, MethodId, Result, Route, Step, Tag};
@@ -37,6 +37,7 @@ impl Tree {
 
     /// Marks `node` and all in it as started, prefabs apart, and adds to `parts`, in order, what is left to do.
     ///
+    /// Their resources are put in line, for [`World::settle_resources`](crate::World::settle_resources).
     /// A part with nothing to do gets no node, and takes the mark from its parent if it ever gets one.
     pub fn mark_started(&mut self, node: NodeId, parts: &mut Vec<Part>) -> Result<()> {
         self.wake_parts(node)?;
@@ -101,6 +102,7 @@ impl Tree {
                     }
                     self.list_parts(child, parts);
                 }
+                _ if is_new && val.is_native() => self.gain_resource(loc, Why::Start),
                 _ if is_new && val.tag() == Tag::FAULT && self.is_written_as_object(loc) => {
                     parts.push(Part::Broken(self.defs.fault_of(val)));
                 }

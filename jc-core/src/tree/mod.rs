@@ -20,6 +20,7 @@ mod origin;
 mod pack;
 mod read;
 mod remove;
+mod resources;
 mod rope;
 mod rows;
 mod save;
@@ -43,6 +44,8 @@ pub(crate) use node::{MAX_GENERATION, MAX_NODES, Node};
 pub(crate) use origin::Origin;
 pub use pack::PackId;
 pub use read::Intent;
+pub(crate) use resources::Census;
+pub use resources::{Attacher, ResourceId, Why};
 pub use save::{Change, ChangeKind, Loaded, Loader, Memory, Numbering, Saver};
 
 use crate::defs::{LinkId, PlaceId};
@@ -112,6 +115,7 @@ pub struct Tree {
     /// The definitions.
     pub defs: Defs,
     pub(crate) state: State,
+    pub(crate) resources: resources::Resources,
     /// For each node slot, the last generation given out. A rollback leaves these be, so what it undoes stays stale.
     generations: Vec<u32>,
     /// The node that each place's object had when last asked.
@@ -130,6 +134,7 @@ impl Tree {
         let mut tree = Self {
             defs: Defs::new(limits),
             state: State { random: seed, ..State::default() },
+            resources: resources::Resources::default(),
             generations: Vec::new(),
             place_nodes: HashMap::new(),
             tails: Tails::default(),

@@ -50,6 +50,7 @@ impl World {
     pub(crate) fn remove_abandoned(&mut self) {
         let mut next = 0;
         loop {
+            self.settle_resources();
             (self.on_tidy)(self);
             self.tree.free_garbage();
             let Some(&node) = self.tree.state.orphans.get(next) else { return self.tree.state.orphans.clear() };

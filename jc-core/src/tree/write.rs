@@ -25,7 +25,7 @@ impl World {
         {
             return Ok(());
         }
-        self.write_slowly(from, route, val)
+        self.write_slowly(from, route, val).map(|()| self.settle_resources())
     }
 
     fn write_slowly(&mut self, from: Val, route: Route<'_>, val: Val) -> Result<()> {
@@ -141,6 +141,9 @@ impl Tree {
         self.release(old);
         self.mark_dirty(loc.node);
         self.set_raw(loc, val.written_over(old));
+        if val.is_native() {
+            self.renew_resource(loc);
+        }
     }
 
     /// A copy of the vector or native value `val` with the field at `route` set to `new`.
