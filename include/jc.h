@@ -24,9 +24,10 @@
 // Text       is UTF-8. A `const char *` ends at a NUL, and a `jc_str` has a length.
 // Structs    that begin with `size` may grow. Zero one, set `size` to its `sizeof`, and then set what you need.
 // Callbacks  A word, a native method or a connection may use the world as the host does, except to run a frame, tasks
-//            or the game loop, take or restore a snapshot, hash, collect cycles or free it. The game loop's callbacks
-//            may do all but free it. In any other callback the world is busy: each call on it is JC_ERROR_BUSY. A
-//            callback has to return: no C++ exception or `longjmp` may leave it.
+//            or the game loop, take or restore a snapshot, save, load, reload, clear, hash, collect cycles or free it.
+//            The game loop's callbacks may do all but free it, and an `attach` hook may read it. In any other callback
+//            the world is busy: each call on it is JC_ERROR_BUSY. A callback has to return: no C++ exception or
+//            `longjmp` may leave it.
 // Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share nothing.
 
 #ifndef JC_H
@@ -61,7 +62,7 @@ typedef int32_t jc_status;
 // A handle, ticket, job, connection or snapshot is for something that is gone, or belongs to another world.
 #define JC_ERROR_STALE 3
 
-// A file is faulty: its syntax, a form, an include or a method that does not compile.
+// A file is faulty: its syntax, a form, an include or a method that does not compile. Or a save is.
 #define JC_ERROR_CONTENT 4
 
 // A script or a callback failed as it ran.
@@ -70,7 +71,7 @@ typedef int32_t jc_status;
 // A limit was passed, or a queue is full.
 #define JC_ERROR_LIMIT 6
 
-// A file or folder could not be read.
+// A file or folder could not be read or written.
 #define JC_ERROR_IO 7
 
 // The request makes no sense: a null pointer or handle, text that is not UTF-8, or the wrong moment.
@@ -456,7 +457,8 @@ typedef struct jc_source {
     // Text in memory. Each of these is read as JSON, whatever its name.
     const jc_file *files;
     size_t file_count;
-    // The host's own access, such as to an archive. Each folder and file is asked for at most once, when first needed.
+    // The host's own access, such as to an archive. Each folder and file is asked for when first needed, and again
+    // only for a reload.
     jc_list_folder list;
     jc_read_file read;
     // With `list` and `read`: what messages put before a path, such as `base.pak/`.
@@ -467,6 +469,10 @@ typedef struct jc_source {
     // The paths of more files to read as JSON, whatever their names.
     const char *const *extra_files;
     size_t extra_file_count;
+    // The name that saves record. The default is that of `folder`, or else empty.
+    const char *name;
+    // The version that saves record. A load reports it if it is another.
+    const char *version;
 } jc_source;
 
 // Mounts files at `DOCS`. None is read until it is needed. `user` is for `list` and `read`; without those, its
@@ -920,6 +926,17 @@ jc_status jc_set_clock(jc_world *world, const jc_clock *clock, void *user, jc_de
 // Each hides a built-in one of the same name, and lasts as long as the world. Registering is `JC_ERROR_INVALID` if the
 // name is malformed, or if a file that uses it has been read already.
 
+// A waiting word that has not been finished.
+typedef struct jc_open_ticket {
+    jc_ticket ticket;
+    // The script's `self`.
+    jc_handle object;
+    const char *word;
+    // What the word was given, the deepest first.
+    const jc_value *inputs;
+    size_t input_count;
+} jc_open_ticket;
+
 // What a form was given, in whichever of its three spellings. All of it is valid until the handler returns.
 // Forms and copies inside it are worked out already; a list or object is a `JC_LIST` or `JC_OBJECT`.
 typedef struct jc_form {
@@ -975,6 +992,10 @@ jc_status jc_fail_ticket(jc_world *world, jc_ticket ticket, const char *message)
 
 // Whether a script still waits on `ticket`. If not, the host can drop the work: a ticket needs no freeing.
 jc_status jc_is_ticket_wanted(jc_world *world, jc_ticket ticket, bool *out);
+
+// The tickets that scripts are waiting on, valid until the next `jc_open_tickets`. A load gives each a new ticket, and
+// does not call its word again. So after a load, this says which dialogs to show again.
+jc_status jc_open_tickets(jc_world *world, const jc_open_ticket **out, size_t *count);
 
 // Registers a native method, whose result is its one `jc_reply_value`, or null. A file names it as `"=native NAME"`.
 // `out`, which may be null, is a handle that `jc_put` can store in an object.
@@ -1053,6 +1074,81 @@ jc_status jc_register_template(jc_world *world,
 // `tween` and `preload`. Give it its parameters with `jc_put`. `JC_ERROR_NOT_FOUND` if there is no such template.
 jc_status jc_create_from(jc_world *world, const char *name, jc_handle *out);
 
+// ---- Archives -------------------------------------------------------------------------------------------------------
+// A type's `save` hook writes a value as a row of items, and its `load` hook reads them back in the same order.
+// If one of these calls fails, so does the hook, whatever it returns. So it need not check each one.
+
+// The items of one value. It is valid until the hook that was given it returns, and so is all that is read from it.
+typedef struct jc_archive jc_archive;
+
+// Adds null, a bool, a number, a string, a vector, or a handle to an object or list. Any other kind is
+// `JC_ERROR_WRONG_KIND`. A handle does not keep its object: if it is zero or stale, the item is null.
+jc_status jc_archive_write(jc_archive *archive, jc_value value);
+
+// Adds bytes, as one item.
+jc_status jc_archive_write_bytes(jc_archive *archive, const void *data, size_t len);
+
+// Reads the next item as a value of this kind, or with `JC_NULL` of the kind that it has. An object that is gone reads
+// as the zero `JC_HANDLE`. `JC_ERROR_WRONG_KIND` for another kind, and `JC_ERROR_NOT_FOUND` past the end.
+jc_status jc_archive_read(jc_archive *archive, jc_kind kind, jc_value *out);
+
+// Reads the next item, which has to be bytes. It fails as `jc_archive_read` does. With no bytes, `*out` is null.
+jc_status jc_archive_read_bytes(jc_archive *archive, const void **out, size_t *len);
+
+// Whether no item is left to read. A type that has gained items asks this, to load its older saves.
+// It is true for null, and in a `save` hook.
+bool jc_archive_is_at_end(const jc_archive *archive);
+
+// ---- Resources ------------------------------------------------------------------------------------------------------
+// A type with an `attach` hook has a resource of the host's, such as a body in its physics engine, go with each of its
+// values in a started object or list: the owner. It is attached before the owner's `init`, and detached after its
+// `deinit`. A write to the value or to a field does both again. So does a load, but a rollback or a reload only where
+// the value is no longer equal.
+
+// Why a resource is attached or detached. Later versions may add reasons.
+typedef uint32_t jc_why;
+
+// Makes the resource for `value`, which is valid until it returns, and puts it in `*resource`.
+//
+// It may call the functions under "Reading", `jc_root`, `jc_borrow` and `jc_resource`; all others are `JC_ERROR_BUSY`.
+// If it fails, the error goes to the log, the game goes on unchanged, and there is nothing to detach.
+typedef jc_status (*jc_attach)(jc_world *world,
+                               jc_handle owner,
+                               const void *value,
+                               jc_why why,
+                               void **resource,
+                               jc_reply *reply,
+                               void *user);
+
+// Ends a resource. It runs exactly once for each attach that succeeded. The world is busy.
+typedef void (*jc_detach)(void *resource, jc_why why, void *user);
+
+// Its owner is being started. Only attaches.
+#define JC_WHY_START 1
+
+// Its owner has been stopped. Only detaches.
+#define JC_WHY_STOP 2
+
+// The member has been put, written or deleted.
+#define JC_WHY_WRITE 3
+
+// A save has been loaded.
+#define JC_WHY_LOAD 4
+
+// The files have changed.
+#define JC_WHY_RELOAD 5
+
+// A snapshot has been restored.
+#define JC_WHY_ROLLBACK 6
+
+// The world has been cleared, or is being freed. Only detaches.
+#define JC_WHY_CLEAR 7
+
+// What `attach` made for the native value at `path`. It is the host's own pointer, and lasts until `detach`.
+// `JC_ERROR_NOT_FOUND` if the owner is not started, `JC_ERROR_WRONG_KIND` for a value whose type has no such hook, and
+// the hook's own error if it failed.
+jc_status jc_resource(jc_world *world, jc_handle from, jc_path path, void **out);
+
 // ---- Native types ---------------------------------------------------------------------------------------------------
 
 // How a field is stored. Writing a number that does not fit it is `JC_ERROR_WRONG_KIND`.
@@ -1068,7 +1164,7 @@ typedef struct jc_field {
 
 // A type whose values live in the world. JC moves a value by copying its bytes, so it must not point into itself.
 //
-// Every hook may be null, which suits plain data. A hook must not use the world, which is busy. Hooks also run for the
+// Every hook may be null, which suits plain data. The world is busy in all but `attach`. `drop` also runs for the
 // values in a snapshot or a sender's queue when that is freed, which can be after the world is.
 typedef struct jc_type {
     // `sizeof(jc_type)`.
@@ -1094,6 +1190,15 @@ typedef struct jc_type {
     // Gives, with `jc_reply_bytes`, what follows the name when the value is written as JSON.
     // Without this, or if it fails, the fields are written.
     jc_status (*write_form)(const void *value, jc_reply *reply, void *user);
+    // Writes what a save holds of the value, in place of its fields. That also counts in the world's hash and in
+    // equality, a handle by where its object is, so `hash` has to leave handles out. It needs `load`.
+    jc_status (*save)(const void *value, jc_archive *archive, jc_reply *reply, void *user);
+    // Changes a default value to the one that was saved. If it fails or leaves an item unread, that value is dropped
+    // and the whole save is refused. It needs `save`.
+    jc_status (*load)(void *value, jc_archive *archive, jc_reply *reply, void *user);
+    jc_attach attach;
+    // It needs `attach`.
+    jc_detach detach;
 } jc_type;
 
 // `bool`.
@@ -1133,7 +1238,8 @@ typedef struct jc_type {
 #define JC_FIELD_V3 12
 
 // Registers a type, and its form. The destructor runs once the world and the last value of the type are gone.
-// `JC_ERROR_INVALID` for a field outside the value, or a name that is taken or that a file has used already.
+// `JC_ERROR_INVALID` for a field outside the value, a hook without the one that it needs, or a name that is taken or
+// that a file has used already.
 jc_status jc_register_type(jc_world *world, const jc_type *description, void *user, jc_destructor destructor);
 
 // The address of the native value at `path`, to read and not to write, until the next call on this world.
@@ -1164,6 +1270,147 @@ jc_status jc_snapshot_restore(jc_world *world, const jc_snapshot *snapshot);
 
 // A hash of the game's state, the same on every platform. What the host has read or holds makes no difference.
 jc_status jc_hash(jc_world *world, uint64_t *out);
+
+// ---- Saves ----------------------------------------------------------------------------------------------------------
+// Saving, loading and clearing are `JC_ERROR_BUSY` inside a callback other than the game loop's.
+
+// A flag of `jc_load_options`: drop the spawned objects whose prefab is gone, and report them.
+// Without it, such a load or reload is refused.
+#define JC_DROP_LOST_OBJECTS 1
+
+// What the host puts in a save's header. Zero in any field but `size` is the default.
+typedef struct jc_save_options {
+    // `sizeof(jc_save_options)`.
+    size_t size;
+    const char *title;
+    // Bytes of the host's own, such as a thumbnail.
+    const void *data;
+    size_t data_len;
+} jc_save_options;
+
+// How to load or reload. Zero in any field but `size` is the default.
+typedef struct jc_load_options {
+    // `sizeof(jc_load_options)`.
+    size_t size;
+    // `JC_DROP_LOST_OBJECTS`, or 0.
+    size_t flags;
+} jc_load_options;
+
+// What happened to something in a save. Later versions may add kinds.
+typedef uint32_t jc_change_kind;
+
+// One line of a report.
+typedef struct jc_change {
+    // What it happened to, by its path in the save.
+    const char *path;
+    // Why, and what it was.
+    const char *message;
+    jc_change_kind kind;
+    // Zero.
+    uint32_t reserved;
+} jc_change;
+
+// All that a load or a reload could not keep as it was. It is valid until the next one of either succeeds.
+typedef struct jc_report {
+    const jc_change *changes;
+    size_t count;
+} jc_report;
+
+// The name and the version of something that was mounted. Either may be empty.
+typedef struct jc_content {
+    const char *name;
+    const char *version;
+} jc_content;
+
+// What a load menu can read of a save. No text in it is null. Later versions may add fields at the end.
+typedef struct jc_header {
+    // The time on the main timer, in seconds.
+    double time;
+    const char *title;
+    const void *data;
+    size_t data_len;
+    // The game's files, and then each mod.
+    const jc_content *content;
+    size_t content_count;
+} jc_header;
+
+// A value, an object, a state or a subscription is lost, and the files count in its place.
+#define JC_CHANGE_DROPPED 1
+
+// A `_WAS` has carried it over to a new name or path.
+#define JC_CHANGE_RENAMED 2
+
+// A waiting method, a job, a task or a posted call cannot go on.
+#define JC_CHANGE_ENDED 3
+
+// An item of a list was matched only by its index, and may be the wrong one.
+#define JC_CHANGE_GUESSED 4
+
+// The mods or the content's version are not those of the save.
+#define JC_CHANGE_CONTENT 5
+
+// The whole game as bytes, which any later version can load, on any platform and under changed files. They are valid
+// until the next `jc_save`. `options` may be null. `JC_ERROR_INVALID` if a native value cannot be saved.
+jc_status jc_save(jc_world *world, const jc_save_options *options, const void **out, size_t *len);
+
+// The same, to a file. It is written beside `path`, synced and renamed, so a crash leaves the old one or the new one.
+// `JC_ERROR_IO` if it cannot be written.
+jc_status jc_save_file(jc_world *world, const char *path, const jc_save_options *options);
+
+// Puts the game of a save in the place of the running one, which is not stopped: no `deinit` runs. Handles and
+// connections go on working wherever their object is in the save. `options` and `report` may be null.
+// A save that is cut short, corrupt, too new or does not fit the files is refused, and the game is as it was.
+jc_status jc_load(jc_world *world,
+                  const void *data,
+                  size_t len,
+                  const jc_load_options *options,
+                  jc_report *report);
+
+// The same, from a file. `JC_ERROR_IO` if it cannot be read.
+jc_status jc_load_file(jc_world *world,
+                       const char *path,
+                       const jc_load_options *options,
+                       jc_report *report);
+
+// The header of a save, of which only the beginning is needed. It is valid until the next header is read. The world
+// only keeps that or the error, so any will do, and its game is not touched.
+jc_status jc_read_header(jc_world *world, const void *data, size_t len, const jc_header **out);
+
+// The same, from a file. The rest of it is not read, but one that is cut short is refused.
+jc_status jc_read_header_file(jc_world *world, const char *path, const jc_header **out);
+
+// Forgets the game, ready for `jc_start_game`. What is mounted and registered stays, and no `deinit` runs.
+// The random numbers begin again from `seed`.
+jc_status jc_clear(jc_world *world, uint64_t seed);
+
+// ---- Reloads --------------------------------------------------------------------------------------------------------
+// The game follows the rules of a load, and keeps its handles, connections and tickets. It is all or nothing: an error
+// in a changed file, or a new one in any file that is in use, changes nothing. Each such error is logged, and the first
+// is returned. Otherwise `ROOT/reloaded` is raised with the path of each file. `options` and `report` may be null.
+// Each call is `JC_ERROR_BUSY` inside a callback other than the game loop's.
+
+// What `jc_mount` takes.
+typedef struct jc_mounting {
+    const jc_source *source;
+    void *user;
+    jc_destructor destructor;
+} jc_mounting;
+
+// Reads these files and folders again, by their paths in the mounts, such as `mobs/orc.json`. They may be new or gone,
+// and the empty path stands for all. `JC_ERROR_NOT_FOUND` for a path that no mount has or had.
+jc_status jc_reload(jc_world *world,
+                    const char *const *paths,
+                    size_t count,
+                    const jc_load_options *options,
+                    jc_report *report);
+
+// Puts these in the place of all that is mounted, as an update or a change of mods does. The destructors of the old
+// mounts run if it succeeds, and those of the new ones if it fails.
+jc_status jc_remount(jc_world *world,
+                     const jc_mounting *mounts,
+                     size_t count,
+                     const jc_load_options *options,
+                     jc_report *report);
 
 // ---- Other threads --------------------------------------------------------------------------------------------------
 

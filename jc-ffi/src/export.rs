@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 
 use jc_runtime::{FromValue, NativeValue, Result, Value};
 
@@ -95,6 +95,12 @@ impl Keep {
         array
     }
 
+    pub fn bytes(&mut self, bytes: Vec<u8>) -> (*const c_void, usize) {
+        let kept = (if bytes.is_empty() { std::ptr::null() } else { bytes.as_ptr().cast() }, bytes.len());
+        self.arrays.push(Box::new(bytes));
+        kept
+    }
+
     pub fn members(&mut self, members: Vec<(String, Value)>) -> jc_members {
         let member = |keep: &mut Self, (name, value)| jc_member { name: keep.string(name), value: keep.value(value) };
         let (members, count) = self.array(members, member);
@@ -143,6 +149,10 @@ pub(crate) enum Shelf {
     State,
     States,
     Tasks,
+    Tickets,
+    Save,
+    Header,
+    Report,
     Messages,
 }
 

@@ -5,7 +5,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use jc_runtime::{Error, ErrorKind, Form, Result, Ticket, WordInfo, built_in_words};
+use jc_runtime::{Error, ErrorKind, Form, OpenTicket, Result, Ticket, WordInfo, built_in_words};
 
 use crate::callback::{Callback, User, ask, jc_callback, jc_destructor, jc_reply, jc_ticket};
 use crate::export::{Keep, Shelf};
@@ -128,6 +128,38 @@ pub unsafe extern "C" fn jc_fail_ticket(world: *mut jc_world, ticket: jc_ticket,
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_is_ticket_wanted(world: *mut jc_world, ticket: jc_ticket, out: *mut bool) -> jc_status {
     enter(world, |world, _| output(out, || Ok(world.is_ticket_wanted(Ticket::from_bits(ticket.bits)))))
+}
+
+/// A waiting word that has not been finished.
+#[repr(C)]
+pub struct jc_open_ticket {
+    pub ticket: jc_ticket,
+    /// The script's `self`.
+    pub object: jc_handle,
+    pub word: *const c_char,
+    /// What the word was given, the deepest first.
+    pub inputs: *const jc_value,
+    pub input_count: usize,
+}
+
+/// The tickets that scripts are waiting on, valid until the next `jc_open_tickets`. A load gives each a new ticket, and
+/// does not call its word again. So after a load, this says which dialogs to show again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jc_open_tickets(
+    world: *mut jc_world,
+    out: *mut *const jc_open_ticket,
+    count: *mut usize,
+) -> jc_status {
+    let convert = |keep: &mut Keep, open: OpenTicket| {
+        let (ticket, (inputs, input_count)) =
+            (jc_ticket { bits: open.ticket.to_bits() }, keep.array(open.inputs, Keep::value));
+        jc_open_ticket { ticket, object: open.object.into(), word: keep.c_text(&open.word), inputs, input_count }
+    };
+    enter(world, |world, gate| {
+        output_array(out, count, || {
+            Ok(gate.shelves.keep(Shelf::Tickets, |keep| keep.array(world.open_tickets(), convert)))
+        })
+    })
 }
 
 /// Registers a native method, whose result is its one `jc_reply_value`, or null. A file names it as `"=native NAME"`.

@@ -47,7 +47,8 @@ pub struct jc_source {
     /// Text in memory. Each of these is read as JSON, whatever its name.
     pub files: *const jc_file,
     pub file_count: usize,
-    /// The host's own access, such as to an archive. Each folder and file is asked for at most once, when first needed.
+    /// The host's own access, such as to an archive. Each folder and file is asked for when first needed, and again
+    /// only for a reload.
     pub list: jc_list_folder,
     pub read: jc_read_file,
     /// With `list` and `read`: what messages put before a path, such as `base.pak/`.
@@ -58,6 +59,10 @@ pub struct jc_source {
     /// The paths of more files to read as JSON, whatever their names.
     pub extra_files: *const *const c_char,
     pub extra_file_count: usize,
+    /// The name that saves record. The default is that of `folder`, or else empty.
+    pub name: *const c_char,
+    /// The version that saves record. A load reports it if it is another.
+    pub version: *const c_char,
 }
 
 struct HostFiles {
@@ -95,7 +100,7 @@ impl Files for HostFiles {
 }
 
 impl jc_source {
-    unsafe fn convert(self, home: Home, user: User) -> Result<Source> {
+    pub(crate) unsafe fn convert(self, home: Home, user: User) -> Result<Source> {
         let has_files = !self.files.is_null() || self.file_count > 0;
         let mut source = match (!self.folder.is_null(), has_files, self.list, self.read) {
             (true, false, None, None) => Source::folder(text(self.folder, "folder")?),
@@ -115,7 +120,8 @@ impl jc_source {
         for file in array(self.extra_files, self.extra_file_count, "extra_files")? {
             source = source.with_file(text(file, "extra_file")?);
         }
-        Ok(source)
+        let name = if self.name.is_null() { source.name() } else { text(self.name, "name")? }.to_owned();
+        Ok(source.with_version(name, if self.version.is_null() { "" } else { text(self.version, "version")? }))
     }
 }
 

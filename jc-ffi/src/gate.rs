@@ -2,8 +2,8 @@
 //!
 //! A host stores its `jc_world*` and uses it inside callbacks, while Rust frames further down hold `&mut World`. So the
 //! pointer is never to the world itself. An export takes the current borrow out of the gate and puts it back when it is
-//! done, and a callback that is given the world lends its own borrow to the gate meanwhile. Any other code of the
-//! host's finds the gate empty.
+//! done, and a callback that is given the world lends its own borrow to the gate meanwhile. A hook that may only
+//! look lends a view, which the exports that read can use. Any other code of the host's finds the gate empty.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use jc_runtime::{Error, ErrorKind, Result, World};
+use jc_runtime::{Error, ErrorKind, Result, View, World};
 
 use crate::export::Shelves;
 use crate::import::Importer;
@@ -22,6 +22,8 @@ use crate::status::{JC_ERROR_BUSY, JC_ERROR_INVALID, JC_ERROR_PANIC, JC_OK, jc_s
 pub struct jc_world {
     /// The borrow that the next export may use.
     lent: Cell<Option<NonNull<World>>>,
+    /// What the next export may use if it only looks. At most one of the two is set.
+    shown: Cell<Option<NonNull<View>>>,
     /// The allocation. Only `close` uses this pointer: all others derive from the one that began in `lent`.
     owned: NonNull<World>,
     /// How many callbacks that were lent the world are running.
@@ -52,6 +54,28 @@ pub(crate) unsafe fn enter(gate: *mut jc_world, body: impl FnOnce(&mut World, &j
     }
 }
 
+/// The same, for an export that only looks.
+#[inline(always)]
+pub(crate) unsafe fn look(gate: *mut jc_world, body: impl FnOnce(&mut View, &jc_world) -> Result<()>) -> jc_status {
+    let Some(gate) = gate.as_ref() else { return JC_ERROR_INVALID };
+    let lent = gate.lent.take();
+    let Some(mut view) = lent.map(|mut world| world.as_mut().view().into()).or_else(|| gate.shown.take()) else {
+        return gate.refuse();
+    };
+    let run = || body(view.as_mut(), gate).map_or_else(|error| gate.fail(error), |()| JC_OK);
+    match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(status) => {
+            if lent.is_some() {
+                gate.lent.set(lent)
+            } else {
+                gate.shown.set(Some(view))
+            }
+            status
+        }
+        Err(panic) => gate.poison(&*panic),
+    }
+}
+
 /// Runs the body of an export that has no world to leave a message on.
 pub(crate) fn guard(body: impl FnOnce() -> Result<()>) -> jc_status {
     let run = || body().map_or_else(|error| status_of(&error), |()| JC_OK);
@@ -71,6 +95,7 @@ impl jc_world {
         let owned = NonNull::from(Box::leak(Box::new(world)));
         Box::into_raw(Box::new(Self {
             lent: Cell::new(Some(owned)),
+            shown: Cell::new(None),
             owned,
             callbacks: Cell::new(0),
             poison: RefCell::new(None),
@@ -99,10 +124,21 @@ impl jc_world {
     /// Runs one of the host's callbacks, whose calls then go through `world`.
     pub(crate) fn lend<T>(&self, world: &mut World, callback: impl FnOnce() -> T) -> T {
         self.lent.set(Some(world.into()));
+        self.call_out(callback)
+    }
+
+    /// Runs one of the host's hooks, which can then only look.
+    pub(crate) fn show<T>(&self, view: &mut View, hook: impl FnOnce() -> T) -> T {
+        self.shown.set(Some(view.into()));
+        self.call_out(hook)
+    }
+
+    fn call_out<T>(&self, callback: impl FnOnce() -> T) -> T {
         self.callbacks.set(self.callbacks.get() + 1);
         let result = callback();
         self.callbacks.set(self.callbacks.get() - 1);
         self.lent.set(None);
+        self.shown.set(None);
         // A panic was stopped short of the host's frames. Now that they have returned, it goes on to the next export
         // down, so that no script runs on in a broken world. Until then the world is busy, and cannot be freed.
         if let Some(message) = self.poison.take() {
@@ -113,9 +149,10 @@ impl jc_world {
 
     /// Runs `work`, which may call the host's hooks, with the gate empty.
     pub(crate) fn shut<T>(&self, work: impl FnOnce() -> T) -> T {
-        let lent = self.lent.take();
+        let (lent, shown) = (self.lent.take(), self.shown.take());
         let result = work();
         self.lent.set(lent);
+        self.shown.set(shown);
         result
     }
 
@@ -136,6 +173,7 @@ impl jc_world {
                 let error = Error::new(ErrorKind::Invalid, format!("a bug in JC has poisoned this world: {message}"));
                 self.last_error.set(JC_ERROR_PANIC, error)
             }
+            None if self.shown.get().is_some() => self.busy("an `attach` hook can only read the world"),
             None => self
                 .busy("the world cannot be used from a destructor, a sink, a file reader, a hook, a form or a clock"),
         }

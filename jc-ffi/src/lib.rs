@@ -9,6 +9,7 @@
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc, reason = "the invariant above")]
 #![allow(non_camel_case_types, reason = "a type has the same name here as in the header")]
 
+mod archive;
 mod batch;
 mod callback;
 mod calls;
@@ -27,6 +28,9 @@ mod objects;
 mod path;
 mod pointer;
 mod read;
+mod reload;
+mod resource;
+mod save;
 mod sender;
 mod snapshot;
 mod states;

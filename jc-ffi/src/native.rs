@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use jc_runtime::{RawField, RawHooks, RawType, Result};
 
+use crate::archive::{Side, jc_archive, with_archive};
 use crate::callback::{User, ask, jc_destructor, jc_reply};
 use crate::extend::{ask_form, jc_form};
-use crate::gate::{Home, enter, jc_world};
+use crate::gate::{Home, enter, jc_world, look};
 use crate::path::jc_path;
 use crate::pointer::{array, output, sized, text};
+use crate::resource::{jc_attach, jc_detach, with_hooks};
 use crate::status::{invalid, jc_status};
 use crate::value::jc_handle;
 
@@ -54,7 +56,7 @@ pub struct jc_field {
 
 /// A type whose values live in the world. JC moves a value by copying its bytes, so it must not point into itself.
 ///
-/// Every hook may be null, which suits plain data. A hook must not use the world, which is busy. Hooks also run for the
+/// Every hook may be null, which suits plain data. The world is busy in all but `attach`. `drop` also runs for the
 /// values in a snapshot or a sender's queue when that is freed, which can be after the world is.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -90,6 +92,29 @@ pub struct jc_type {
     /// Without this, or if it fails, the fields are written.
     pub write_form:
         Option<unsafe extern "C" fn(value: *const c_void, reply: *mut jc_reply, user: *mut c_void) -> jc_status>,
+    /// Writes what a save holds of the value, in place of its fields. That also counts in the world's hash and in
+    /// equality, a handle by where its object is, so `hash` has to leave handles out. It needs `load`.
+    pub save: Option<
+        unsafe extern "C" fn(
+            value: *const c_void,
+            archive: *mut jc_archive,
+            reply: *mut jc_reply,
+            user: *mut c_void,
+        ) -> jc_status,
+    >,
+    /// Changes a default value to the one that was saved. If it fails or leaves an item unread, that value is dropped
+    /// and the whole save is refused. It needs `save`.
+    pub load: Option<
+        unsafe extern "C" fn(
+            value: *mut c_void,
+            archive: *mut jc_archive,
+            reply: *mut jc_reply,
+            user: *mut c_void,
+        ) -> jc_status,
+    >,
+    pub attach: jc_attach,
+    /// It needs `attach`.
+    pub detach: jc_detach,
 }
 
 const DEFAULT_ALIGNMENT: usize = 16;
@@ -166,6 +191,23 @@ impl jc_type {
         for field in array(self.fields, self.field_count, "fields")? {
             raw = raw.field(text(field.name, "name")?, field.offset as usize, storage(field.storage)?);
         }
+        if self.save.is_some() != self.load.is_some() || self.detach.is_some() && self.attach.is_none() {
+            return Err(invalid(format!("`{name}` needs `save` and `load` together, and `attach` with `detach`")));
+        }
+        if let Some((save, load)) = self.save.zip(self.load) {
+            let (saves_user, loads_user) = (user.clone(), user.clone());
+            raw = raw.with_archive(
+                move |value, writer| {
+                    let hook = |archive, reply| save(value.cast(), archive, reply, saves_user.get());
+                    with_archive(home, Side::Writer(writer), hook)
+                },
+                move |value, reader| {
+                    let hook = |archive, reply| load(value.cast(), archive, reply, loads_user.get());
+                    with_archive(home, Side::Reader(reader), hook)
+                },
+            );
+        }
+        raw = with_hooks(raw, (self.attach, self.detach), home, &user);
         let Some(read) = self.read_form else { return Ok(raw) };
         Ok(raw.with_form(move |form, value| {
             ask_form(home, form, |form, reply| read(value.cast(), form, reply, user.get())).map(drop)
@@ -174,7 +216,8 @@ impl jc_type {
 }
 
 /// Registers a type, and its form. The destructor runs once the world and the last value of the type are gone.
-/// `JC_ERROR_INVALID` for a field outside the value, or a name that is taken or that a file has used already.
+/// `JC_ERROR_INVALID` for a field outside the value, a hook without the one that it needs, or a name that is taken or
+/// that a file has used already.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_register_type(
     world: *mut jc_world,
@@ -202,7 +245,7 @@ pub unsafe extern "C" fn jc_borrow(
     type_name: *const c_char,
     out: *mut *const c_void,
 ) -> jc_status {
-    enter(world, |world, _| {
+    look(world, |world, _| {
         output(out, || {
             let value = world.borrow_raw(from.into(), path.get()?, text(type_name, "type_name")?)?;
             Ok(value.as_ptr().cast_const().cast())

@@ -9,7 +9,7 @@ use std::ptr::null;
 use jc_runtime::{JsonOptions, Value};
 
 use crate::export::{Keep, Shelf};
-use crate::gate::{enter, jc_world};
+use crate::gate::{jc_world, look};
 use crate::path::jc_path;
 use crate::pointer::{check_array, output, output_array};
 use crate::status::{invalid, jc_status};
@@ -31,7 +31,7 @@ pub struct jc_field_info {
 /// is valid until the next `jc_get`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_get(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut jc_value) -> jc_status {
-    enter(world, |world, gate| {
+    look(world, |world, gate| {
         check_array(out, 1, "out")?;
         gate.shelves.write(Shelf::Get, world.get(from.into(), path.get()?)?, out);
         Ok(())
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn jc_get(world: *mut jc_world, from: jc_handle, path: jc_
 /// The int at `path`, or a float with no fraction. Anything else is `JC_ERROR_WRONG_KIND`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_get_int(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut i64) -> jc_status {
-    enter(world, |world, _| output(out, || world.get(from.into(), path.get()?)))
+    look(world, |world, _| output(out, || world.get(from.into(), path.get()?)))
 }
 
 /// The float or int at `path`. Anything else is `JC_ERROR_WRONG_KIND`.
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn jc_get_float(
     path: jc_path,
     out: *mut f64,
 ) -> jc_status {
-    enter(world, |world, _| output(out, || world.get(from.into(), path.get()?)))
+    look(world, |world, _| output(out, || world.get(from.into(), path.get()?)))
 }
 
 /// A handle to whatever is at `path`. One to a plain value or a field reads and writes that member with `jc_here()`; in
@@ -64,13 +64,13 @@ pub unsafe extern "C" fn jc_get_handle(
     path: jc_path,
     out: *mut jc_handle,
 ) -> jc_status {
-    enter(world, |world, _| output(out, || world.handle(from.into(), path.get()?).map(jc_handle::from)))
+    look(world, |world, _| output(out, || world.handle(from.into(), path.get()?).map(jc_handle::from)))
 }
 
 /// Whether there is a member, an item or a field at `path`. All of the path before its last name has to be there.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_has(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut bool) -> jc_status {
-    enter(world, |world, _| output(out, || world.has(from.into(), path.get()?)))
+    look(world, |world, _| output(out, || world.has(from.into(), path.get()?)))
 }
 
 /// The kind of the value at `path`. Unlike a value's, it tells `JC_OBJECT`, `JC_LIST` and `JC_METHOD` apart.
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn jc_kind_of(
     path: jc_path,
     out: *mut jc_kind,
 ) -> jc_status {
-    enter(world, |world, _| output(out, || world.kind(from.into(), path.get()?).map(kind_number)))
+    look(world, |world, _| output(out, || world.kind(from.into(), path.get()?).map(kind_number)))
 }
 
 /// The name of the value's kind, or of its registered type. It is valid until the next `jc_type_name`.
@@ -92,7 +92,7 @@ pub unsafe extern "C" fn jc_type_name(
     path: jc_path,
     out: *mut jc_str,
 ) -> jc_status {
-    enter(world, |world, gate| {
+    look(world, |world, gate| {
         output(out, || {
             let name = world.type_name(from.into(), path.get()?)?;
             Ok(gate.shelves.keep(Shelf::TypeName, |keep| keep.string(name)))
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn jc_fields(
     out: *mut *const jc_field_info,
     count: *mut usize,
 ) -> jc_status {
-    enter(world, |world, gate| {
+    look(world, |world, gate| {
         output_array(out, count, || {
             let fields = world.fields(from.into(), path.get()?)?;
             let field =
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn jc_fields(
 /// How many members or items the object or list at `path` has. Anything else is `JC_ERROR_WRONG_KIND`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_len(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut usize) -> jc_status {
-    enter(world, |world, _| output(out, || world.len(from.into(), path.get()?)))
+    look(world, |world, _| output(out, || world.len(from.into(), path.get()?)))
 }
 
 /// The names of an object's members in order, or a list's indices, valid until the next `jc_keys`. Anything else is
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn jc_keys(
     out: *mut *const jc_str,
     count: *mut usize,
 ) -> jc_status {
-    enter(world, |world, gate| {
+    look(world, |world, gate| {
         output_array(out, count, || {
             let keys = world.keys(from.into(), path.get()?)?;
             Ok(gate.shelves.keep(Shelf::Keys, |keep| keep.array(keys, Keep::string)))
@@ -154,7 +154,7 @@ pub unsafe extern "C" fn jc_values(
     out: *mut *const jc_value,
     count: *mut usize,
 ) -> jc_status {
-    enter(world, |world, gate| {
+    look(world, |world, gate| {
         output_array(out, count, || {
             let values = world.values::<Value>(from.into(), path.get()?)?;
             Ok(gate.shelves.keep(Shelf::Values, |keep| keep.array(values, Keep::value)))
@@ -172,7 +172,7 @@ pub unsafe extern "C" fn jc_find(
     value: jc_value,
     out: *mut i64,
 ) -> jc_status {
-    enter(world, |world, gate| {
+    look(world, |world, gate| {
         output(out, || {
             let index = world.find(from.into(), path.get()?, gate.importer.value(value)?)?;
             Ok(index.map_or(-1, |index| index as i64))
@@ -183,20 +183,20 @@ pub unsafe extern "C" fn jc_find(
 /// Whether `handle` is of this world, and what it names has not been removed. Any handle may be asked about.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_is_alive(world: *mut jc_world, handle: jc_handle, out: *mut bool) -> jc_status {
-    enter(world, |world, _| output(out, || Ok(world.is_alive(handle.into()))))
+    look(world, |world, _| output(out, || Ok(world.is_alive(handle.into()))))
 }
 
 /// The object or list that owns what `handle` names, or none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_parent(world: *mut jc_world, handle: jc_handle, out: *mut jc_handle) -> jc_status {
-    enter(world, |world, _| output(out, || Ok(world.parent(handle.into())?.unwrap_or_default().into())))
+    look(world, |world, _| output(out, || Ok(world.parent(handle.into())?.unwrap_or_default().into())))
 }
 
 /// The path from `ROOT` to an object or list, valid until the next `jc_path_of`. Its `data` is null if that is not in
 /// the tree.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_path_of(world: *mut jc_world, handle: jc_handle, out: *mut jc_str) -> jc_status {
-    enter(world, |world, gate| {
+    look(world, |world, gate| {
         output(out, || {
             Ok(match world.path_of(handle.into())? {
                 Some(path) => gate.shelves.keep(Shelf::PathOf, |keep| keep.string(path)),
@@ -216,7 +216,7 @@ pub unsafe extern "C" fn jc_to_json(
     flags: u32,
     out: *mut jc_str,
 ) -> jc_status {
-    enter(world, |world, gate| {
+    look(world, |world, gate| {
         if flags & !(JC_JSON_PRETTY | JC_JSON_KEEP_FORMS) != 0 {
             return Err(invalid(format!("`flags` is {flags}, which has an unknown flag")));
         }

@@ -18,13 +18,13 @@ pub const JC_ERROR_NOT_FOUND: jc_status = 1;
 pub const JC_ERROR_WRONG_KIND: jc_status = 2;
 /// A handle, ticket, job, connection or snapshot is for something that is gone, or belongs to another world.
 pub const JC_ERROR_STALE: jc_status = 3;
-/// A file is faulty: its syntax, a form, an include or a method that does not compile.
+/// A file is faulty: its syntax, a form, an include or a method that does not compile. Or a save is.
 pub const JC_ERROR_CONTENT: jc_status = 4;
 /// A script or a callback failed as it ran.
 pub const JC_ERROR_SCRIPT: jc_status = 5;
 /// A limit was passed, or a queue is full.
 pub const JC_ERROR_LIMIT: jc_status = 6;
-/// A file or folder could not be read.
+/// A file or folder could not be read or written.
 pub const JC_ERROR_IO: jc_status = 7;
 /// The request makes no sense: a null pointer or handle, text that is not UTF-8, or the wrong moment.
 pub const JC_ERROR_INVALID: jc_status = 8;

@@ -2,7 +2,7 @@
 
 use jc_runtime::{Options, Result, World};
 
-use crate::gate::{enter, guard, jc_world};
+use crate::gate::{enter, guard, jc_world, look};
 use crate::import::Importer;
 use crate::pointer::{output, sized};
 use crate::status::{invalid, jc_status};
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn jc_world_free(world: *mut jc_world) -> jc_status {
 /// `ROOT`, where a path such as `DOCS/monsters/orc` or `GAME/hero` can start. It lasts as long as the world.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_root(world: *mut jc_world, out: *mut jc_handle) -> jc_status {
-    enter(world, |world, _| output(out, || Ok(world.root().into())))
+    look(world, |world, _| output(out, || Ok(world.root().into())))
 }
 
 /// The game's next random number, from 0 up to but not including 1. Taking one is a change to the game.

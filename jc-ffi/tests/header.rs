@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use cbindgen::{Builder, Config, DocumentationStyle, Language};
 
 /// The modules of each topic. A topic may use the types of those before it.
-const TOPICS: [&[&str]; 22] = [
+const TOPICS: [&[&str]; 26] = [
     &["status"],
     &["value"],
     &["world", "gate"],
@@ -29,8 +29,12 @@ const TOPICS: [&[&str]; 22] = [
     &["game_loop", "clock"],
     &["extend"],
     &["template"],
+    &["archive"],
+    &["resource"],
     &["native"],
     &["snapshot"],
+    &["save"],
+    &["reload"],
     &["sender"],
 ];
 
