@@ -41,6 +41,10 @@ bool alive(jc_handle handle);
 // Frees the world and makes another.
 void renew(const jc_options *options);
 
+// A copy of a save of the world, for the test to free.
+typedef struct { void *data; size_t len; } Saved;
+Saved save(const jc_save_options *options);
+
 // The one message that has been logged since the last look, which is an error.
 const jc_message *logged(void);
 
@@ -55,6 +59,7 @@ void run(const char *name, void (*test)(void));
 #define RUN(test) run(#test, test)
 
 void actions_tests(void);
+void archives_tests(void);
 void arguments_tests(void);
 void events_tests(void);
 void extend_tests(void);
@@ -62,6 +67,8 @@ void files_tests(void);
 void loop_tests(void);
 void native_tests(void);
 void reentry_tests(void);
+void resources_tests(void);
+void saves_tests(void);
 void states_tests(void);
 void tasks_tests(void);
 void templates_tests(void);

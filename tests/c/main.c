@@ -56,6 +56,13 @@ void renew(const jc_options *options) {
     OK(jc_world_new(options, &world));
 }
 
+Saved save(const jc_save_options *options) {
+    const void *data;
+    size_t len;
+    OK(jc_save(world, options, &data, &len));
+    return (Saved){memcpy(malloc(len), data, len), len};
+}
+
 const jc_message *logged(void) {
     const jc_message *messages;
     size_t count;
@@ -92,6 +99,9 @@ int main(void) {
     events_tests();
     extend_tests();
     native_tests();
+    saves_tests();
+    archives_tests();
+    resources_tests();
     states_tests();
     actions_tests();
     tasks_tests();

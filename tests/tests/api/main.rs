@@ -1,5 +1,6 @@
 //! What a Rust host can do with a world, and what the documentation promises it.
 
+mod archives;
 mod calls;
 mod connections;
 mod editing;
@@ -14,6 +15,7 @@ mod natives;
 mod raw_types;
 mod reading;
 mod reloads;
+mod resources;
 mod rhai;
 mod saves;
 mod states;
