@@ -31,13 +31,16 @@ static void handles_and_connections_survive_a_load(void) {
     Saved saved = save(NULL);
 
     jc_handle later = spawn_orc(game);
-    OK(jc_destroy(world, orc));
+    OK(jc_set(world, orc, jc_at("hp"), jc_int(1)));
     OK(jc_load(world, saved.data, saved.len, NULL, &report));
     OK(jc_hash(world, &after));
     CHECK(report.count == 0 && after == before && int_at(orc, "hp") == 4 && !alive(later));
     OK(jc_call(world, orc, jc_at("roar"), NULL, 0, NULL));
     OK(jc_call(world, door, jc_at("knock"), NULL, 0, NULL));
     CHECK(heard == 2);
+    OK(jc_destroy(world, orc));
+    OK(jc_load(world, saved.data, saved.len, NULL, NULL));
+    CHECK(int_at(orc, "hp") == 4);
 
     OK(jc_clear(world, 7));
     CHECK(!alive(orc));

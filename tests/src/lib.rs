@@ -48,5 +48,6 @@ pub fn seal(file: &mut [u8]) {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/rust.md")]
+#[doc = include_str!("../../docs/native-types.md")]
 #[doc = include_str!("../../docs/saves.md")]
 struct Manual;

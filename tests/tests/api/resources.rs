@@ -213,8 +213,10 @@ fn a_failure_is_logged_where_the_value_is_written_and_the_game_cannot_tell() {
 #[test]
 fn what_the_hosts_forms_and_templates_make_is_attached_too() {
     let stage = Stage::with(r#"{ "band": "=band", "radio": "=radio" }"#, |world| {
-        let drum = Value::List(vec![sound(world, "drum").into()]);
-        world.register_form("band", move |_| Ok(Value::Object(vec![("players".into(), drum.clone())])))?;
+        let drum = Mutex::new(Value::List(vec![sound(world, "drum").into()]));
+        world.register_form("band", move |_| {
+            Ok(Value::Object(vec![("players".into(), drum.lock().unwrap().clone())]))
+        })?;
         world.register_template("radio", Template::object().value("hiss", sound(world, "hiss")))
     });
     assert_eq!(stage.trace(), "+drum Start, +hiss Start");
