@@ -172,6 +172,7 @@ impl World {
 
     /// The same, from a file.
     pub fn load_file(&mut self, path: impl AsRef<Path>, options: LoadOptions) -> Result<Vec<Change>> {
+        self.0.between_entries("loading")?;
         let save = disk::read_file(path.as_ref(), self.0.tree.defs.limits.memory_bytes);
         save.and_then(|save| self.load_named(&save, options))
             .map_err(|error| cannot("load", Some(path.as_ref()), error))
