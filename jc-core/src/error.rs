@@ -85,6 +85,8 @@ struct Details {
     callers: Vec<Caller>,
     /// The fault is that something is missing which an includer could supply, so it is none in a mixin.
     wants_includer: bool,
+    /// Nothing is wrong, but the value depends on a form of which only the name is known.
+    wants_host: bool,
     reported: bool,
 }
 
@@ -100,6 +102,7 @@ impl Error {
             location: None,
             callers: Vec::new(),
             wants_includer: false,
+            wants_host: false,
             reported: false,
         }))
     }
@@ -174,6 +177,15 @@ impl Error {
 
     pub(crate) fn is_excused_in_mixin(&self) -> bool {
         self.0.wants_includer
+    }
+
+    /// The error for reading what `form` makes, where the host's code is not there to make it.
+    pub(crate) fn for_want_of_host(form: &str) -> Self {
+        Self::content(format!("only the host can work out `={form}`")).change(|details| details.wants_host = true)
+    }
+
+    pub(crate) fn wants_host(&self) -> bool {
+        self.0.wants_host
     }
 
     pub(crate) fn into_reported(self) -> Self {

@@ -28,8 +28,8 @@ mod vector;
 mod world;
 
 pub use defs::{
-    Accept, Blueprint, Builder, Chart, Codec, DefId, Defs, Entry, Findings, Form, FormKind, Listens, Method, MethodId,
-    MethodKind, Mount, Parser, Piece, Raw, Sending, Site, Sites, Span, Spot, SyntaxError,
+    Accept, Blueprint, Builder, Chart, Codec, DefId, Defs, Document, Entry, Findings, Form, FormKind, Listens, Method,
+    MethodId, MethodKind, Mount, Parser, Piece, Raw, Registration, Sending, Site, Sites, Span, Spot, SyntaxError,
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};
@@ -37,7 +37,7 @@ pub use handles::{Handle, Target};
 pub use key::Key;
 pub use layer::{Layer, Layers, Undo};
 pub use limits::Limits;
-pub use native::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo};
+pub use native::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo, fields_of};
 pub use path::{Path, Route, Start, Step};
 pub use run::{Invocation, Outcome, Run, Scope};
 pub use snapshot::Snapshot;

@@ -1,8 +1,18 @@
 //! Putting another game in the place of the running one: a load, a reload, or a new game.
 
-use crate::{Defs, Loaded, Result, World};
+use crate::{Defs, Error, ErrorKind, Loaded, Result, World};
 
 impl World {
+    /// Has `build` fill a world in which nothing has happened, and then puts the running game back, whatever came of it.
+    pub fn try_game<T>(&mut self, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let mut built = None;
+        let given_up = self.replace_game(None, |world| -> Result<(Loaded, ())> {
+            built = Some(build(world)?);
+            Err(Error::new(ErrorKind::Invalid, "the game was only tried"))
+        });
+        built.ok_or_else(|| given_up.err().expect("the trial always fails"))
+    }
+
     /// Has `build` fill a world in which nothing has happened, over `defs` or else the same definitions.
     /// If that fails, the game is as it was. No script runs, and none may in `build`.
     pub fn replace_game<T>(

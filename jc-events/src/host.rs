@@ -57,6 +57,7 @@ struct Connection {
     /// `None` for the event of every object.
     source: Option<Handle>,
     event: Key,
+    name: Box<str>,
     hearing: Hearing,
     order: u64,
 }
@@ -86,11 +87,11 @@ impl Hosts {
     }
 }
 
-/// Subscribes the host to `event` of `source`, or of every object.
-pub fn connect(world: &mut World, source: Option<Handle>, event: Key, hearing: Hearing) -> Result<HostId> {
-    let hosts = &mut events(world).hosts;
+/// Subscribes the host to the event `name` of `source`, or of every object.
+pub fn connect(world: &mut World, source: Option<Handle>, name: &str, hearing: Hearing) -> Result<HostId> {
+    let (hosts, event) = (&mut events(world).hosts, Key::new(name));
     hosts.made += 1;
-    let id = hosts.connections.insert(Connection { source, event, hearing, order: hosts.made });
+    let id = hosts.connections.insert(Connection { source, event, name: name.into(), hearing, order: hosts.made });
     if source.is_none() {
         hosts.hear_all.push(id);
         hosts.refilter();
@@ -218,6 +219,11 @@ pub(crate) fn tell_those_who_hear_all(world: &mut World, event: Key, call: &Invo
 /// The events that the host subscribes to.
 pub fn heard_by_host(world: &mut World) -> Vec<Key> {
     events(world).hosts.connections.values().map(|connection| connection.event).collect()
+}
+
+/// The names of the same events, in no order.
+pub fn names_heard_by_host(world: &World) -> impl Iterator<Item = &str> {
+    world.layers.get::<crate::Events>().hosts.connections.values().map(|connection| &*connection.name)
 }
 
 /// The events collected since the last drain, in the order raised.

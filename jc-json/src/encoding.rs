@@ -1,6 +1,20 @@
 //! From a file's bytes to its text.
 
-use jc_core::{Result, Span, SyntaxError};
+use jc_core::{Error, ErrorKind, Limits, Result, Span, SyntaxError};
+
+/// The most bytes that a file may have. Positions in one are 32 bits, and UTF-16 can grow by half as it is decoded.
+pub(crate) fn most_bytes(limits: &Limits) -> usize {
+    limits.file_bytes.min(1 << 31)
+}
+
+pub(crate) fn check_len(len: usize, limits: &Limits, label: impl FnOnce() -> String) -> Result<()> {
+    match most_bytes(limits) {
+        limit if len > limit => {
+            Err(Error::new(ErrorKind::Limit, format!("{} passes the limit of {limit} bytes for a file", label())))
+        }
+        _ => Ok(()),
+    }
+}
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Any other encoding would be a guess, and so is an error.
 pub(crate) fn decode(mut bytes: Vec<u8>, label: impl FnOnce() -> String) -> Result<String> {

@@ -4,17 +4,25 @@ mod encoding;
 mod exact;
 mod files;
 mod quick;
+mod selection;
 mod source;
 mod writer;
 
 pub use files::{FileEntry, Files};
+pub use selection::Selection;
 pub use source::{Source, mount};
 pub use writer::{JsonOptions, to_json};
 
-use jc_core::{Builder, Codec, SyntaxError};
+use jc_core::{Builder, Codec, Document, Limits, SyntaxError};
 
 /// How a save writes and reads the parts of files that it carries.
 pub const CODEC: Codec = Codec { parse, write: writer::to_text };
+
+/// Reads `bytes` as plain JSON, as a game's file is read. Messages call them `label`.
+pub fn read_document(label: &str, bytes: &[u8], limits: Limits) -> jc_core::Result<Document> {
+    encoding::check_len(bytes.len(), &limits, || label.to_owned())?;
+    Document::parse(label, encoding::decode(bytes.to_vec(), || label.to_owned())?, parse, limits)
+}
 
 /// Parses JSON as people write it.
 ///

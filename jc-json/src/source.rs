@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use jc_core::{Defs, Entry, Error, ErrorKind, Limits, Mount, Parser, Result};
 
 use crate::files::{Disk, Memory};
-use crate::{FileEntry, Files, encoding};
+use crate::{FileEntry, Files, Selection, encoding};
 
 /// Files to mount at `DOCS`.
 ///
@@ -93,40 +93,33 @@ impl Source {
 }
 
 /// Mounts `source` over what is mounted already. `others` are the endings of files that are not JSON, and their parsers.
-pub fn mount(defs: &mut Defs, source: Source, others: &'static [(&str, Parser)]) -> Result<()> {
+/// Returns which of its files are members.
+pub fn mount(defs: &mut Defs, source: Source, others: &'static [(&str, Parser)]) -> Result<Selection> {
     if let Some(path) = &source.on_disk {
         std::fs::read_dir(path).map_err(|error| source.unreadable("", &error))?;
     }
-    defs.mount(Box::new(Mounted(source, others)))
+    let selection = Selection { endings: source.endings.clone(), named: source.named.clone(), others };
+    defs.mount(Box::new(Mounted(source, selection.clone()))).map(|()| selection)
 }
 
-struct Mounted(Source, &'static [(&'static str, Parser)]);
+struct Mounted(Source, Selection);
 
 impl Mount for Mounted {
     fn list(&mut self, folder: &str) -> Result<Vec<Entry>> {
-        let Self(source, others) = self;
+        let Self(source, selection) = self;
         let listed = source.files.list(folder).map_err(|error| source.unreadable(folder, &error))?;
         let member = |FileEntry { name, is_folder }: FileEntry| {
             let path = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
-            let lower = name.to_lowercase();
-            let is_json = source.endings.iter().any(|ending| lower.ends_with(ending));
-            let other = others.iter().find(|(ending, _)| !is_json && lower.ends_with(ending));
-            let is_wanted = !name.starts_with('.') && (is_folder || is_json || other.is_some());
-            let parser = (!is_folder).then_some(other.map_or(crate::parse as Parser, |(_, parser)| *parser));
-            (!name.is_empty() && (is_wanted || source.named.binary_search(&path).is_ok()))
-                .then_some(Entry { name, parser })
+            let parser = (!is_folder).then(|| selection.parser(&name).unwrap_or(crate::parse));
+            selection.takes(&path, &name, is_folder).then_some(Entry { name, parser })
         };
         Ok(listed.into_iter().filter_map(member).collect())
     }
 
     fn read(&mut self, file: &str, limits: &Limits) -> Result<String> {
-        // Positions in a file are 32 bits, and UTF-16 can grow by half as it is decoded.
-        let limit = limits.file_bytes.min(1 << 31);
+        let limit = encoding::most_bytes(limits);
         let bytes = self.0.files.read(file, limit).map_err(|error| self.0.unreadable(file, &error))?;
-        if bytes.len() > limit {
-            let message = format!("{} passes the limit of {limit} bytes for a file", self.label(file));
-            return Err(Error::new(ErrorKind::Limit, message));
-        }
+        encoding::check_len(bytes.len(), limits, || self.label(file))?;
         encoding::decode(bytes, || self.label(file))
     }
 

@@ -34,7 +34,7 @@ pub use routine::{Code, Language, Resumption, RoutineId};
 pub use save::{CatchUp, image, load, save};
 pub use task::{Budget, cancel_task, run_tasks, tasks};
 pub use ticket::{Ticket, finish, is_wanted, issue, open_tickets};
-pub use time::add_times;
+pub use time::{add_times, seconds};
 pub use timer::begin_main;
 pub use timer::now;
 pub use wait::{Join, Parking, abandon, await_event, claim, has_finished, idle, join, set_aside, sleep};

@@ -17,8 +17,9 @@ pub(crate) fn units(seconds: f64, what: &str) -> Result<Units> {
     }
 }
 
+/// A time in units, as a save holds it, in seconds.
 #[inline]
-pub(crate) fn seconds(units: Units) -> f64 {
+pub fn seconds(units: Units) -> f64 {
     units as f64 / PER_SECOND as f64
 }
 

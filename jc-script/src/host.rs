@@ -54,6 +54,12 @@ pub fn register_word(world: &mut World, name: &str, word: HostWord) -> Result<()
     Ok(())
 }
 
+/// The host's words, in the order registered. Of two with one name, the later counts.
+pub fn host_words(world: &World) -> impl Iterator<Item = (&str, &HostWord)> {
+    let host = &world.layers.get::<crate::Scripts>().host;
+    host.names.iter().map(|name| &**name).zip(&host.words)
+}
+
 /// Registers the method that `"=native NAME"` stands for. Its result is the value that it pushes, if any.
 /// With `event`, a path, it subscribes as an `=on` does.
 pub fn register_method(world: &mut World, name: &str, event: Option<&str>, body: HostFn) -> Result<MethodId> {

@@ -34,8 +34,9 @@ struct Around {
     in_mixin: bool,
 }
 
-/// Puts errors in the order of their places, each once.
+/// Puts errors in the order of their places, each once, and without those that the host would not have.
 fn sort(errors: &mut Vec<Error>) {
+    errors.retain(|error| !error.wants_host());
     let place =
         |error: &Error| error.location().map(|Location { file, line, column, .. }| (file.clone(), *line, *column));
     errors.sort_by_cached_key(|error| (place(error), error.message().to_owned()));

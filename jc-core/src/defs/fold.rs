@@ -141,6 +141,10 @@ impl Defs {
                 let val = self.adopt(made, form.head_site, at)?;
                 return Ok(self.beneath_of(val));
             }
+            Handler::Registered(FormKind::Unknown) => {
+                self.form_input(form, layer, at)?;
+                return Err(Error::for_want_of_host(form.head()).into());
+            }
             Handler::Registered(FormKind::Method(kind) | FormKind::Listener(kind)) => {
                 let below = if let Beneath::Value(val) = beneath { val.to_method() } else { None };
                 Val::method(self.add_method(*kind, form, layer, below)?)

@@ -22,6 +22,9 @@ pub enum FormKind {
     Listener(MethodKind),
     /// An object that native code defines.
     Template(Arc<Template>),
+    /// A value that only the absent host could work out. It counts as a fault, which so reaches all that depends on it,
+    /// but as one that a check leaves out and a dump shows in place.
+    Unknown,
 }
 
 impl FormKind {
@@ -94,6 +97,11 @@ impl FormUse {
 
     pub fn words(&self) -> &str {
         &self.head[self.words..]
+    }
+
+    /// Its name and words.
+    pub fn head(&self) -> &str {
+        &self.head[self.name.start..]
     }
 
     pub fn items(&self) -> impl ExactSizeIterator<Item = Site> + use<> {

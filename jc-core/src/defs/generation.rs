@@ -5,8 +5,10 @@ use std::sync::Arc;
 use super::{Accept, Blueprint, Defs, FormKind, MethodKind};
 use crate::{Result, TypeInfo};
 
+/// The arguments of one call that registered something.
 #[derive(Clone)]
-pub(super) enum Registration {
+#[allow(missing_docs, reason = "each is named after the function and its parameters")]
+pub enum Registration {
     Form(String, FormKind),
     Type(Arc<TypeInfo>),
     Method { name: String, kind: MethodKind, data: u32, event: Option<String> },
@@ -14,6 +16,11 @@ pub(super) enum Registration {
 }
 
 impl Defs {
+    /// All that has been registered, in order.
+    pub fn registrations(&self) -> &[Registration] {
+        &self.registrations
+    }
+
     /// Definitions with the same registrations, and nothing mounted.
     pub fn blank(&self) -> Result<Self> {
         let mut defs = Self::new(self.limits.clone());

@@ -7,8 +7,9 @@ use hashbrown::HashMap;
 
 use super::form::{FormUse, Handler};
 use super::generation::Registration;
+use super::locate::Origin;
 use super::{DefFlags, Defs, Findings, FormKind, Layer, PlaceStep, Site, Spot};
-use crate::{Digest, Error, Invocation, Key, Outcome, Result, Start, Step, Tag, Val, World, nearest};
+use crate::{Digest, Error, Invocation, Key, Outcome, Result, Start, Step, Tag, Val, Value, World, nearest};
 
 /// A method in the definitions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -251,7 +252,16 @@ impl Defs {
     pub fn literal(&mut self, method: MethodId, site: Site) -> Result<Val> {
         let holder = self.method(method).layer.and_then(|layer| self.places[layer.home].parent);
         let home = self.place(holder.unwrap_or(super::PlaceId::ROOT), PlaceStep::Written(site));
-        let val = self.work_out_written(&[Layer { site, home, loose: Some(home) }], home)?;
+        let val = match self.work_out_written(&[Layer { site, home, loose: Some(home) }], home) {
+            // The rest of the method is still to be compiled, and an empty object fits wherever a literal can stand.
+            Err(error) if error.wants_host() => {
+                self.begin_region(self.site_id(site), Origin::Form(site));
+                let empty = self.add_value(Value::Object(Vec::new()), 0)?;
+                self.store.add_root(empty);
+                empty
+            }
+            val => val?,
+        };
         match val.tag() {
             Tag::LAZY => self.survey(val.as_def()).map(|_| val),
             Tag::LINK => {

@@ -130,6 +130,13 @@ impl Defs {
         files.map(|item| item.path.clone()).collect()
     }
 
+    /// Whether some mount has listed a file or folder at `path`.
+    pub fn has_listed(&self, path: &str) -> bool {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let listings = self.mounts.mounts.iter().filter_map(|mounted| mounted.listings.get(folder));
+        listings.flatten().any(|entry| entry.name == name)
+    }
+
     /// The files that `old` has read and that are different here, and those that its listings have gained or lost.
     pub fn differences(&mut self, old: &Self) -> Result<Vec<String>> {
         let listed = |folder: &str| old.mounts.mounts.iter().any(|mounted| mounted.listings.contains_key(folder));
@@ -234,7 +241,7 @@ impl Defs {
         self.mounts.items[index].root.insert(root).clone()
     }
 
-    fn parse(&mut self, mut source: Source, id: u64) -> Result<Site> {
+    pub(super) fn parse(&mut self, mut source: Source, id: u64) -> Result<Site> {
         let first = self.store.vals.len();
         let built = source.parse(&mut self.store, &self.limits, !self.mounts.without_forms, false);
         let built = built.map_err(|error| source.error(error))?;

@@ -62,6 +62,11 @@ pub unsafe trait Hooks: Send + Sync {
     /// `value` is a value.
     unsafe fn words(&self, value: *const u8) -> Option<String>;
 
+    /// Whether the type has its own way to save and load a value.
+    fn has_archive(&self) -> bool {
+        false
+    }
+
     /// What a save holds of the value, if the type has its own way to write that.
     ///
     /// # Safety
@@ -96,6 +101,9 @@ pub trait FieldAccess: Send + Sync {
     ///
     /// The same as for `get`, and nothing else borrows the value.
     unsafe fn set(&self, value: *mut u8, to: Value) -> Result<()>;
+
+    /// Whether the field can be set to `value`.
+    fn takes(&self, value: Value) -> bool;
 }
 
 /// A field that paths reach.
@@ -306,12 +314,22 @@ impl NativeValue {
     }
 }
 
+/// Each field of `value`, and what it holds. It is no method, since users see those of a [`NativeValue`].
+pub fn fields_of(value: &NativeValue) -> impl Iterator<Item = (&Field, Value)> {
+    value.info.fields.iter().enumerate().map(|(index, field)| (field, value.borrow().field(index)))
+}
+
 impl TypeInfo {
     /// The type's default value, if it has one.
     pub fn default_value(self: &Arc<Self>) -> Option<NativeValue> {
         let room = Room::new(self.layout);
         // SAFETY: the room has the type's layout.
         unsafe { self.hooks.init(room.pointer.as_ptr()) }.then(|| NativeValue { info: self.clone(), room: Some(room) })
+    }
+
+    /// Whether its values are saved through hooks, and not by their fields.
+    pub fn has_archive(&self) -> bool {
+        self.hooks.has_archive()
     }
 
     /// The value that `archive` holds, if the type has a hook to load it.

@@ -4,5 +4,5 @@ mod info;
 mod pool;
 
 pub(crate) use info::NativeRef;
-pub use info::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo};
+pub use info::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo, fields_of};
 pub(crate) use pool::Pools;

@@ -18,7 +18,12 @@ impl Dump<'_> {
         if let Some(link) = unchanged.or_else(|| self.late_copy(loc)) {
             return self.link(link, loc.node);
         }
-        let found = self.tree.deref(loc, loc.node, &mut Walk::new(Intent::Look, ""))?;
+        let found = match self.tree.deref(loc, loc.node, &mut Walk::new(Intent::Look, "")) {
+            Err(error) if error.wants_host() && self.style == Style::ForPeople => {
+                return self.form(&format!("({})", error.message()));
+            }
+            found => found?,
+        };
         let (top, names) = match (found.val.to_node(), found.loc) {
             (Some(target), _) if !matches!(raw.tag(), Tag::CHILD | Tag::LAZY) => self.tree.names_to(target),
             (None, Some(member)) if link.is_some() && member != loc => {

@@ -98,6 +98,10 @@ impl<'a> Loader<'a> {
     fn fill_part(&mut self, part: u32, node: NodeId, depth: u32) -> Result<()> {
         let place = self.image.objects[part as usize].place;
         match self.loc(place, node)?.map(|loc| (loc, self.world.tree.settled(loc))) {
+            Some((_, fault)) if fault.tag() == Tag::FAULT && self.world.tree.defs.fault_of(fault).wants_host() => {
+                let message = format!("it is not checked: {}", self.world.tree.defs.fault_of(fault).message());
+                self.note(ChangeKind::Guessed, Some(part), None, message);
+            }
             // A file that cannot be read must not cost the player all that was written in it.
             Some((_, fault)) if fault.tag() == Tag::FAULT => return Err(self.world.tree.defs.fault_of(fault)),
             Some((loc, lazy)) if self.is_like(place, lazy) => {

@@ -16,7 +16,8 @@ pub enum ChangeKind {
     Renamed,
     /// A waiting method, a job, a task or a posted call cannot go on.
     Ended,
-    /// An item of a list was matched only by its index, and may be the wrong one.
+    /// An item of a list was matched only by its index, and may be the wrong one. Or, with a manifest in place of the
+    /// host, an object that one of its forms makes could not be checked.
     Guessed,
     /// The mods or the content's version are not those of the save.
     Content,
