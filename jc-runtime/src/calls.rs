@@ -141,7 +141,7 @@ impl World {
     }
 
     fn hear(&mut self, source: Option<Handle>, event: &str, hearing: Hearing) -> Result<Connection> {
-        let id = jc_events::connect(&mut self.0, source, Key::new(event), hearing)?;
+        let id = jc_events::connect(&mut self.0, source, event, hearing)?;
         Ok(Connection(id.to_bits() ^ self.0.tag() << 48))
     }
 

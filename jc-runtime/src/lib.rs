@@ -27,6 +27,8 @@ mod edit;
 mod extend;
 mod foreign;
 mod game_loop;
+mod json;
+mod manifest;
 mod path;
 mod raw_type;
 mod read;
@@ -36,6 +38,8 @@ mod states;
 mod tasks;
 mod template;
 mod time;
+#[cfg_attr(not(feature = "watch"), path = "watch/absent.rs")]
+mod watch;
 mod world;
 
 pub use calls::Connection;

@@ -171,6 +171,10 @@ impl<S: Copy, F: FieldType> FieldAccess for AtOffset<S, F> {
         // SAFETY: the field lies inside the value, which nothing else borrows.
         F::from_value(to).map(|to| unsafe { value.add(self.offset).cast::<S>().write_unaligned((self.write)(to)) })
     }
+
+    fn takes(&self, value: Value) -> bool {
+        F::from_value(value).is_ok()
+    }
 }
 
 impl RawField {

@@ -183,6 +183,10 @@ impl<T, F: FieldType> FieldAccess for RustField<T, F> {
         // SAFETY: `value` is a `T` that nothing else borrows.
         F::from_value(to).map(|to| *(self.get_mut)(unsafe { &mut *value.cast() }) = to)
     }
+
+    fn takes(&self, value: Value) -> bool {
+        F::from_value(value).is_ok()
+    }
 }
 
 fn expect_type<T: 'static>(tree: &Tree, val: Val) -> Result<()> {

@@ -31,6 +31,7 @@ impl World {
     ///
     /// An error in a script goes to the log, and does not fail this call.
     pub fn frame(&mut self, seconds: f64) -> Result<()> {
+        self.reload_edits();
         let budget = self.host().task_budget;
         jc_sched::frame(&mut self.0, seconds, budget)
     }

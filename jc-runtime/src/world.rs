@@ -3,11 +3,12 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use jc_core::{
     Error, ErrorKind, Handle, Hasher, Intent, Invocation, Layer, Limits, NodeId, Result, Route, Snapshot, Step,
 };
-use jc_json::Source;
+use jc_json::{Selection, Source};
 use ref_cast::{RefCastCustom, ref_cast_custom};
 
 use crate::{Content, ToPath};
@@ -46,6 +47,9 @@ pub(crate) struct HostData {
     pub task_budget: Option<jc_sched::Budget>,
     pub mounted: Vec<Mounted>,
     pub recent: crate::save::Recent,
+    /// How many of the definitions' registrations are the library's own. The host's follow them.
+    pub built_in: usize,
+    pub watcher: Option<crate::watch::Watcher>,
     /// Its own data, by type.
     values: HashMap<TypeId, Box<dyn Any + Send>>,
     nothing: (),
@@ -103,7 +107,12 @@ impl World {
             world.tree.defs.disable_forms();
         }
         jc_script::install(&mut world, options.inbox);
-        world.layers.install(HostData { task_budget: Some(crate::tasks::DEFAULT_BUDGET), ..HostData::default() });
+        let built_in = world.tree.defs.registrations().len();
+        world.layers.install(HostData {
+            task_budget: Some(crate::tasks::DEFAULT_BUDGET),
+            built_in,
+            ..HostData::default()
+        });
         Self(world)
     }
 
@@ -112,7 +121,9 @@ impl World {
     /// A later mount adds its files, and a file with the path of an earlier one is one more layer over that. Mounting
     /// fails once anything in `DOCS` has been read: then use [`World::remount`].
     pub fn mount(&mut self, source: Source) -> Result<()> {
-        mount(&mut self.0.tree.defs, source).map(|mounted| self.host().mounted.push(mounted))
+        mount(&mut self.0.tree.defs, source).map(|mounted| self.host().mounted.push(mounted))?;
+        self.watch_mounts();
+        Ok(())
     }
 
     /// `ROOT`, where a path such as `DOCS/monsters/orc` or `GAME/hero` can start.
@@ -235,9 +246,14 @@ fn docs(world: &mut jc_core::World) -> Result<NodeId> {
 /// Something that has been mounted.
 pub(crate) struct Mounted {
     pub content: Content,
+    /// Where it is on disk, if it is, and which of the files there are members.
+    #[cfg_attr(not(feature = "watch"), expect(dead_code))]
+    pub folder: Option<(PathBuf, Selection)>,
 }
 
 pub(crate) fn mount(defs: &mut jc_core::Defs, source: Source) -> Result<Mounted> {
     let content = Content { name: source.name().to_owned(), version: source.version().to_owned() };
-    jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file)]).map(|()| Mounted { content })
+    let path = source.path().map(PathBuf::from);
+    let selection = jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file)])?;
+    Ok(Mounted { content, folder: path.map(|path| (path, selection)) })
 }

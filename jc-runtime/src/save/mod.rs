@@ -1,5 +1,6 @@
 //! Saving a game, loading one, and beginning a new one.
 
+mod check;
 pub(crate) mod container;
 pub(crate) mod disk;
 mod header;
@@ -98,6 +99,19 @@ fn unpack(save: &[u8]) -> Result<(SaveHeader, Game, Key)> {
     Ok((decode(head)?, decode(body)?, Recent::digest(body)))
 }
 
+/// Fills `world`, in which nothing has happened, with `game`. No script runs.
+fn build(
+    world: &mut jc_core::World,
+    (game, former, memory): (&Game, &[NodeId], &Memory),
+    (keep, options): (Keep, LoadOptions),
+) -> Result<(Loaded, jc_sched::CatchUp)> {
+    let allowed = (options.drop_lost_objects, keep != Keep::Game);
+    let mut loader = Loader::new(world, &game.tree, (jc_json::CODEC, memory), former, allowed)?;
+    let catch_up = jc_sched::load(&mut loader, (&game.events, &game.scheduler), keep == Keep::Everything)?;
+    loader.check_game()?;
+    Ok((loader.finish()?, catch_up))
+}
+
 impl World {
     /// The game as plain data, and the node of each of its objects. This only looks.
     pub(crate) fn capture(&mut self, keep: Keep) -> Result<(Game, Numbering, Memory)> {
@@ -130,11 +144,7 @@ impl World {
         self.0.between_entries("loading")?;
         let (loaded, catch_up) = self.0.replace_game(defs, |world| {
             vet(world)?;
-            let allowed = (options.drop_lost_objects, keep != Keep::Game);
-            let mut loader = Loader::new(world, &game.tree, (jc_json::CODEC, memory), former, allowed)?;
-            let catch_up = jc_sched::load(&mut loader, (&game.events, &game.scheduler), keep == Keep::Everything)?;
-            loader.check_game()?;
-            Ok((loader.finish()?, catch_up))
+            build(world, (game, former, memory), (keep, options))
         })?;
         catch_up.run(&mut self.0, &loaded.fresh);
         Ok(loaded)
@@ -177,12 +187,16 @@ impl World {
             .map_err(|error| cannot("load", Some(path.as_ref()), error))
     }
 
-    fn load_named(&mut self, save: &[u8], options: LoadOptions) -> Result<Vec<Change>> {
+    fn unpack_within_limit(&self, save: &[u8]) -> Result<(SaveHeader, Game, Key)> {
         let limit = self.0.tree.defs.limits.memory_bytes;
         if save.len() > limit {
             return Err(Error::new(ErrorKind::Limit, format!("it passes the limit of {limit} bytes")));
         }
-        let (header, game, digest) = unpack(save)?;
+        unpack(save)
+    }
+
+    fn load_named(&mut self, save: &[u8], options: LoadOptions) -> Result<Vec<Change>> {
+        let (header, game, digest) = self.unpack_within_limit(save)?;
         let former = self.host().recent.find(digest);
         let loaded = self.install((&game, &former, &Memory::default()), (Keep::Game, options), None, |_| Ok(()))?;
         self.host().recent.add(digest, loaded.nodes);

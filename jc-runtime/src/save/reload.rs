@@ -48,7 +48,9 @@ impl World {
             mounted.push(crate::world::mount(&mut defs, source)?);
         }
         let former = std::mem::replace(&mut self.host().mounted, mounted);
-        self.change_files(defs, Vec::new(), options).inspect_err(|_| self.host().mounted = former)
+        let changes = self.change_files(defs, Vec::new(), options).inspect_err(|_| self.host().mounted = former)?;
+        self.watch_mounts();
+        Ok(changes)
     }
 
     /// `named` count as changed whatever is in them.
