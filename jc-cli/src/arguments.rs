@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// Reads, checks and runs a game that is a folder of JSON.
 ///
@@ -18,8 +18,63 @@ pub enum Command {
     Get(Get),
     /// Load and compile everything, run nothing, and report every error and warning
     Check(Check),
-    /// Start main.json as the game, and run frames without sleeping
+    /// Start main.json as the game, and run frames: without sleeping, or with --realtime at real speed
     Run(Run),
+    /// Look into saves, and try them under changed files
+    #[command(subcommand)]
+    Save(Save),
+}
+
+#[derive(Subcommand)]
+pub enum Save {
+    /// Print a save as JSON
+    Show(ShowSave),
+    /// Print what loading each save would drop, rename or end, and run nothing
+    Check(CheckSaves),
+}
+
+#[derive(Args)]
+pub struct Host {
+    /// Stand in for the native words, forms and types in this manifest, which the game's host writes
+    #[arg(long = "host", value_name = "FILE")]
+    pub manifest: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ShowSave {
+    /// The save
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub host: Host,
+}
+
+#[derive(Args)]
+pub struct CheckSaves {
+    /// The game's folder, as it is now
+    pub folder: PathBuf,
+    /// The saves to try
+    #[arg(required = true, value_name = "SAVE")]
+    pub saves: Vec<PathBuf>,
+    /// Drop the objects whose prefab is gone, in place of refusing the save
+    #[arg(long)]
+    pub drop_lost_objects: bool,
+    /// Also fail if a report has lines of these kinds: dropped,ended
+    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
+    pub deny: Vec<Denied>,
+    #[command(flatten)]
+    pub content: Content,
+    #[command(flatten)]
+    pub host: Host,
+}
+
+/// The word with which a line of a report begins.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Denied {
+    Dropped,
+    Ended,
+    Guessed,
+    Renamed,
+    Content,
 }
 
 #[derive(Args)]
@@ -44,6 +99,8 @@ pub struct Get {
     pub plain: bool,
     #[command(flatten)]
     pub content: Content,
+    #[command(flatten)]
+    pub host: Host,
 }
 
 #[derive(Args)]
@@ -52,15 +109,23 @@ pub struct Check {
     pub source: PathBuf,
     #[command(flatten)]
     pub content: Content,
+    #[command(flatten)]
+    pub host: Host,
 }
 
 #[derive(Args)]
 pub struct Run {
     /// The folder that has main.json
     pub folder: PathBuf,
-    /// How many frames to run
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub frames: u64,
+    /// How many frames to run [default: 0, or with --realtime until interrupted]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Run at real speed, with a frame every --dt seconds
+    #[arg(long, conflicts_with = "task_steps")]
+    pub realtime: bool,
+    /// With --realtime, reload files as they are edited
+    #[arg(long, requires = "realtime")]
+    pub watch: bool,
     /// The length of a frame in seconds: 0.02, or 1/50
     #[arg(long, value_name = "S", default_value = "1/60", value_parser = seconds)]
     pub dt: f64,

@@ -1,46 +1,19 @@
-//! The commands. Each returns how many errors the world reported.
+//! The commands `get`, `check` and `run`. Each returns how many errors the world reported.
 
-use std::io::{self, Write};
 use std::path::Path;
 
-use jc_runtime::{Budget, Error, ErrorKind, JsonOptions, Key, LoadOptions, Options, Result, SaveHeader, Source, World};
+use jc_runtime::{Budget, Error, ErrorKind, JsonOptions, Options, Result, SaveHeader, World};
 
-use crate::arguments::{Check, Content, Get, Run};
-use crate::report;
-
-/// A world with `source` mounted. If that is one file, its folder is mounted, and the file's name comes back too.
-fn open(source: &Path, content: &Content, options: Options) -> Result<(World, Option<Key>)> {
-    let mut world = World::with_options(options);
-    world.on_log(report::show);
-    world.on_print(print_line);
-    let file = source.file_name().filter(|_| source.exists() && !source.is_dir()).map(|name| name.to_string_lossy());
-    let folder = match source.parent().filter(|_| file.is_some()) {
-        Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
-        parent => parent.unwrap_or(source),
-    };
-    for folder in [folder].into_iter().chain(content.mods.iter().map(AsRef::as_ref)) {
-        let source = content.endings.iter().fold(Source::folder(folder), |source, ending| source.with_ending(ending));
-        world.mount(file.iter().fold(source, |source, file| source.with_file(&**file)))?;
-    }
-    Ok((world, file.map(|name| Key::new(&name.replace('.', "__")))))
-}
-
-fn print_line(line: &str) {
-    match writeln!(io::stdout(), "{line}") {
-        Ok(()) => {}
-        // The reader has had enough, as `head` does.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
-        Err(error) => {
-            report::show(&Error::new(ErrorKind::Io, format!("cannot write to standard output: {error}")));
-            std::process::exit(1);
-        }
-    }
-}
+use crate::arguments::{Check, Get, Run};
+use crate::open::{Manifest, load_options, open};
+use crate::realtime;
+use crate::report::{self, print_line};
 
 pub fn get(get: &Get) -> Result<u64> {
     let mut options = Options::default();
     options.plain = get.plain;
     let (mut world, file) = open(&get.source, &get.content, options)?;
+    Manifest::read(&get.host)?.register(&mut world)?;
     let root = world.root();
     let docs = world.handle(root, "DOCS")?;
     let from = file.map_or(Ok(docs), |file| world.handle(docs, file))?;
@@ -50,6 +23,7 @@ pub fn get(get: &Get) -> Result<u64> {
 
 pub fn check(check: &Check) -> Result<u64> {
     let (mut world, file) = open(&check.source, &check.content, Options::default())?;
+    Manifest::read(&check.host)?.register(&mut world)?;
     match file {
         Some(file) => world.check_file(file)?,
         None => world.check(),
@@ -65,21 +39,21 @@ pub fn run(run: &Run) -> Result<u64> {
     let mut options = Options::default();
     options.seed = run.seed;
     let (mut world, _) = open(&run.folder, &run.content, options)?;
+    let interrupt = run.realtime.then(|| realtime::prepare(&mut world, run)).transpose()?;
     match &run.load {
         Some(save) => world.load_file(save, load_options(run.drop_lost_objects))?.iter().for_each(report::show_change),
         None => start(&mut world, &run.folder)?,
     }
     world.set_task_budget(Budget::Steps(run.task_steps));
-    (0..run.frames).try_for_each(|_| world.frame(run.dt))?;
+    match interrupt {
+        Some(interrupt) => realtime::run(&mut world, run, interrupt)?,
+        None => (0..run.frames.unwrap_or(0)).try_for_each(|_| world.frame(run.dt))?,
+    }
     run.save.iter().try_for_each(|save| world.save_file(save, &SaveHeader::default()))?;
     if run.hash {
         print_line(&format!("{:016x}", world.hash()?));
     }
     Ok(world.error_count())
-}
-
-fn load_options(drop_lost_objects: bool) -> LoadOptions {
-    if drop_lost_objects { LoadOptions::default().drop_lost_objects() } else { LoadOptions::default() }
 }
 
 fn start(world: &mut World, folder: &Path) -> Result<()> {

@@ -2,19 +2,24 @@
 
 mod arguments;
 mod commands;
+mod open;
+mod realtime;
 mod report;
+mod saves;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::arguments::{Arguments, Command};
+use crate::arguments::{Arguments, Command, Save};
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Get(get) => commands::get(&get),
         Command::Check(check) => commands::check(&check),
         Command::Run(run) => commands::run(&run),
+        Command::Save(Save::Show(show)) => saves::show(&show),
+        Command::Save(Save::Check(check)) => saves::check(&check),
     };
     match result {
         Ok(0) => ExitCode::SUCCESS,

@@ -1,9 +1,22 @@
-//! Errors and warnings as a designer sees them.
+//! Results, errors and warnings as a designer sees them.
 
 use std::io::{self, IsTerminal, Write};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use jc_runtime::{Caller, Change, Error, Location, Severity};
+use jc_runtime::{Caller, Change, Error, ErrorKind, Location, Severity};
+
+/// Writes `line` to standard output.
+pub fn print_line(line: &str) {
+    match writeln!(io::stdout(), "{line}") {
+        Ok(()) => {}
+        // The reader has had enough, as `head` does.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(error) => {
+            show(&Error::new(ErrorKind::Io, format!("cannot write to standard output: {error}")));
+            std::process::exit(1);
+        }
+    }
+}
 
 /// Writes `error` to standard error.
 pub fn show(error: &Error) {

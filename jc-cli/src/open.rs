@@ -1,0 +1,54 @@
+//! From the command line to a world.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use jc_runtime::{Error, ErrorKind, Key, Limits, LoadOptions, Options, Result, Source, World};
+
+use crate::arguments::{Content, Host};
+use crate::report::{self, print_line};
+
+/// A world with `source` mounted. If that is one file, its folder is mounted, and the file's name comes back too.
+pub fn open(source: &Path, content: &Content, options: Options) -> Result<(World, Option<Key>)> {
+    let mut world = World::with_options(options);
+    world.on_log(report::show);
+    world.on_print(print_line);
+    let file = source.file_name().filter(|_| source.exists() && !source.is_dir()).map(|name| name.to_string_lossy());
+    let folder = match source.parent().filter(|_| file.is_some()) {
+        Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
+        parent => parent.unwrap_or(source),
+    };
+    for folder in [folder].into_iter().chain(content.mods.iter().map(AsRef::as_ref)) {
+        let source = content.endings.iter().fold(Source::folder(folder), |source, ending| source.with_ending(ending));
+        world.mount(file.iter().fold(source, |source, file| source.with_file(&**file)))?;
+    }
+    Ok((world, file.map(|name| Key::new(&name.replace('.', "__")))))
+}
+
+pub fn load_options(drop_lost_objects: bool) -> LoadOptions {
+    if drop_lost_objects { LoadOptions::default().drop_lost_objects() } else { LoadOptions::default() }
+}
+
+/// The name and the bytes of the file that `--host` gives, if it gives one.
+pub struct Manifest(Option<(String, Vec<u8>)>);
+
+impl Manifest {
+    /// The file may be a pipe from the host, and so is read once, and only as far as it takes to pass the limit.
+    pub fn read(host: &Host) -> Result<Self> {
+        let Some(path) = &host.manifest else { return Ok(Self(None)) };
+        let (most, mut bytes) = (Limits::default().file_bytes as u64 + 1, Vec::new());
+        File::open(path)
+            .and_then(|file| file.take(most).read_to_end(&mut bytes))
+            .map_err(|why| unreadable(path, &why))?;
+        Ok(Self(Some((path.display().to_string(), bytes))))
+    }
+
+    pub fn register(&self, world: &mut World) -> Result<()> {
+        self.0.iter().try_for_each(|(name, bytes)| world.register_manifest(name, bytes))
+    }
+}
+
+pub fn unreadable(path: &Path, why: &std::io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot read {}: {why}", path.display()))
+}
