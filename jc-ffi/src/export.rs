@@ -138,6 +138,7 @@ pub(crate) enum Shelf {
     TypeName,
     PathOf,
     Json,
+    Manifest,
     Events,
     Words,
     State,

@@ -34,5 +34,6 @@ mod status;
 mod tasks;
 mod template;
 mod time;
+mod tools;
 mod value;
 mod world;

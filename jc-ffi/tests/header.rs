@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use cbindgen::{Builder, Config, DocumentationStyle, Language};
 
 /// The modules of each topic. A topic may use the types of those before it.
-const TOPICS: [&[&str]; 22] = [
+const TOPICS: [&[&str]; 23] = [
     &["status"],
     &["value"],
     &["world", "gate"],
@@ -32,6 +32,7 @@ const TOPICS: [&[&str]; 22] = [
     &["native"],
     &["snapshot"],
     &["sender"],
+    &["tools"],
 ];
 
 fn in_crate(path: &str) -> PathBuf {

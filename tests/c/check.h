@@ -66,6 +66,7 @@ void states_tests(void);
 void tasks_tests(void);
 void templates_tests(void);
 void threads_tests(void);
+void tools_tests(void);
 void tree_tests(void);
 
 #endif

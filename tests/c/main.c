@@ -100,6 +100,7 @@ int main(void) {
     reentry_tests();
     arguments_tests();
     threads_tests();
+    tools_tests();
     puts("all passed");
     return 0;
 }

@@ -1,0 +1,50 @@
+// The manifest and the watcher.
+#define _POSIX_C_SOURCE 200809L
+
+#include <time.h>
+#include <unistd.h>
+
+#include "check.h"
+
+CALLBACK(nothing) { return JC_OK; }
+
+static void the_manifest_lists_what_is_registered(void) {
+    jc_str manifest;
+    OK(jc_register_word(world, "shake", 2, 0, nothing, NULL, NULL));
+    OK(jc_manifest(world, &manifest));
+    CHECK(manifest.len == strlen(manifest.data) && strstr(manifest.data, "\"jc_manifest\": 1"));
+    CHECK(strstr(manifest.data, "\"shake\": { \"inputs\": 2, \"outputs\": 0 }"));
+    INVALID(jc_manifest(world, NULL));
+}
+
+static void write_text(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static void the_watcher_reloads_an_edited_file(void) {
+    const struct timespec nap = {0, 10 * 1000 * 1000};
+    char folder[] = "/tmp/jc-watch-XXXXXX", path[64];
+    jc_handle game;
+    CHECK(mkdtemp(folder) != NULL);
+    snprintf(path, sizeof path, "%s/main.json", folder);
+    write_text(path, JSON({"speed": 1}));
+    OK(jc_mount_folder(world, folder));
+    OK(jc_watch(world, true));
+    OK(jc_start_game(world, jc_at("main"), &game));
+
+    write_text(path, JSON({"speed": 2}));
+    for (int naps = 0; int_at(game, "speed") != 2; naps++) {
+        CHECK(naps < 6000);
+        nanosleep(&nap, NULL);
+        OK(jc_frame(world, 0));
+    }
+    OK(jc_watch(world, false));
+    CHECK(unlink(path) == 0 && rmdir(folder) == 0);
+    GIVES(JC_ERROR_IO, jc_watch(world, true));
+}
+
+void tools_tests(void) {
+    RUN(the_manifest_lists_what_is_registered);
+    RUN(the_watcher_reloads_an_edited_file);
+}
