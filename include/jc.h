@@ -1187,6 +1187,20 @@ jc_status jc_sender_post(const jc_sender *sender,
                          const jc_value *args,
                          size_t count);
 
+// ---- The manifest and the watcher -----------------------------------------------------------------------------------
+
+// The host's words, native methods, forms, templates and types, and the events that it is connected to, as JSON that is
+// valid until the next `jc_manifest`. Written to a file, it lets `jctool --host FILE` check the game and its saves.
+// The same registrations give the same text.
+jc_status jc_manifest(jc_world *world, jc_str *out);
+
+// Turns the watcher on or off. While it is on, a frame begins with a reload of the files that have been edited in the
+// mounted folders, once nothing has changed for a tenth of a second. The report goes to the log as warnings. A refusal
+// goes there as an error, and those files are tried again with the next change. Turn it on before the game starts.
+// It runs a thread, which calls nothing of the host's. `JC_ERROR_IO` if the system will not watch a folder, and
+// `JC_ERROR_INVALID` if the library was built without the feature `watch`.
+jc_status jc_watch(jc_world *world, bool on);
+
 // ---- Shorthands: values ---------------------------------------------------------------------------------------------
 // None of these copies what it points at.
 

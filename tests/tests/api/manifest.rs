@@ -5,7 +5,7 @@ use jc_runtime::{ErrorKind, Form, Source, Template, Type, V2, Value, World, nati
 use crate::{failure, json};
 
 /// As the first version wrote it. Every later one has to read this.
-const VERSION_1: &str = include_str!("../../fixtures/host-1.json");
+const VERSION_1: &str = include_str!("../../fixtures/manifests/1/host.json");
 
 #[derive(Clone, Default)]
 struct Color {

@@ -109,7 +109,7 @@ fn a_save_is_shown_by_paths() {
     let mut world = host();
     let game = start(&mut world, main);
     world.frame(1.0).unwrap();
-    world.post(game, "later", (7,)).unwrap();
+    world.post(game, "nap", (7,)).unwrap();
     assert_eq!(world.take_messages(), []);
     let text = save_to_json(&world.save(&SaveHeader::new("Cave").with_data([0; 3])).unwrap()).unwrap();
     let shown: serde_json::Value = serde_json::from_str(&text.replace("DOCS/main__json", "MAIN")).unwrap();
@@ -137,7 +137,7 @@ fn a_save_is_shown_by_paths() {
     assert_eq!(inner("MAIN/talk")["word_and_inputs"], json!(["ask", "Who?"]));
     assert_eq!(shown["jobs"][0]["until"], json!({ "seconds_left": 3.0, "every": 4.0, "timer": "ROOT/TIME" }));
     assert_eq!(shown["tasks"]["MAIN/work"]["has_begun"], true);
-    assert_eq!(shown["posted"], json!([{ "object": { "reference": "MAIN" }, "calls": "later", "arguments": [7] }]));
+    assert_eq!(shown["posted"], json!([{ "object": { "reference": "MAIN" }, "calls": "nap", "arguments": [7] }]));
     assert_eq!(shown["events"]["MAIN/hit"], json!({ "count": 1, "last": 0.0 }));
     assert_eq!(shown["events"]["ROOT/TIME/tick"], json!({ "subscribers": ["MAIN/mood/calm/look"] }));
     assert!(shown["code"].as_array().unwrap().contains(&json!({ "at": "MAIN/nap", "was": ["=fn", "5 wait"] })));
