@@ -2,6 +2,7 @@
 //!
 //! Manifests are kept in users' repositories, so every later version has to read this one's. A reader skips the keys
 //! that it does not know, and [`VERSION`] goes up only for a change that an older reader would get wrong.
+//! Fields and a template's members are lists, since their order counts and a formatter may sort an object's keys.
 
 mod entry;
 mod field;

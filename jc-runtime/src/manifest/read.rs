@@ -85,7 +85,7 @@ fn refusal(what: &str, name: &str) -> HostFn {
 
 fn outline(entry: Entry<'_>) -> Result<Outline> {
     Ok(Outline {
-        fields: few(entry.section("fields")?, "fields")?.into_iter().map(field).collect::<Result<_>>()?,
+        fields: few(entry.list("fields")?, "fields")?.into_iter().map(field).collect::<Result<_>>()?,
         has_default: entry.flag("has_default")?,
         has_own_form: entry.flag("own_form")?,
         is_archived: entry.flag("archive")?,
@@ -93,6 +93,7 @@ fn outline(entry: Entry<'_>) -> Result<Outline> {
 }
 
 fn field(entry: Entry<'_>) -> Result<OutlineField> {
+    let field = entry.need("name")?.text()?;
     let (written, names) = (entry.need("kind")?, FIELD_KINDS.map(|kind| kind.name));
     let name = written.text()?;
     let kind = FIELD_KINDS.into_iter().find(|kind| kind.name == name).ok_or_else(|| {
@@ -101,10 +102,10 @@ fn field(entry: Entry<'_>) -> Result<OutlineField> {
     })?;
     let default = match entry.get("default")? {
         Some(default) => (kind.convert)(value::read(default, &Types::new())?)
-            .map_err(|error| default.error(format!("the default of `{}`: {}", entry.name, error.message())))?,
+            .map_err(|error| default.error(format!("the default of `{field}`: {}", error.message())))?,
         None => (kind.zero)(),
     };
-    Ok(OutlineField::new(entry.name, kind, default))
+    Ok(OutlineField::new(&field, kind, default))
 }
 
 fn blueprint(entry: Entry<'_>, methods: &HashSet<&str>, types: &Types) -> Result<Blueprint> {
@@ -116,6 +117,6 @@ fn blueprint(entry: Entry<'_>, methods: &HashSet<&str>, types: &Types) -> Result
         },
         _ => blueprint(member, methods, types).map(Piece::Object),
     };
-    let members = entry.section("members")?.into_iter().map(|member| Ok((member.name.to_owned(), piece(member)?)));
+    let members = entry.list("members")?.into_iter().map(|member| Ok((member.need("name")?.text()?, piece(member)?)));
     Ok(Blueprint { form: entry.get("form")?.map(Entry::text).transpose()?, members: members.collect::<Result<_>>()? })
 }

@@ -27,7 +27,7 @@ pub(super) fn manifest(world: &mut World) -> Json {
             }
             Registration::Template { name, blueprint, parameters, .. } => {
                 forms.remove(&**name);
-                templates.insert(name, template(blueprint, parameters));
+                templates.insert(name, template(None, blueprint, parameters));
             }
         }
     }
@@ -56,12 +56,12 @@ fn flag(holds: bool) -> Option<Json> {
 fn native_type(info: &Arc<TypeInfo>, has_own_form: bool) -> Json {
     let default = info.default_value();
     let mut defaults = default.iter().flat_map(jc_core::fields_of).map(|(_, value)| value);
-    let fields = info.fields().iter().map(|own| (&*own.name, field(own, defaults.next())));
+    let fields = info.fields().iter().map(|own| field(own, defaults.next()));
     Json::record([
         ("has_default", flag(default.is_some())),
         ("own_form", flag(has_own_form)),
         ("archive", flag(info.has_archive())),
-        ("fields", Some(Json::object(fields))),
+        ("fields", Some(Json::list(fields))),
     ])
 }
 
@@ -70,18 +70,23 @@ fn field(field: &Field, default: Option<Value>) -> Json {
         Value::Float(float) if field.is_f32 => value::write_f32(float as f32),
         default => value::write(&default),
     });
-    Json::record([("kind", Some(Json::of(FieldKind::of(field).name))), ("default", default)])
+    Json::record([
+        ("name", Some(Json::of(&field.name))),
+        ("kind", Some(Json::of(FieldKind::of(field).name))),
+        ("default", default),
+    ])
 }
 
-fn template(blueprint: &Blueprint, parameters: &[String]) -> Json {
-    let member = |piece: &Piece| match piece {
-        Piece::Value(value) => Json::object([("value", value::write(value))]),
-        Piece::Method(name) => Json::object([("method", Json::of(name))]),
-        Piece::Object(inner) => template(inner, &[]),
+fn template(name: Option<Json>, blueprint: &Blueprint, parameters: &[String]) -> Json {
+    let member = |(name, piece): &(String, Piece)| match piece {
+        Piece::Value(value) => Json::object([("name", Json::of(name)), ("value", value::write(value))]),
+        Piece::Method(method) => Json::object([("name", Json::of(name)), ("method", Json::of(method))]),
+        Piece::Object(inner) => template(Some(Json::of(name)), inner, &[]),
     };
     Json::record([
+        ("name", name),
         ("form", blueprint.form.as_ref().map(Json::of)),
         ("parameters", Some(Json::list(parameters.iter().map(Json::of)))),
-        ("members", Some(Json::object(blueprint.members.iter().map(|(name, piece)| (name, member(piece)))))),
+        ("members", Some(Json::list(blueprint.members.iter().map(member)))),
     ])
 }

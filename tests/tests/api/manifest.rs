@@ -103,6 +103,15 @@ fn stand_ins_give_the_values_that_the_host_gives() {
 }
 
 #[test]
+fn a_formatter_that_sorts_keys_changes_nothing() {
+    let (mut sorted, mut world) = (serde_json::from_str::<serde_json::Value>(VERSION_1).unwrap(), World::new());
+    sorted.sort_all_objects();
+    world.register_manifest("host.json", sorted.to_string()).unwrap();
+    let main = r#"{ "tint": "=color 200 10 0.1", "move": "=walker" }"#;
+    assert_eq!(dump(world, main), dump(host(), main));
+}
+
+#[test]
 fn stand_ins_find_the_faults_that_the_host_finds() {
     let main = r#"{ "a": "=color 256 0 0", "b": { "=": "label", "txet": "" }, "c": "=colour", "d": "=jump",
         "e": ["=fn", "1 distance"], "f": ["=fn", "[ 'x' ask drop ] defer"], "g": "=native explod",
@@ -146,7 +155,7 @@ fn calling_a_stand_in_is_an_error_at_its_place() {
 #[test]
 fn keys_of_a_later_version_are_skipped() {
     let later = r#"{ "families": [1], "jc_manifest": 1, "words": { "w": { "inputs": 0, "outputs": 0, "doc": "" } },
-        "types": { "t": { "resource": {}, "has_default": true, "fields": { "n": { "kind": "u8", "unit": "m" } } } } }"#;
+        "types": { "t": { "resource": {}, "has_default": true, "fields": [{ "name": "n", "kind": "u8", "unit": "m" }] } } }"#;
     let mut world = World::new();
     world.register_manifest("host.json", later).unwrap();
     assert_eq!(messages(world, r#"{ "f": ["=fn", "w"], "t": "=t 1" }"#), [""; 0]);
@@ -162,10 +171,16 @@ fn a_faulty_manifest_is_an_error_at_its_place_and_changes_nothing() {
         (r#""words": { "w": { "inputs": 0, "outputs": 2, "waits": true } }"#, "2:12: `w` waits, so"),
         (r#""methods": { "m": { "on": "" } }"#, "2:14: "),
         (r#""forms": { "f": {}, "a b": {} }"#, "2:21: `a b` cannot name a form"),
-        (r#""types": { "t": { "fields": { "n": { "kind": "u9" } } } }"#, "2:46: `u9` is not a kind of field"),
-        (r#""types": { "t": { "fields": { "n": { "kind": "u8", "default": -1 } } } }"#, "2:63: the default of `n`"),
-        (r#""templates": { "t": { "members": { "m": { "method": "m" } } } }"#, "2:53: `m` is not among"),
-        (r#""templates": { "t": { "members": { "m": { "value": { "=": "v4" } } } } }"#, "2:59: `v4` is not a kind"),
+        (r#""types": { "t": { "fields": [{ "name": "n", "kind": "u9" }] } }"#, "2:53: `u9` is not a kind of field"),
+        (
+            r#""types": { "t": { "fields": [{ "name": "n", "kind": "u8", "default": -1 }] } }"#,
+            "2:70: the default of `n`",
+        ),
+        (r#""templates": { "t": { "members": [{ "name": "m", "method": "m" }] } }"#, "2:60: `m` is not among"),
+        (
+            r#""templates": { "t": { "members": [{ "name": "m", "value": { "=": "v4" } }] } }"#,
+            "2:66: `v4` is not a kind",
+        ),
         (r#""events": { "e" }"#, "2:17: expected `:`"),
     ];
     let wholes = [
