@@ -144,6 +144,7 @@ pub(crate) enum Shelf {
     TypeName,
     PathOf,
     Json,
+    Manifest,
     Events,
     Words,
     State,

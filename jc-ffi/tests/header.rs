@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use cbindgen::{Builder, Config, DocumentationStyle, Language};
 
 /// The modules of each topic. A topic may use the types of those before it.
-const TOPICS: [&[&str]; 26] = [
+const TOPICS: &[&[&str]] = &[
     &["status"],
     &["value"],
     &["world", "gate"],
@@ -36,6 +36,7 @@ const TOPICS: [&[&str]; 26] = [
     &["save"],
     &["reload"],
     &["sender"],
+    &["tools"],
 ];
 
 fn in_crate(path: &str) -> PathBuf {

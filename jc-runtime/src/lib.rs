@@ -28,6 +28,8 @@ mod edit;
 mod extend;
 mod foreign;
 mod game_loop;
+mod json;
+mod manifest;
 mod path;
 mod raw_type;
 mod read;
@@ -39,6 +41,8 @@ mod tasks;
 mod template;
 mod time;
 mod view;
+#[cfg_attr(not(feature = "watch"), path = "watch/absent.rs")]
+mod watch;
 mod world;
 
 pub use archive::{ArchiveReader, ArchiveWriter};
