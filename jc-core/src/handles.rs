@@ -3,10 +3,13 @@
 //! A handle to an object that was made is its node's id, and costs nothing. Any other is an entry in a table, which
 //! remembers the object by its origin, since a rollback may take its node away and leave the object.
 
+mod referent;
+
 use std::fmt;
 
 use hashbrown::HashMap;
 
+pub use self::referent::Referent;
 use crate::tree::{MAX_GENERATION, MAX_NODES, Origin};
 use crate::{Error, ErrorKind, Flags, MethodId, NodeId, Result, Step, Tree, World};
 
@@ -258,6 +261,11 @@ impl World {
             }
             return Ok(());
         }
+        self.give_up(handle)
+    }
+
+    /// Gives up a value that the host made or took and has not stored.
+    pub fn give_up(&mut self, handle: Handle) -> Result<()> {
         let node = match (self.box_of(handle), self.target(handle)?) {
             (Some(boxed), _) => {
                 // It may have been stored, in a past that a rollback has undone.

@@ -33,7 +33,7 @@ pub use defs::{
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};
-pub use handles::{Handle, Target};
+pub use handles::{Handle, Referent, Target};
 pub use key::Key;
 pub use layer::{Layer, Layers, Undo};
 pub use limits::Limits;
@@ -42,10 +42,10 @@ pub use path::{Path, Route, Start, Step};
 pub use run::{Invocation, Outcome, Run, Scope};
 pub use snapshot::Snapshot;
 pub use tree::{
-    Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId, Numbering,
-    PackId, Part, ResourceId, Saver, Tree, Visitor, Why,
+    Address, Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId, Numbering,
+    Outline, PackId, Part, ResourceId, Saver, Tree, Visitor, Why,
 };
 pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};
 pub use vector::{V2, V3};
-pub use world::World;
+pub use world::{Tap, World};

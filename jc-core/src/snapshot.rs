@@ -17,6 +17,8 @@ pub struct Snapshot {
     reloads: u64,
     layers: [Option<Saved>; SLOTS],
     resources: Census,
+    /// How many snapshots its world had taken, with this one.
+    serial: u64,
 }
 
 impl fmt::Debug for Snapshot {
@@ -51,6 +53,7 @@ impl World {
             (self.number(), state)
         });
         self.snapshots.taken += 1;
+        snapshot.serial = self.snapshots.taken;
         lock(state).clone_from(&self.tree.state);
         self.tree.resources.count(&mut snapshot.resources);
         self.layers.each().for_each(|(slot, layer)| layer.save(&mut snapshot.layers[slot]));
@@ -87,6 +90,11 @@ impl World {
         self.snapshots.living.clear();
     }
 
+    /// What the first part of [`World::snapshots_mark`] became when `snapshot` was last taken.
+    pub fn serial_of(snapshot: &Snapshot) -> u64 {
+        snapshot.serial
+    }
+
     /// A mark that changes whenever a snapshot is taken or dropped.
     pub fn snapshots_mark(&self) -> (u64, usize) {
         (self.snapshots.taken, self.snapshots.living.iter().filter(|state| state.strong_count() > 0).count())
@@ -105,7 +113,7 @@ impl World {
     /// A hash of the game's state, and of nothing else.
     pub fn hash(&mut self) -> Result<u64> {
         self.between_entries("hashing the world")?;
-        let mut hasher = self.hasher();
+        let mut hasher = self.hasher(None);
         hasher.layers().hash(&mut hasher);
         Ok(hasher.finish())
     }

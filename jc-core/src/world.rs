@@ -14,6 +14,17 @@ static WORLDS: AtomicU32 = AtomicU32::new(0);
 
 type Sink<T> = Option<Box<dyn FnMut(&T) + Send>>;
 
+/// Whether a recording or a replay is on, and if so, whose code is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tap {
+    /// Neither is on.
+    Off,
+    /// The host's, so what it asks for has to be recorded, or refused.
+    Host,
+    /// A request that has been seen is being carried out.
+    Game,
+}
+
 /// The tree, the layers' state, and what is running.
 pub struct World {
     /// The definitions and the live objects.
@@ -26,6 +37,8 @@ pub struct World {
     pub top: usize,
     /// The entry that is under way.
     pub run: Run,
+    /// It is here, and in no layer, because every request of the host's looks at it.
+    pub tap: Tap,
     /// Stops an object that is about to be removed.
     pub on_stop: fn(&mut World, NodeId),
     /// Runs when an entry has ended, before removed objects are freed.
@@ -50,6 +63,7 @@ impl World {
             stack: Vec::new(),
             top: 0,
             run: Run::default(),
+            tap: Tap::Off,
             on_stop: |_, _| {},
             on_tidy: |_| {},
             log: None,
@@ -86,6 +100,24 @@ impl World {
             None => {}
         }
         error.into_reported()
+    }
+
+    /// Whether `error` has been to the log. Failing with such an error logs nothing, and costs no steps.
+    pub fn has_reported(error: &Error) -> bool {
+        error.is_reported()
+    }
+
+    /// `error`, marked as if it had been to the log.
+    pub fn as_reported(error: Error) -> Error {
+        error.into_reported()
+    }
+
+    /// Runs `body` with nothing printed, logged or counted as an error.
+    pub fn silently<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let before = (self.log.replace(Box::new(|_| {})), self.print.take(), self.errors);
+        let result = body(self);
+        (self.log, self.print, self.errors) = before;
+        result
     }
 
     /// Reports `error` as a warning.

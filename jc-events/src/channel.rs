@@ -29,6 +29,12 @@ pub(crate) enum Listener {
     Gone,
 }
 
+impl Listener {
+    pub fn is_the_games(self) -> bool {
+        !matches!(self, Self::Host(_) | Self::Gone)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Subscription {
     channel: ChannelId,
@@ -67,7 +73,13 @@ impl Channel {
                 Listener::Host(_) | Listener::Gone => {}
             }
         }
-        (digest != Digest::default()).then(|| digest.and(hasher.node(self.source)).and(self.event.to_bits()).finish())
+        (digest != Digest::default()).then(|| {
+            let word = digest.and(hasher.node(self.source)).and(self.event.to_bits()).finish();
+            hasher.part(word, |tree| {
+                let event = tree.defs.name(self.event).map_or("an event".to_owned(), |name| format!("`{name}`"));
+                format!("the subscribers or the count of {event} of {}", tree.describe(self.source))
+            })
+        })
     }
 }
 
@@ -110,6 +122,17 @@ pub(crate) fn add(world: &mut World, source: NodeId, event: Key, listener: Liste
     Ok(Some(id))
 }
 
+/// Moves the last subscription of a channel up, so that it is behind no more than `behind` of the game's.
+pub(crate) fn move_up(world: &mut World, id: SubscriptionId, behind: usize) {
+    let State { channels, subscriptions, .. } = &mut events(world).state;
+    let listeners = &mut channels[subscriptions[id].channel].listeners;
+    let Some(goal) = (0..listeners.len()).filter(|index| listeners[*index].0.is_the_games()).nth(behind) else { return };
+    listeners[goal..].rotate_right(1);
+    for (position, (_, id)) in (0..).zip(listeners.iter()).skip(goal) {
+        subscriptions.get_mut(*id).into_iter().for_each(|subscription| subscription.position = position);
+    }
+}
+
 /// Has `method` of `listener` called after each `event` of `source`. Doing so twice counts once.
 pub fn subscribe(world: &mut World, source: NodeId, event: Key, listener: NodeId, method: Key) -> Result<()> {
     add_method(world, (source, event), listener, method, false)
@@ -150,7 +173,7 @@ pub(crate) fn add_for_state(world: &mut World, source: NodeId, event: Key, scope
 pub fn has_subscribers(world: &mut World, source: NodeId, event: Key) -> bool {
     find(world, source, event).is_some_and(|channel| {
         let mut listeners = events(world).state.channels[channel].listeners.iter();
-        listeners.any(|(listener, _)| !matches!(listener, Listener::Host(_) | Listener::Gone))
+        listeners.any(|(listener, _)| listener.is_the_games())
     })
 }
 

@@ -1,11 +1,14 @@
 //! The host's subscriptions. They live outside snapshots, and last for as long as their source does or could again.
 
+mod standing;
+
 use std::sync::Arc;
 
 use hashbrown::HashSet;
 use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, Key, Outcome, Result, Val, Value, World};
 use slotmap::{SlotMap, new_key_type};
 
+pub use self::standing::{Standing, connect_behind, standing};
 use crate::channel::{self, Listener};
 use crate::events;
 
@@ -229,4 +232,12 @@ pub fn names_heard_by_host(world: &World) -> impl Iterator<Item = &str> {
 /// The events collected since the last drain, in the order raised.
 pub fn drain(world: &mut World) -> std::vec::Drain<'_, Collected> {
     events(world).hosts.collected.drain(..)
+}
+
+/// Runs `body`, and drops the events that are collected meanwhile.
+pub fn without_collecting<T>(world: &mut World, body: impl FnOnce(&mut World) -> T) -> T {
+    let kept = std::mem::take(&mut events(world).hosts.collected);
+    let result = body(world);
+    events(world).hosts.collected = kept;
+    result
 }

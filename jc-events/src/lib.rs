@@ -24,6 +24,7 @@ pub use host::{
     Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, heard_by_host,
     names_heard_by_host,
 };
+pub use host::{Standing, connect_behind, standing, without_collecting};
 pub use life::{spawn, start};
 pub use save::{CatchUp, Loading, image, save, tie_ranks};
 pub use scope::{Kind, TieId, state_in, tie, tie_in, untie};
@@ -104,6 +105,7 @@ impl Layer for Events {
         let channels = self.state.channels.values().filter_map(|channel| channel.hash(&self.state, hasher));
         let sum = channels.fold(0, u64::wrapping_add);
         let sum = self.state.machines.values().map(|machine| machine.hash(hasher)).fold(sum, u64::wrapping_add);
+        hasher.about(|_| "the subscribers or the states".to_owned());
         hasher.add(sum);
     }
 

@@ -3,7 +3,7 @@
 use jc_core::{Hasher, Invocation, Key, MethodId, NodeId, PackId, Result, Spot, Step, Val, World};
 
 use crate::time::units;
-use crate::{Budget, inbox, scheduler, state, task, timer};
+use crate::{Budget, Outside, inbox, scheduler, state, task, timer};
 
 const POSTED_BYTES: usize = 2 * size_of::<Posted>();
 
@@ -18,6 +18,7 @@ pub(crate) struct Posted {
 
 impl Posted {
     pub fn hash(&self, hasher: &mut Hasher<'_>) {
+        hasher.about(|_| "a posted call".to_owned());
         let values = hasher.val(Val::pack(self.values));
         hasher.add(self.method.to_bits());
         hasher.add(values);
@@ -25,14 +26,14 @@ impl Posted {
 }
 
 /// Runs one frame of `seconds`: calls from other threads, the timers, the posted calls, and with a `budget` the tasks.
-pub fn frame(world: &mut World, seconds: f64, budget: Option<Budget>) -> Result<()> {
+pub fn frame(world: &mut World, seconds: f64, budget: Option<Budget>, outside: &mut dyn Outside) -> Result<()> {
     world.between_entries("a frame")?;
     let time = units(seconds, "a frame")?;
     let start = matches!(budget, Some(Budget::Time(_))).then(|| scheduler(world).clock.now());
     world.tree.end_loans();
     world.tidy();
     jc_events::forget_dead_sources(world);
-    inbox::deliver(world);
+    inbox::deliver(world, outside);
     timer::advance_main(world, time);
     for _ in 0..state(world).posted.len() {
         let Some(Posted { method, values, caller }) = state(world).posted.pop_front() else { break };
@@ -44,7 +45,7 @@ pub fn frame(world: &mut World, seconds: f64, budget: Option<Budget>) -> Result<
             world.run.callers.clear();
         });
     }
-    budget.into_iter().for_each(|budget| task::run_since(world, budget, start));
+    budget.into_iter().for_each(|budget| task::run_since(world, budget, start, outside));
     Ok(())
 }
 

@@ -7,6 +7,7 @@ use crate::routine::{Action, Aside, Routine, Waits};
 use crate::{RoutineId, State};
 
 pub(crate) fn hash(state: &State, hasher: &mut Hasher<'_>) {
+    hasher.about(|_| "the count of jobs".to_owned());
     hasher.add(state.last_job as u64);
     state.started.iter().filter_map(|id| state.timers.get(*id)).for_each(|timer| timer.hash(hasher));
     hash_routines(state, hasher);
@@ -19,6 +20,13 @@ fn hash_routines(state: &State, hasher: &mut Hasher<'_>) {
     routines.sort_unstable_by_key(|(_, routine)| routine.order);
     let ranks: HashMap<RoutineId, u64> = routines.iter().map(|(id, _)| *id).zip(1..).collect();
     for (_, routine) in routines {
+        let kind = if routine.job.is_some() { "a job" } else { "a waiting method" };
+        hasher.about(|tree| match routine.action {
+            Action::Resume(code) => {
+                format!("{kind}, `{}` of {}", tree.defs.method(code.method).name, tree.describe(routine.owner))
+            }
+            _ => format!("{kind} of {}", tree.describe(routine.owner)),
+        });
         let action = match routine.action {
             Action::Resume(code) => Digest::of(hasher.method(code.method)).and(code.position.into()),
             Action::Call(method) => Digest::of(method.to_bits()),

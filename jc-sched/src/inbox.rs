@@ -3,12 +3,17 @@
 use crossbeam_channel::{Receiver, TrySendError};
 use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, NodeId, Path, Result, Route, Value, World};
 
-use crate::{Scheduler, scheduler};
+use crate::{Outside, Scheduler, scheduler};
 
-struct Message {
-    from: Option<Handle>,
-    path: Path,
-    arguments: Vec<Value>,
+/// A call from another thread.
+#[derive(Clone)]
+pub struct Message {
+    /// Where its path starts, unless that is `ROOT`.
+    pub from: Option<Handle>,
+    /// The path of the method.
+    pub path: Path,
+    /// The arguments.
+    pub arguments: Vec<Value>,
 }
 
 /// Posts calls to a world from any thread. They are made at the start of its next frame, in the order posted.
@@ -54,13 +59,12 @@ pub fn sender(world: &mut World) -> Sender {
     sender.clone()
 }
 
-/// Makes the calls that are waiting now. A thread that keeps posting cannot hold the frame up.
-pub(crate) fn deliver(world: &mut World) {
-    fn receiver(world: &World) -> Option<&Receiver<Message>> {
-        world.layers.get::<Scheduler>().inbox.channel.as_ref().map(|(_, receiver)| receiver)
-    }
-    for _ in 0..receiver(world).map_or(0, Receiver::len) {
-        let Some(message) = receiver(world).and_then(|receiver| receiver.try_recv().ok()) else { return };
+pub(crate) fn receiver(world: &World) -> Option<&Receiver<Message>> {
+    world.layers.get::<Scheduler>().inbox.channel.as_ref().map(|(_, receiver)| receiver)
+}
+
+pub(crate) fn deliver(world: &mut World, outside: &mut dyn Outside) {
+    while let Some(message) = outside.next_post(world) {
         world.entry(|world| call(world, message).unwrap_or_else(|error| _ = world.fail(error)));
     }
 }

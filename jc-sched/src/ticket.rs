@@ -34,6 +34,11 @@ pub fn issue(world: &mut World, owner: NodeId) -> Result<(Ticket, RoutineId)> {
     Ok((ticket, id.unwrap_or_default()))
 }
 
+/// The ticket that will be issued next. The bits of those after it count up from its own.
+pub fn next_ticket(world: &World) -> Ticket {
+    Ticket(world.tag() << 48 | (world.layers.get::<Scheduler>().last_ticket + 1))
+}
+
 pub(crate) fn next(world: &mut World) -> Ticket {
     scheduler(world).last_ticket += 1;
     Ticket(world.tag() << 48 | scheduler(world).last_ticket)

@@ -34,6 +34,7 @@ reusing_clone! {
 
 impl Timer {
     pub fn hash(&self, hasher: &mut Hasher<'_>) {
+        hasher.about(|tree| format!("the time of {}", tree.describe(self.node)));
         let node = hasher.node(self.node);
         [node, self.now as u64, self.carried as u64].into_iter().for_each(|word| hasher.add(word));
     }

@@ -74,6 +74,16 @@ impl World {
         (self.error_count() - before) as usize
     }
 
+    /// The method with this id. If none that is known has it, all the files are read, with no message.
+    pub(crate) fn find_method(&mut self, id: u64) -> Option<MethodId> {
+        self.tree.defs.method_with_id(id).or_else(|| {
+            let warnings = self.tree.defs.warnings.len();
+            self.examine(self.tree.defs.root, Step::member(known::DOCS), &mut Findings::default());
+            self.tree.defs.warnings.truncate(warnings);
+            self.tree.defs.method_with_id(id)
+        })
+    }
+
     /// The errors and warnings in these files, by their paths in the mounts, and in what they include. None is reported.
     pub fn faults_in(&mut self, files: &[String]) -> Vec<Error> {
         let (mut findings, warnings) = (Findings::default(), self.tree.defs.warnings.len());

@@ -114,6 +114,11 @@ impl Defs {
         &self.methods.all[method.0 as usize]
     }
 
+    /// The method with this id, if it has been worked out. Of native ones with one name, it is the last registered.
+    pub(super) fn method_with_id(&self, id: u64) -> Option<MethodId> {
+        self.methods.all.iter().rposition(|method| method.id == id).map(|index| MethodId(index as u32))
+    }
+
     /// Sets a method's [`Method::data`].
     pub fn set_method_data(&mut self, method: MethodId, data: u32) {
         self.methods.all[method.0 as usize].data = data;

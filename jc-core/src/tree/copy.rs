@@ -36,7 +36,9 @@ impl Tree {
     fn instance(&mut self, def: crate::DefId) -> Result<NodeId> {
         let binds = self.defs.survey(def)?.has(DefFlags::BINDS);
         self.reserve(size_of::<Node>())?;
-        Ok(self.add_node(def, if binds { Flags::MADE.or(Flags::UNBOUND) } else { Flags::MADE }))
+        let node = self.add_node(def, if binds { Flags::MADE.or(Flags::UNBOUND) } else { Flags::MADE });
+        self.enrol(node);
+        Ok(node)
     }
 
     /// A copy of `source` with no parent, and how many slots it took. The caller stores it or calls [`Tree::orphan`].
@@ -111,6 +113,9 @@ impl Tree {
             def,
             flags.only(Flags::PREFAB.or(Flags::STATE)).or(if is_part { Flags::NONE } else { Flags::MADE }),
         );
+        if !is_part {
+            self.enrol(child);
+        }
         self[child].parent = parent.index;
         self.clone_into(slot.as_node(), child, cloning);
         Val::object(child).retagged(Tag::CHILD).marked_like(slot)

@@ -4,7 +4,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Flags, Loc, NodeId, Tree};
+use super::{Flags, Loc, NodeId, Outline, Tree};
 use crate::{Digest, Handle, Layers, MethodId, Tag, Target, Val, World};
 
 /// Builds the world's hash. Layers add their state to it.
@@ -16,14 +16,15 @@ pub struct Hasher<'a> {
     loose: HashMap<NodeId, u64>,
     /// Those whose content is still to be added in full.
     unvisited: Vec<NodeId>,
-    naming_loose: bool,
+    pub(super) naming_loose: bool,
+    pub(super) outline: Option<Outline>,
     /// The living object of each handle that is in a native value.
     archived: HashMap<Handle, NodeId>,
 }
 
 impl World {
     /// A hasher that has the tree in it.
-    pub(crate) fn hasher(&mut self) -> Hasher<'_> {
+    pub(crate) fn hasher(&mut self, outline: Option<Outline>) -> Hasher<'_> {
         // Finding a handle's object may give it a node, which cannot be done while the tree is being walked.
         let pools = [&self.tree.state.natives, &self.tree.defs.natives];
         let handles: Vec<Handle> = pools.into_iter().flat_map(|pools| pools.archived_handles()).collect();
@@ -32,7 +33,7 @@ impl World {
             _ => None,
         };
         let archived = handles.into_iter().filter_map(living).collect();
-        Hasher::new(&self.tree, &self.layers, archived)
+        Hasher::new(&self.tree, &self.layers, archived, outline)
     }
 }
 
@@ -53,18 +54,20 @@ pub(crate) fn hash_inert(val: Val) -> u64 {
 }
 
 impl<'a> Hasher<'a> {
-    fn new(tree: &'a Tree, layers: &'a Layers, archived: HashMap<Handle, NodeId>) -> Self {
+    fn new(tree: &'a Tree, layers: &'a Layers, archived: HashMap<Handle, NodeId>, outline: Option<Outline>) -> Self {
         let state = &tree.state;
         let digest = Digest::of(state.random).and(state.last_id as u64).and(state.last_fresh_key);
         let mut hasher =
-            Self { tree, layers, digest, loose: HashMap::new(), unvisited: Vec::new(), naming_loose: false, archived };
+            Self { tree, layers, digest, loose: HashMap::new(), unvisited: Vec::new(), naming_loose: false, archived, outline };
         let root = hasher.differences(NodeId::ROOT, false);
         hasher.add(root.unwrap_or(0));
         let mut moved = 0_u64;
         for (origin, node) in state.moved.iter().filter(|(origin, _)| origin.made == NodeId::ROOT) {
             moved = moved.wrapping_add(Digest::of(tree.defs.places[origin.path].id).and(hasher.node(*node)).finish());
         }
+        hasher.about(|_| "where an object of the files has gone".to_owned());
         hasher.add(moved);
+        hasher.about(|_| "what a reference that leaves `DOCS` is bound to".to_owned());
         for (link, (bound, _)) in &state.first_uses {
             let target = hasher.slot(*bound);
             hasher.add(Digest::of(*link).and(target).finish());
@@ -85,6 +88,7 @@ impl<'a> Hasher<'a> {
     /// Adds `word` to the hash.
     pub fn add(&mut self, word: u64) {
         self.digest.add(word);
+        self.outline.iter_mut().for_each(|outline| outline.add(word));
     }
 
     /// A number for an object that exists, which depends on where it is and not on its id.
@@ -134,7 +138,7 @@ impl<'a> Hasher<'a> {
         digest.finish()
     }
 
-    pub(crate) fn finish(mut self) -> u64 {
+    pub(crate) fn finish(&mut self) -> u64 {
         let (mut loose, mut visited) = (0_u64, HashSet::new());
         while let Some(top) = self.unvisited.pop() {
             if visited.insert(top) {
@@ -168,6 +172,7 @@ impl<'a> Hasher<'a> {
         let flags = self.tree[node].flags;
         let digest = Digest::of(self.tree.defs.def_id(self.tree[node].def));
         let marks = u64::from(flags.has(Flags::PREFAB)) | u64::from(flags.has(Flags::REMOVED)) << 1;
+        self.note_node(node, digest.and(marks));
         digest.and(marks).and(self.differences(node, parent_started).unwrap_or(0)).finish()
     }
 
@@ -195,12 +200,13 @@ impl<'a> Hasher<'a> {
                 digest = keys().fold(digest.and(5), |digest, key| digest.and(key.to_bits()));
             }
         }
+        self.note_node(node, digest);
         for pos in tree.has_slots(node).then(|| tree.positions(node)).into_iter().flatten() {
             let (loc, val) = (Loc { node, pos }, tree.raw(Loc { node, pos }));
             let content = match (val.tag(), val.is_written() || flags.has(Flags::SHIFTED)) {
                 (Tag::CHILD, true) => Some(self.whole(val.as_node(), started) ^ val.marks()),
                 (Tag::CHILD, false) => self.differences(val.as_node(), started),
-                (_, differs) => differs.then(|| self.slot(val)),
+                (_, differs) => differs.then(|| self.slot(val)).map(|word| self.note_slot(loc, word)),
             };
             if let Some(content) = content {
                 let step = tree.step_at(loc);

@@ -17,11 +17,13 @@ mod life;
 mod mute;
 mod node;
 mod origin;
+mod outline;
 mod pack;
 mod read;
 mod remove;
 mod resources;
 mod rope;
+mod roster;
 mod rows;
 mod save;
 mod table;
@@ -42,10 +44,12 @@ pub use life::Part;
 pub use node::{Flags, NodeId};
 pub(crate) use node::{MAX_GENERATION, MAX_NODES, Node};
 pub(crate) use origin::Origin;
+pub use outline::Outline;
 pub use pack::PackId;
 pub use read::Intent;
 pub(crate) use resources::Census;
 pub use resources::{Attacher, ResourceId, Why};
+pub use roster::Address;
 pub use save::{Change, ChangeKind, Loaded, Loader, Memory, Numbering, Saver};
 
 use crate::defs::{LinkId, PlaceId};
@@ -121,6 +125,8 @@ pub struct Tree {
     /// The node that each place's object had when last asked.
     place_nodes: HashMap<PlaceId, NodeId>,
     tails: Tails,
+    /// The numbers of the objects, while a recording or a replay is on.
+    roster: Option<Box<roster::Roster>>,
     /// How much may be allocated before the memory is added up again.
     allowance: usize,
     /// The bytes of strings and native values made since they were last swept.
@@ -138,6 +144,7 @@ impl Tree {
             generations: Vec::new(),
             place_nodes: HashMap::new(),
             tails: Tails::default(),
+            roster: None,
             allowance: 0,
             unswept: 0,
             toil: 0,

@@ -90,7 +90,7 @@ impl Machine {
         for request in &self.queue {
             digest = digest.and(request.group.to_bits()).and(request.state.to_bits()).and(request.force.into());
         }
-        digest.finish()
+        hasher.part(digest.finish(), |tree| format!("the states of {}", tree.describe(self.owner)))
     }
 }
 

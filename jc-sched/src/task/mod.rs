@@ -61,6 +61,7 @@ enum End {
 
 impl Task {
     pub fn hash(&self, hasher: &mut Hasher<'_>, rank: impl Fn(RoutineId) -> Option<u64>) {
+        hasher.about(|tree| format!("the task {}", tree.describe(self.node)));
         let ready = self.ready.iter().filter_map(|id| rank(*id)).fold(Digest::default(), Digest::and);
         let after = self.after.map_or(0, |after| hasher.val(Val::pack(after)));
         let root = self.root.and_then(rank).unwrap_or(0);

@@ -9,7 +9,7 @@ use jc_core::{Error, ErrorKind, NodeId, Result, Val, World};
 
 use super::order::{self, Standing};
 use super::{End, TaskId, complain, end, member, slice};
-use crate::{scheduler, state};
+use crate::{Outside, scheduler, state};
 
 /// A task that has been passed over in this many frames in a row gets a slice whether that fits or not.
 const PATIENCE: u32 = 4;
@@ -37,14 +37,14 @@ struct Round {
 }
 
 /// Gives the tasks `budget`, from now.
-pub fn run_tasks(world: &mut World, budget: Budget) -> Result<()> {
+pub fn run_tasks(world: &mut World, budget: Budget, outside: &mut dyn Outside) -> Result<()> {
     world.between_entries("running tasks")?;
-    run_since(world, budget, None);
+    run_since(world, budget, None, outside);
     Ok(())
 }
 
 /// The same, for a time that is counted from `start` on the clock.
-pub(crate) fn run_since(world: &mut World, budget: Budget, start: Option<Duration>) {
+pub(crate) fn run_since(world: &mut World, budget: Budget, start: Option<Duration>, outside: &mut dyn Outside) {
     if state(world).tasks.is_empty() {
         return;
     }
@@ -64,9 +64,10 @@ pub(crate) fn run_since(world: &mut World, budget: Budget, start: Option<Duratio
     while let Some((.., id)) = round.free.pop() {
         let mut had_turn = starved == Some(id);
         while slice::has_work(world, id)
-            && let Some(steps) = round.room_for(world, id)
+            && let room = round.room_for(world, id)
+            && outside.grants_slice(world, room.is_some())
         {
-            round.turn(world, id, steps);
+            round.turn(world, id, room.unwrap_or(slice::STEPS));
             had_turn = true;
         }
         state(world).tasks.get_mut(id).into_iter().for_each(|task| task.passed += u32::from(!had_turn));
