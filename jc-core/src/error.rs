@@ -27,6 +27,8 @@ pub enum ErrorKind {
     Invalid,
     /// The request cannot be made from inside a callback.
     Busy,
+    /// A replay has left its recording, or a frame that was run twice came out differently.
+    Diverged,
 }
 
 /// Whether something failed, or only looks like a mistake.

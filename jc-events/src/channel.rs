@@ -126,7 +126,9 @@ pub(crate) fn add(world: &mut World, source: NodeId, event: Key, listener: Liste
 pub(crate) fn move_up(world: &mut World, id: SubscriptionId, behind: usize) {
     let State { channels, subscriptions, .. } = &mut events(world).state;
     let listeners = &mut channels[subscriptions[id].channel].listeners;
-    let Some(goal) = (0..listeners.len()).filter(|index| listeners[*index].0.is_the_games()).nth(behind) else { return };
+    let Some(goal) = (0..listeners.len()).filter(|index| listeners[*index].0.is_the_games()).nth(behind) else {
+        return;
+    };
     listeners[goal..].rotate_right(1);
     for (position, (_, id)) in (0..).zip(listeners.iter()).skip(goal) {
         subscriptions.get_mut(*id).into_iter().for_each(|subscription| subscription.position = position);

@@ -6,6 +6,7 @@ use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, Key, NodeId, Outcome
 use jc_events::{Collected, Hearing, HostId};
 
 use crate::path::{follow, node_of, split_last};
+use crate::record::{self, Verb};
 use crate::{Arguments, Inputs, ToPath, World};
 
 /// One of the host's subscriptions. It lasts until [`World::disconnect`], or until its source is removed and no
@@ -68,6 +69,9 @@ impl World {
     /// back lasts until the next frame, unless it is stored. If the method fails, its error is logged and returned.
     #[inline]
     pub fn call(&mut self, from: Handle, path: impl ToPath, arguments: impl Arguments) -> Result<Value> {
+        if self.is_taped() {
+            return self.taped_at(Verb::Call, from, path, arguments);
+        }
         self.0.entry(|world| {
             let (name, call) = prepare(world, from, path, arguments)?;
             let method = jc_events::method_of(world, call.this, name)?;
@@ -94,6 +98,9 @@ impl World {
 
     /// Has the call made at the end of the frame, or of the next one if none is running.
     pub fn post(&mut self, from: Handle, path: impl ToPath, arguments: impl Arguments) -> Result<()> {
+        if self.is_taped() {
+            return self.taped_at(Verb::Post, from, path, arguments);
+        }
         self.0.entry(|world| {
             prepare(world, from, path, arguments).and_then(|(name, call)| jc_sched::post(world, name.key, &call))
         })
@@ -101,6 +108,9 @@ impl World {
 
     /// Has `method` of `listener` called after each `event` of `source`. This is game state, as in a script.
     pub fn subscribe(&mut self, source: Handle, event: &str, listener: Handle, method: &str) -> Result<()> {
+        if self.is_taped() {
+            return self.taped(Verb::Subscribe { event: event.into(), method: method.into() }, &[source, listener], ());
+        }
         let (source, listener) =
             (node_of(&mut self.0, source, Intent::Use)?, node_of(&mut self.0, listener, Intent::Use)?);
         jc_events::subscribe(&mut self.0, source, Key::new(event), listener, Key::new(method))
@@ -108,6 +118,13 @@ impl World {
 
     /// Undoes [`World::subscribe`], or an `=on`.
     pub fn unsubscribe(&mut self, source: Handle, event: &str, listener: Handle, method: &str) -> Result<()> {
+        if self.is_taped() {
+            return self.taped(
+                Verb::Unsubscribe { event: event.into(), method: method.into() },
+                &[source, listener],
+                (),
+            );
+        }
         let (source, listener) =
             (node_of(&mut self.0, source, Intent::Use)?, node_of(&mut self.0, listener, Intent::Use)?);
         jc_events::unsubscribe(&mut self.0, source, Key::new(event), listener, Key::new(method));
@@ -128,7 +145,7 @@ impl World {
             // On the stack, the source stays readable to the host even if it has been removed.
             let top = world.top;
             world.push(call.this.into());
-            let result = call_back(world, call, &callback);
+            let result = record::hear(world, |world| call_back(world, call, &callback));
             world.top = top;
             result
         }));
@@ -141,13 +158,20 @@ impl World {
     }
 
     fn hear(&mut self, source: Option<Handle>, event: &str, hearing: Hearing) -> Result<Connection> {
+        let is_called = matches!(hearing, Hearing::Call(_));
         let id = jc_events::connect(&mut self.0, source, event, hearing)?;
+        if self.is_taped() && is_called {
+            self.note_connection(id, source, Key::new(event));
+        }
         Ok(Connection(id.to_bits() ^ self.0.tag() << 48))
     }
 
     /// Ends a connection. Fails with [`ErrorKind::Stale`] if it has ended.
     pub fn disconnect(&mut self, connection: Connection) -> Result<()> {
         let id = HostId::from_bits(connection.0 ^ self.0.tag() << 48);
+        if self.is_taped() {
+            self.note_disconnection(id);
+        }
         let was_there = jc_events::disconnect(&mut self.0, id);
         was_there
             .then_some(())
@@ -161,6 +185,9 @@ impl World {
 
     /// Has `event` of `source` counted and time-stamped from now on.
     pub fn register_event(&mut self, source: Handle, event: &str) -> Result<()> {
+        if self.is_taped() {
+            return self.taped(Verb::RegisterEvent(event.into()), &[source], ());
+        }
         node_of(&mut self.0, source, Intent::Use)
             .and_then(|source| jc_events::register(&mut self.0, source, Key::new(event)))
     }

@@ -8,6 +8,7 @@ use jc_sched::Ticket;
 use jc_script::{HostFn, HostWord};
 
 use crate::calls::call_back;
+use crate::record::answer;
 use crate::{Arguments, Inputs, IntoValue, Outputs, World};
 
 fn fixed_count<I: Inputs>() -> Result<u8> {
@@ -15,14 +16,21 @@ fn fixed_count<I: Inputs>() -> Result<u8> {
     I::COUNT.ok_or_else(error)
 }
 
-fn leave(world: &mut jc_core::World, value: Value) -> Result<()> {
-    world.import(value).map(|val| world.push(val))
+/// Outputs whose number is not known until run time.
+struct Several(Vec<Value>);
+
+impl Outputs for Several {
+    const COUNT: u8 = 0;
+
+    fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()> {
+        Arguments::each(self.0, each)
+    }
 }
 
 pub(crate) fn host_fn<I: Inputs, O: Outputs>(
     body: impl Fn(&mut World, Handle, I) -> Result<O> + Send + Sync + 'static,
 ) -> HostFn {
-    Arc::new(move |world, call, _| call_back(world, call, &body)?.each(|value| leave(world, value)))
+    Arc::new(move |world, call, _| answer(world, |world| call_back(world, call, &body)))
 }
 
 impl World {
@@ -54,9 +62,8 @@ impl World {
         outputs: u8,
         body: impl Fn(&mut World, Handle, Vec<Value>) -> Result<Vec<Value>> + Send + Sync + 'static,
     ) -> Result<()> {
-        let body: HostFn = Arc::new(move |world, call, _| {
-            Arguments::each(call_back(world, call, &body)?, |value| leave(world, value))
-        });
+        let body: HostFn =
+            Arc::new(move |world, call, _| answer(world, |world| call_back(world, call, &body).map(Several)));
         jc_script::register_word(&mut self.0, name, HostWord { inputs, outputs, waits: false, body })
     }
 
@@ -70,7 +77,7 @@ impl World {
         body: impl Fn(&mut World, Handle, I, Ticket) -> Result<()> + Send + Sync + 'static,
     ) -> Result<()> {
         let body: HostFn = Arc::new(move |world, call, ticket| {
-            call_back(world, call, |world, this, inputs| body(world, this, inputs, ticket))
+            answer(world, |world| call_back(world, call, |world, this, inputs| body(world, this, inputs, ticket)))
         });
         jc_script::register_word(&mut self.0, name, HostWord { inputs, outputs: has_output.into(), waits: true, body })
     }

@@ -76,7 +76,7 @@ impl World {
             let passed = last.replace(start).map_or(period.unwrap_or_default(), |last| start.saturating_sub(last));
             let seconds = passed.clamp(options.min_frame, options.max_frame).as_secs_f64();
             self.reload_edits();
-            jc_sched::frame(&mut self.0, seconds, None)?;
+            self.run_frame(seconds, None, false)?;
             game.update(self, seconds)?;
             game.render(self)?;
 

@@ -320,8 +320,20 @@ impl World {
 
     /// The same, to change it until the world is next used. That counts as a write.
     pub fn borrow_raw_mut(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
+        self.native_to_change(from, path, |tree, val| expect_type(tree, val, type_name).map(drop))
+    }
+
+    /// The address of the native value at `path`, which counts as written. `accept` may refuse it.
+    pub(crate) fn native_to_change(
+        &mut self,
+        from: Handle,
+        path: impl ToPath,
+        accept: impl FnOnce(&Tree, Val) -> Result<()>,
+    ) -> Result<NonNull<u8>> {
+        if self.is_taped() {
+            return self.taped_borrow(from, path, accept);
+        }
         self.0.tidy();
-        let accept = |tree: &Tree, val| expect_type(tree, val, type_name).map(drop);
         follow(&mut self.0, from, path, |world, from, route| world.tree.native_to_change(from, route, accept))
     }
 }

@@ -164,12 +164,19 @@ impl World {
 
     /// Keeps the handle's object readable through it even once it is removed, until a matching [`World::release`].
     pub fn retain(&mut self, handle: Handle) -> Result<()> {
-        self.0.retain(handle)
+        self.0.retain(handle)?;
+        if self.is_taped() {
+            self.note_retain(handle);
+        }
+        Ok(())
     }
 
     /// Undoes a [`World::retain`]. If there is none to undo, gives up a value that the host made or took and has not
     /// stored, which is then removed.
     pub fn release(&mut self, handle: Handle) -> Result<()> {
+        if self.is_taped() {
+            return self.taped_release(handle);
+        }
         self.0.entry(|world| world.release(handle))
     }
 }

@@ -12,7 +12,6 @@ use jc_core::{
     TypeInfo, V2, V3, Val, Value, Why, with_article,
 };
 
-use crate::path::follow;
 use crate::resource::attacher;
 use crate::{ArchiveReader, ArchiveWriter, FromValue, IntoValue, ToPath, View, World};
 
@@ -289,10 +288,7 @@ impl World {
 
     /// Borrows the native value at `path`, which has to be a `T`, to change it. That counts as a write.
     pub fn borrow_mut<T: 'static>(&mut self, from: Handle, path: impl ToPath) -> Result<&mut T> {
-        self.0.tidy();
-        let address = follow(&mut self.0, from, path, |world, from, route| {
-            world.tree.native_to_change(from, route, expect_type::<T>)
-        })?;
+        let address = self.native_to_change(from, path, expect_type::<T>)?;
         // SAFETY: it is a `T` that only its slot has, and the world is borrowed for as long as the result is.
         Ok(unsafe { address.cast().as_mut() })
     }

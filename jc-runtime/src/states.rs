@@ -4,6 +4,7 @@ use jc_core::{Flags, Handle, Intent, NodeId, Result};
 
 use crate::World;
 use crate::path::node_of;
+use crate::record::Verb;
 
 impl World {
     /// Moves a group of `owner` to a state, such as `"move/air"`, by the same rules as a script's `goto`.
@@ -18,7 +19,10 @@ impl World {
         self.go(owner, state, true)
     }
 
-    fn go(&mut self, owner: Handle, state: &str, force: bool) -> Result<()> {
+    pub(crate) fn go(&mut self, owner: Handle, state: &str, force: bool) -> Result<()> {
+        if self.is_taped() {
+            return self.taped(Verb::Goto { state: state.into(), force }, &[owner], ());
+        }
         self.0.entry(|world| {
             node_of(world, owner, Intent::Use).and_then(|owner| jc_events::goto(world, owner, state, force))
         })
@@ -52,6 +56,9 @@ impl World {
     /// Disables an object, which silences its subscriptions and those of all that is in it, or enables it again.
     /// Its methods can still be called, and its waits and jobs go on.
     pub fn set_enabled(&mut self, object: Handle, enabled: bool) -> Result<()> {
+        if self.is_taped() {
+            return self.taped(Verb::SetEnabled(enabled), &[object], ());
+        }
         node_of(&mut self.0, object, Intent::Use).map(|node| _ = self.0.tree.set_enabled(node, enabled))
     }
 

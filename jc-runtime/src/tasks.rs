@@ -1,10 +1,11 @@
 //! Background tasks. A task is an object, so making one and reading its progress need nothing here.
 
 use jc_core::{Handle, Intent, Result};
-use jc_sched::{Budget, Clock};
+use jc_sched::{Budget, Clock, Live};
 
 use crate::World;
 use crate::path::node_of;
+use crate::record::Verb;
 
 /// A few milliseconds of a script at most, and the same on every machine.
 pub(crate) const DEFAULT_BUDGET: Budget = Budget::Steps(50_000);
@@ -21,7 +22,10 @@ impl World {
     /// A slice is not begun if the task's recent ones say that it will not fit. But once a task has been passed over in
     /// four such calls or frames in a row, the one that has waited longest gets one slice whatever the budget.
     pub fn run_tasks(&mut self, budget: Budget) -> Result<()> {
-        jc_sched::run_tasks(&mut self.0, budget)
+        if self.is_taped() {
+            return self.taped_tasks(budget);
+        }
+        jc_sched::run_tasks(&mut self.0, budget, &mut Live::default())
     }
 
     /// The tasks that have been started and have not ended, in the order started.
@@ -31,6 +35,9 @@ impl World {
 
     /// Cancels a task. Returns false if it has ended, or has not been started.
     pub fn cancel_task(&mut self, task: Handle) -> Result<bool> {
+        if self.is_taped() {
+            return self.taped(Verb::CancelTask, &[task], ());
+        }
         self.0.entry(|world| node_of(world, task, Intent::Use).and_then(|task| jc_sched::cancel_task(world, task)))
     }
 

@@ -4,6 +4,7 @@ use jc_core::{Blueprint, Defs, Handle, Piece, Result, Route, Value};
 use jc_script::HostFn;
 
 use crate::extend::host_fn;
+use crate::record::Verb;
 use crate::{Inputs, IntoValue, Outputs, World};
 
 /// An object as a file would write it, but with native methods. [`World::register_template`] makes a form of it, which
@@ -134,6 +135,9 @@ impl World {
     /// Makes what the template `name` defines, with no parent. It is the host's until it stores or releases it.
     /// The built-in ones are `delay`, `tween` and `preload`, whose parameters can then be [`put`](World::put).
     pub fn create_from(&mut self, name: &str) -> Result<Handle> {
+        if self.is_taped() {
+            return self.taped(Verb::CreateFrom(name.into()), &[], ());
+        }
         self.0.entry(|world| {
             let made = world.tree.defs.template(name).and_then(|def| world.tree.instantiate(def))?;
             world.hand_over(made)

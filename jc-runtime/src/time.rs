@@ -5,6 +5,7 @@ use jc_sched::{Schedule, Sender, Ticket, Work};
 
 use crate::calls::{failure, push_arguments};
 use crate::path::{follow, node_of, split_last};
+use crate::record::Verb;
 use crate::{Arguments, IntoValue, ToPath, World};
 
 /// A job's number: the same that `after`, `every` and `play` give a script, and that its `cancel` takes.
@@ -33,7 +34,7 @@ impl World {
     pub fn frame(&mut self, seconds: f64) -> Result<()> {
         self.reload_edits();
         let budget = self.host().task_budget;
-        jc_sched::frame(&mut self.0, seconds, budget)
+        self.run_frame(seconds, budget, false)
     }
 
     /// The time on an object's clock, in seconds. A timer's own time is its member `now`.
@@ -51,6 +52,9 @@ impl World {
         schedule: Schedule,
         timer: impl Into<Option<Handle>>,
     ) -> Result<Job> {
+        if self.is_taped() {
+            return self.taped_schedule((from, path), arguments, schedule, timer.into());
+        }
         self.0.entry(|world| {
             let timer = timer.into().map(|timer| node_of(world, timer, Intent::Use)).transpose()?;
             let (this, name) =
@@ -66,6 +70,9 @@ impl World {
     /// Calls the method at `path`, such as an action list, and makes a job of it. Returns `None` if it has ended already.
     /// The method has to exist. If it fails before it first waits, its error is logged and returned.
     pub fn play(&mut self, from: Handle, path: impl ToPath, arguments: impl Arguments) -> Result<Option<Job>> {
+        if self.is_taped() {
+            return self.taped_at(Verb::Play, from, path, arguments).map(|job: Option<i64>| job.map(Job));
+        }
         self.0.entry(|world| {
             follow(world, from, path, |world, from, route| {
                 let (this, name) = split_last(world, from, route, Intent::Use)?;
@@ -80,6 +87,9 @@ impl World {
 
     /// Holds a job where it is, with all that it waits for, or lets it go on. Returns false if it was over.
     pub fn set_paused(&mut self, job: Job, paused: bool) -> bool {
+        if self.is_taped() {
+            return self.taped(Verb::SetPaused { job: job.0, paused }, &[], ()).unwrap_or_default();
+        }
         self.0.entry(|world| jc_sched::set_paused(world, job.0, paused))
     }
 
@@ -91,6 +101,9 @@ impl World {
     /// Adds a copy of `action` to the end of the action list that is `job`. A list of actions runs side by side.
     /// Fails with [`ErrorKind::Stale`](crate::ErrorKind::Stale) if the job is over.
     pub fn enqueue(&mut self, job: Job, action: impl IntoValue) -> Result<()> {
+        if self.is_taped() {
+            return self.taped(Verb::Enqueue { job: job.0 }, &[], (action,));
+        }
         self.0.entry(|world| {
             world.import(action.into_value()).and_then(|action| jc_script::enqueue(world, job.0, action))
         })
@@ -98,17 +111,26 @@ impl World {
 
     /// Ends a job. Returns false if it was over.
     pub fn cancel(&mut self, job: Job) -> bool {
+        if self.is_taped() {
+            return self.taped(Verb::Cancel { job: job.0 }, &[], ()).unwrap_or_default();
+        }
         self.0.entry(|world| jc_sched::cancel(world, job.0))
     }
 
     /// Lets the script that waits on `ticket` go on, now. If its word has an output, that is `value`.
     /// Fails with [`ErrorKind::Stale`](crate::ErrorKind::Stale) if no script does any more.
     pub fn finish_ticket(&mut self, ticket: Ticket, value: impl IntoValue) -> Result<()> {
+        if self.is_taped() {
+            return self.taped_ticket(ticket, Ok(value.into_value()));
+        }
         self.0.entry(|world| world.import(value.into_value()).and_then(|val| jc_sched::finish(world, ticket, Ok(val))))
     }
 
     /// Ends the script that waits on `ticket` with `error`, which is logged with the place of its word.
     pub fn fail_ticket(&mut self, ticket: Ticket, error: Error) -> Result<()> {
+        if self.is_taped() {
+            return self.taped_ticket(ticket, Err(error));
+        }
         self.0.entry(|world| jc_sched::finish(world, ticket, Err(error)))
     }
 

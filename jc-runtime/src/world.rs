@@ -11,6 +11,7 @@ use jc_core::{
 use jc_json::{Selection, Source};
 use ref_cast::{RefCastCustom, ref_cast_custom};
 
+use crate::record::{Tape, Verb};
 use crate::{Content, ToPath};
 
 /// How to make a world. Start from the default and change what you need.
@@ -52,7 +53,11 @@ pub(crate) struct HostData {
     pub watcher: Option<crate::watch::Watcher>,
     /// Its own data, by type.
     values: HashMap<TypeId, Box<dyn Any + Send>>,
-    nothing: (),
+    pub tape: Option<Tape>,
+    /// How many frames led to the present state. It is in snapshots, and not in the hash.
+    pub frames: u64,
+    /// The most that `frames` has been.
+    pub most_frames: u64,
 }
 
 impl HostData {
@@ -63,10 +68,10 @@ impl HostData {
 
 impl Layer for HostData {
     const SLOT: usize = 7;
-    type State = ();
+    type State = u64;
 
-    fn state(&mut self) -> &mut () {
-        &mut self.nothing
+    fn state(&mut self) -> &mut u64 {
+        &mut self.frames
     }
 
     fn hash(&self, _: &mut Hasher<'_>) {}
@@ -135,6 +140,9 @@ impl World {
     ///
     /// An error in one of its scripts goes to the log, and does not fail this call.
     pub fn start_game(&mut self, path: impl ToPath) -> Result<Handle> {
+        if self.is_taped() {
+            return self.taped_start_game(path);
+        }
         self.0.entry(|world| {
             let docs = docs(world)?;
             let game = path.with_route(|route| world.tree.read(docs.into(), route, Intent::Use))?;
@@ -197,7 +205,11 @@ impl World {
 
     /// The same, reusing the buffers of an earlier snapshot.
     pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) -> Result<()> {
-        self.0.snapshot(snapshot)
+        self.0.snapshot(snapshot)?;
+        if self.is_taped() {
+            self.note_snapshot(snapshot);
+        }
+        Ok(())
     }
 
     /// Puts the game back as it was in a snapshot of this world.
@@ -205,6 +217,9 @@ impl World {
     /// The host's handles and connections go on working wherever their object is there. A handle to an object that
     /// this undoes is stale, and never names another.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        if self.is_taped() {
+            return self.taped_restore(snapshot);
+        }
         self.0.restore(snapshot)
     }
 
@@ -216,6 +231,9 @@ impl World {
     /// Frees removed objects that only keep each other in memory through strong references. The game cannot notice.
     /// Returns how many objects and lists were freed. It takes time in line with the size of the world.
     pub fn collect_cycles(&mut self) -> Result<usize> {
+        if self.is_taped() {
+            return self.taped(Verb::CollectCycles, &[], ());
+        }
         self.0.collect_cycles()
     }
 

@@ -25,6 +25,11 @@ impl Posted {
     }
 }
 
+/// Fails if a frame of `seconds` cannot be run now.
+pub fn check_frame(world: &World, seconds: f64) -> Result<()> {
+    world.between_entries("a frame").and_then(|()| units(seconds, "a frame")).map(drop)
+}
+
 /// Runs one frame of `seconds`: calls from other threads, the timers, the posted calls, and with a `budget` the tasks.
 pub fn frame(world: &mut World, seconds: f64, budget: Option<Budget>, outside: &mut dyn Outside) -> Result<()> {
     world.between_entries("a frame")?;

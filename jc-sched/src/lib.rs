@@ -27,7 +27,7 @@ use jc_events::{Hooks, Kind};
 use slotmap::{KeyData, SlotMap};
 
 pub use clock::Clock;
-pub use frame::{frame, post};
+pub use frame::{check_frame, frame, post};
 pub use hold::set_paused;
 pub use inbox::{Message, Sender, sender};
 pub use job::{Schedule, Work, adopt_as_job, cancel, is_running, job_routine, luggage, schedule, should_stop};

@@ -122,8 +122,9 @@ impl World {
     /// What [`World::hash`] is made of.
     pub fn outline(&mut self) -> Result<Outline> {
         self.between_entries("hashing the world")?;
-        let (state, mut hasher) = (&self.tree.state, Hasher::new(&self.tree, &self.layers, Some(Outline::default())));
-        self.layers.hash(&mut hasher);
+        let mut hasher = self.hasher(Some(Outline::default()));
+        let state = &hasher.tree().state;
+        hasher.layers().hash(&mut hasher);
         hasher.finish();
         hasher.part(state.random, |_| "the random numbers".to_owned());
         hasher.part(state.last_id as u64, |_| "the count of lasting ids".to_owned());

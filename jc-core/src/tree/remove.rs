@@ -12,7 +12,8 @@ impl World {
             // A part that has no node has nothing to stop. But a file may yet point at one that is the files' own.
             // And a replay needs the node of one that the recorded host had looked at, and retains before it is freed.
             let old = self.tree.settled(loc);
-            let needs_node = old.tag() == Tag::CHILD || self.tree[loc.node].flags.has(Flags::STATIC) || self.tree.roster.is_some();
+            let needs_node =
+                old.tag() == Tag::CHILD || self.tree[loc.node].flags.has(Flags::STATIC) || self.tree.roster.is_some();
             let child = if needs_node { self.tree.child(loc)? } else { None };
             let Some(child) = child.filter(|child| !self.tree[*child].flags.has(Flags::STOPPING)) else {
                 return Ok(Some(loc));

@@ -1,0 +1,215 @@
+//! Recording a run's inputs, and replaying them.
+
+mod format;
+mod perform;
+mod reader;
+mod recorder;
+mod replay;
+mod requests;
+mod spell;
+mod state;
+mod tickets;
+mod values;
+
+use std::path::Path;
+
+use jc_core::{Error, ErrorKind, Result, Tap, Value};
+use jc_sched::{Live, Message, Outside};
+
+pub(crate) use self::format::Verb;
+use self::reader::Reader;
+use self::recorder::{Recorder, recorder};
+use self::replay::{Replay, replay};
+use crate::world::HostData;
+use crate::{Outputs, World};
+
+/// What is on. The world's [`Tap`] is off exactly when there is none, or while a load runs.
+pub(crate) enum Tape {
+    Recording(Box<Recorder>),
+    Replay(Box<Replay>),
+}
+
+fn tape(world: &mut jc_core::World) -> &mut Option<Tape> {
+    &mut world.layers.get_mut::<HostData>().tape
+}
+
+/// A frame's inputs, which a recording notes and a replay supplies.
+struct Taped(Live);
+
+impl Outside for Taped {
+    fn next_post(&mut self, world: &mut jc_core::World) -> Option<Message> {
+        match replay(world) {
+            Some(_) => replay::next_post(world),
+            None => self.0.next_post(world).inspect(|message| recorder::write_post(world, message)),
+        }
+    }
+
+    fn grants_slice(&mut self, world: &mut jc_core::World, fits: bool) -> bool {
+        recorder(world).into_iter().for_each(|recorder| recorder.note_slice(fits));
+        replay(world).map_or(fits, Replay::grants_slice)
+    }
+}
+
+/// Runs one of the host's words or methods, and leaves its outputs on the stack. A replay runs the recording instead.
+#[inline]
+pub(crate) fn answer<O: Outputs>(
+    world: &mut jc_core::World,
+    callback: impl FnOnce(&mut jc_core::World) -> Result<O>,
+) -> Result<()> {
+    let leave = |world: &mut jc_core::World, value| world.import(value).map(|val| world.push(val));
+    if world.tap == Tap::Off {
+        return callback(world)?.each(|value| leave(world, value));
+    }
+    taped_answer(world, callback)?.into_iter().try_for_each(|value| leave(world, value))
+}
+
+#[cold]
+#[inline(never)]
+fn taped_answer<O: Outputs>(
+    world: &mut jc_core::World,
+    callback: impl FnOnce(&mut jc_core::World) -> Result<O>,
+) -> Result<Vec<Value>> {
+    if replay(world).is_some() {
+        return replay::callback(world);
+    }
+    recorder::callback(world, |world| {
+        let mut values = Vec::new();
+        callback(world)?.each(|value| {
+            values.push(value);
+            Ok(())
+        })?;
+        Ok(values)
+    })
+}
+
+/// The same for a connection. A replay has stand-ins for those of the recorded host, and does not call the world's own.
+#[inline]
+pub(crate) fn hear(world: &mut jc_core::World, callback: impl FnOnce(&mut jc_core::World) -> Result<()>) -> Result<()> {
+    if world.tap != Tap::Off && replay(world).is_some() { Ok(()) } else { answer(world, callback) }
+}
+
+impl World {
+    fn put_on(&mut self, what: &str, tape: Tape) -> Result<()> {
+        self.0.between_entries(what)?;
+        self.refuse_if_taped(what)?;
+        (self.host().tape, self.0.tap) = (Some(tape), Tap::Host);
+        Ok(())
+    }
+
+    fn take_off(&mut self) {
+        replay::give_back(&mut self.0);
+        self.0.tree.end_roster();
+        (self.host().tape, self.0.tap) = (None, Tap::Off);
+    }
+
+    /// Fails if a recording or a replay is on, during which `what` cannot be done.
+    pub(crate) fn refuse_if_taped(&mut self, what: &str) -> Result<()> {
+        let on = match self.host().tape {
+            None => return Ok(()),
+            Some(Tape::Recording(_)) => "recording",
+            Some(Tape::Replay(_)) => "replay",
+        };
+        Err(Error::new(ErrorKind::Invalid, format!("{what} cannot be done during a {on}"))
+            .with_help(format!("stop the {on} first")))
+    }
+
+    /// Begins to record the game as it is now, and all that the host does to it from here on.
+    ///
+    /// The recording has the game's hash after each `hash_every` frames, or with 0 only at its ends. A hash takes time
+    /// in line with the size of the world, and tells a replay sooner that it has diverged: 60 suits most games.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, World};
+    /// let files = || Source::texts([("main.json", r#"{ "hp": 9, "hurt": ["=fn n", "@hp $n - !hp"] }"#)]);
+    /// let mut world = World::new();
+    /// world.mount(files())?;
+    /// world.start_recording(60)?;
+    /// let game = world.start_game("main")?;
+    /// world.call(game, "hurt", (4,))?;
+    /// let recording = world.stop_recording()?;
+    ///
+    /// let mut other = World::new();
+    /// other.mount(files())?;
+    /// other.start_replay(&recording)?;
+    /// while other.replay_frame()? {}
+    /// assert_eq!(other.hash()?, world.hash()?);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn start_recording(&mut self, hash_every: u32) -> Result<()> {
+        self.put_on("starting a recording", Tape::Recording(Box::new(Recorder::new(hash_every))))?;
+        recorder::write_state(self);
+        recorder(&mut self.0).map_or(Ok(()), |recorder| recorder.check()).inspect_err(|_| self.take_off())
+    }
+
+    /// Whether a recording is on.
+    pub fn is_recording(&self) -> bool {
+        matches!(self.0.layers.get::<HostData>().tape, Some(Tape::Recording(_)))
+    }
+
+    /// The recording up to now, which goes on. Fails if the host has used a value that cannot be recorded.
+    pub fn recording(&mut self) -> Result<Vec<u8>> {
+        self.0.between_entries("ending a recording")?;
+        recorder::settle(&mut self.0);
+        let hash = self.0.hash()?;
+        let recorder = recorder(&mut self.0).ok_or_else(|| Error::new(ErrorKind::Invalid, "no recording is on"))?;
+        recorder.ended(hash).and_then(|entries| state::seal(&entries))
+    }
+
+    /// Writes [`World::recording`] to a file, which is replaced whole or not at all.
+    pub fn write_recording(&mut self, file: impl AsRef<Path>) -> Result<()> {
+        state::write_file(file.as_ref(), &self.recording()?)
+    }
+
+    /// Returns [`World::recording`], and ends it. It ends even if it cannot be returned.
+    pub fn stop_recording(&mut self) -> Result<Vec<u8>> {
+        self.0.between_entries("ending a recording")?;
+        let recording = self.recording();
+        if self.is_recording() {
+            self.take_off();
+        }
+        recording
+    }
+
+    /// Replaces the game with the one that `recording` begins with, to be played by [`World::replay_frame`].
+    ///
+    /// The world needs the files, limits and registered names that the recorded one had. The host's words, methods and
+    /// connections are not called during a replay, and its requests to change the game are refused.
+    /// A recording that is damaged or too new is refused, and leaves the world as it was.
+    pub fn start_replay(&mut self, recording: &[u8]) -> Result<()> {
+        let reader = Reader::new(state::open(recording)?)?;
+        self.put_on("starting a replay", Tape::Replay(Box::new(Replay::new(reader))))?;
+        self.untaped(replay::begin).inspect_err(|_| self.take_off())
+    }
+
+    /// The same for a recording in a file.
+    pub fn start_replay_file(&mut self, file: impl AsRef<Path>) -> Result<()> {
+        self.start_replay(&state::read_file(file.as_ref())?)
+    }
+
+    /// Whether a replay is on.
+    pub fn is_replaying(&self) -> bool {
+        matches!(self.0.layers.get::<HostData>().tape, Some(Tape::Replay(_)))
+    }
+
+    /// Plays all that the host did before the next recorded frame, and that frame.
+    ///
+    /// With no frame left, it plays the rest, checks the last hash and returns false. It fails with
+    /// [`ErrorKind::Diverged`], naming the frame, if the game does not do what it did. Either way the replay is then over.
+    pub fn replay_frame(&mut self) -> Result<bool> {
+        self.0.between_entries("a frame")?;
+        let result = self.untaped(replay::step);
+        if self.is_replaying() && result != Ok(true) {
+            self.take_off();
+        }
+        result
+    }
+
+    /// Ends the replay, if one is on, and leaves the game as it is for the host to go on with.
+    pub fn stop_replay(&mut self) -> Result<()> {
+        self.0.between_entries("ending a replay")?;
+        if self.is_replaying() {
+            self.take_off();
+        }
+        Ok(())
+    }
+}
