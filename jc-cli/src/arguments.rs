@@ -117,14 +117,14 @@ pub struct Check {
 pub struct Run {
     /// The folder that has main.json
     pub folder: PathBuf,
-    /// How many frames to run [default: 0, or with --realtime until interrupted]
+    /// How many frames to run [default: 0, all of a replay, or with --realtime until interrupted]
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,
     /// Run at real speed, with a frame every --dt seconds
-    #[arg(long, conflicts_with = "task_steps")]
+    #[arg(long, conflicts_with_all = ["task_steps", "replay", "sync_test"])]
     pub realtime: bool,
     /// With --realtime, reload files as they are edited
-    #[arg(long, requires = "realtime")]
+    #[arg(long, requires = "realtime", conflicts_with = "record")]
     pub watch: bool,
     /// The length of a frame in seconds: 0.02, or 1/50
     #[arg(long, value_name = "S", default_value = "1/60", value_parser = seconds)]
@@ -144,6 +144,15 @@ pub struct Run {
     /// Save the game after the last frame
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
+    /// Write a recording of the run to this file
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Replay this recording in place of starting the game, and stop if the game leaves it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["load", "record", "sync_test", "dt", "seed", "task_steps"])]
+    pub replay: Option<PathBuf>,
+    /// Run every frame twice from a snapshot, and name the first path that differs
+    #[arg(long)]
+    pub sync_test: bool,
     /// Print the world's hash as the last line
     #[arg(long)]
     pub hash: bool,

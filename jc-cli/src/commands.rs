@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use jc_runtime::{Budget, Error, ErrorKind, JsonOptions, Options, Result, SaveHeader, World};
+use jc_runtime::{Error, ErrorKind, JsonOptions, Options, Result, SaveHeader, World};
 
 use crate::arguments::{Check, Get, Run};
 use crate::open::{Manifest, load_options, open};
+use crate::play::play;
 use crate::realtime;
 use crate::report::{self, print_line};
 
@@ -40,15 +41,14 @@ pub fn run(run: &Run) -> Result<u64> {
     options.seed = run.seed;
     let (mut world, _) = open(&run.folder, &run.content, options)?;
     let interrupt = run.realtime.then(|| realtime::prepare(&mut world, run)).transpose()?;
-    match &run.load {
-        Some(save) => world.load_file(save, load_options(run.drop_lost_objects))?.iter().for_each(report::show_change),
-        None => start(&mut world, &run.folder)?,
-    }
-    world.set_task_budget(Budget::Steps(run.task_steps));
-    match interrupt {
-        Some(interrupt) => realtime::run(&mut world, run, interrupt)?,
-        None => (0..run.frames.unwrap_or(0)).try_for_each(|_| world.frame(run.dt))?,
-    }
+    let paced = interrupt.map(|interrupt| |world: &mut World| realtime::run(world, run, interrupt));
+    play(&mut world, run, paced, |world| match &run.load {
+        Some(save) => {
+            let changes = world.load_file(save, load_options(run.drop_lost_objects));
+            changes.map(|changes| changes.iter().for_each(report::show_change))
+        }
+        None => start(world, &run.folder),
+    })?;
     run.save.iter().try_for_each(|save| world.save_file(save, &SaveHeader::default()))?;
     if run.hash {
         print_line(&format!("{:016x}", world.hash()?));

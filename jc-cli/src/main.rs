@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod open;
+mod play;
 mod realtime;
 mod report;
 mod saves;

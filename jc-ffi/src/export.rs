@@ -154,6 +154,7 @@ pub(crate) enum Shelf {
     Save,
     Header,
     Report,
+    Recording,
     Messages,
 }
 

@@ -28,6 +28,7 @@ mod objects;
 mod path;
 mod pointer;
 mod read;
+mod record;
 mod reload;
 mod resource;
 mod save;

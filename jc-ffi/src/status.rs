@@ -32,8 +32,10 @@ pub const JC_ERROR_INVALID: jc_status = 8;
 pub const JC_ERROR_BUSY: jc_status = 9;
 /// JC met a bug of its own. The world is poisoned: its last error can be read, and it can be freed.
 pub const JC_ERROR_PANIC: jc_status = 10;
+/// A replay has left its recording, or a frame that was run twice came out differently.
+pub const JC_ERROR_DIVERGED: jc_status = 11;
 
-const KINDS: [(jc_status, ErrorKind); 9] = [
+const KINDS: [(jc_status, ErrorKind); 10] = [
     (JC_ERROR_NOT_FOUND, ErrorKind::NotFound),
     (JC_ERROR_WRONG_KIND, ErrorKind::WrongKind),
     (JC_ERROR_STALE, ErrorKind::Stale),
@@ -43,6 +45,7 @@ const KINDS: [(jc_status, ErrorKind); 9] = [
     (JC_ERROR_IO, ErrorKind::Io),
     (JC_ERROR_INVALID, ErrorKind::Invalid),
     (JC_ERROR_BUSY, ErrorKind::Busy),
+    (JC_ERROR_DIVERGED, ErrorKind::Diverged),
 ];
 
 pub(crate) fn status_of(error: &Error) -> jc_status {
@@ -80,6 +83,7 @@ pub extern "C" fn jc_status_name(status: jc_status) -> *const c_char {
         JC_ERROR_INVALID => c"invalid",
         JC_ERROR_BUSY => c"busy",
         JC_ERROR_PANIC => c"panic",
+        JC_ERROR_DIVERGED => c"diverged",
         _ => c"unknown status",
     };
     name.as_ptr()

@@ -35,6 +35,7 @@ const TOPICS: &[&[&str]] = &[
     &["snapshot"],
     &["save"],
     &["reload"],
+    &["record"],
     &["sender"],
     &["tools"],
 ];

@@ -66,6 +66,7 @@ void extend_tests(void);
 void files_tests(void);
 void loop_tests(void);
 void native_tests(void);
+void record_tests(void);
 void reentry_tests(void);
 void resources_tests(void);
 void saves_tests(void);

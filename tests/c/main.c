@@ -107,6 +107,7 @@ int main(void) {
     tasks_tests();
     templates_tests();
     loop_tests();
+    record_tests();
     reentry_tests();
     arguments_tests();
     threads_tests();

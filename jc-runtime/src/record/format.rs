@@ -193,7 +193,7 @@ pub enum Datum {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Native;
+pub struct Native(pub String, pub i64, pub String);
 
 /// What a handle names.
 #[derive(Serialize, Deserialize)]

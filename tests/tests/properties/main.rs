@@ -7,6 +7,7 @@ mod games;
 mod hash;
 mod lazy;
 mod model;
+mod replay;
 mod resources;
 mod rollback;
 mod round_trip;
