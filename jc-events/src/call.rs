@@ -63,13 +63,19 @@ pub fn call_and(
     between: fn(&mut World, Outcome),
 ) -> Outcome {
     if is_heard(world, call.this, event) {
-        return call_heard(world, method, event, call, between);
+        return call_heard::<true>(world, method, event, call, between);
     }
     method.map_or(Outcome::Done(Val::NULL), |method| world.invoke(method, call))
 }
 
+/// Raises an event that is only raised because the host listens to it on this very object. Those who hear every object
+/// are not told, or one connection would decide whether another is called.
+pub(crate) fn raise_for_host(world: &mut World, event: Key, call: &Invocation) {
+    call_heard::<false>(world, None, event, call, |_, _| {});
+}
+
 #[inline(never)]
-fn call_heard(
+fn call_heard<const TO_ALL: bool>(
     world: &mut World,
     method: Option<MethodId>,
     event: Key,
@@ -89,7 +95,9 @@ fn call_heard(
         (0..len).for_each(|position| tell(world, channel, position, call));
         dismiss(world, channel);
     }
-    host::tell_those_who_hear_all(world, event, call);
+    if TO_ALL {
+        host::tell_those_who_hear_all(world, event, call);
+    }
     (world.top, world.run.slice.depth) = (top, sliced);
     if world.run.aborted {
         world.run.failure = failure.filter(|_| matches!(outcome, Outcome::Failed)).or(world.run.failure.take());
@@ -132,7 +140,7 @@ fn tell(world: &mut World, channel: ChannelId, position: usize, call: &Invocatio
             match method_of(world, this, Step::member(name)) {
                 // A subscriber's call is an event too, and a ring of those has to run into the depth limit.
                 Ok(method) if is_heard(world, this, name) => {
-                    world.nested(method, |world| call_heard(world, method, name, call, |_, _| {}));
+                    world.nested(method, |world| call_heard::<true>(world, method, name, call, |_, _| {}));
                 }
                 // It costs the same step, since only the host may be listening.
                 Ok(method) => {

@@ -179,6 +179,12 @@ pub fn has_subscribers(world: &mut World, source: NodeId, event: Key) -> bool {
     })
 }
 
+/// Whether the game hears or counts `event` of `source`.
+pub(crate) fn is_the_games(world: &mut World, source: NodeId, event: Key) -> bool {
+    find(world, source, event).is_some_and(|channel| events(world).state.channels[channel].record.is_some())
+        || has_subscribers(world, source, event)
+}
+
 /// Undoes [`subscribe`], if that was done.
 pub fn unsubscribe(world: &mut World, source: NodeId, event: Key, listener: NodeId, method: Key) {
     if let Some(id) = existing(world, source, event, listener, method) {

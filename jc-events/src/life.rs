@@ -91,8 +91,10 @@ fn takes_part(world: &mut World, node: NodeId, event: Key) -> bool {
 fn call_own(world: &mut World, event: Key, call: &Invocation) {
     if world.tree.has_life_method(call.this, event) {
         call::call(world, Step::member(event), call);
-    } else if channel::find(world, call.this, event).is_some() {
+    } else if channel::is_the_games(world, call.this, event) {
         call::call_and(world, None, event, call, |_, _| {});
+    } else if channel::find(world, call.this, event).is_some() {
+        call::raise_for_host(world, event, call);
     }
 }
 
