@@ -179,7 +179,9 @@ impl<'a> Hasher<'a> {
     /// A number for how `node` differs from its definition, or `None` if a part with no node would be the same.
     fn differences(&mut self, node: NodeId, parent_started: bool) -> Option<u64> {
         let (tree, flags) = (self.tree, self.tree[node].flags);
-        let (mut digest, started) = (Digest::default(), flags.has(Flags::STARTED));
+        // A part that gets its node while its parent is stopping, and is then deleted, is removed with the mark still on.
+        let (mut digest, started) =
+            (Digest::default(), flags.only(Flags::STARTED.or(Flags::REMOVED)) == Flags::STARTED);
         if started != (parent_started && !flags.has(Flags::PREFAB)) {
             digest.add(1);
         }
