@@ -44,14 +44,15 @@ impl World {
         value.to_inert().map_or_else(|| self.import_owned(value, 0), Ok)
     }
 
+    /// Whether the type of `native` was registered in this world.
+    pub fn has_type_of(&self, native: &crate::NativeValue) -> bool {
+        self.tree.defs.types().iter().any(|info| std::sync::Arc::ptr_eq(info, native.borrow().info))
+    }
+
     fn import_owned(&mut self, value: Value, depth: u32) -> Result<Val> {
         match value {
             Value::String(text) => self.tree.string(&text),
-            Value::Native(native)
-                if self.tree.defs.types().iter().any(|info| std::sync::Arc::ptr_eq(info, native.borrow().info)) =>
-            {
-                self.tree.native(native)
-            }
+            Value::Native(native) if self.has_type_of(&native) => self.tree.native(native),
             Value::Native(_) => Err(Error::new(ErrorKind::Invalid, "the native value's type belongs to another world")),
             Value::Handle(handle) => {
                 let val = self.resolve(handle, Intent::Use)?;

@@ -6,6 +6,22 @@ use jc_sched::{Budget, Live, Message, Outside};
 use crate::World;
 use crate::world::HostData;
 
+/// How many frames a world has run. Neither count is in the hash or in a save.
+#[derive(Default)]
+pub(crate) struct Frames {
+    /// Those that led to the present state. It is in snapshots. `None` stands for `most`, as after a load.
+    pub present: Option<u64>,
+    /// The most that there have been.
+    most: u64,
+}
+
+impl Frames {
+    /// The present count, which is kept from now on, so that a snapshot has it.
+    pub fn fix(&mut self) -> u64 {
+        *self.present.get_or_insert(self.most)
+    }
+}
+
 /// The inputs of a frame's first run, noted for its second.
 struct FirstRun<'a> {
     outside: &'a mut dyn Outside,
@@ -44,8 +60,8 @@ impl World {
     /// Whether the frame that is running has been run before, and was undone by [`World::restore`]. Between frames, it
     /// is about the next one. A host mutes sound and other effects while it is true. It is not game state.
     pub fn is_rerun(&self) -> bool {
-        let host = self.0.layers.get::<HostData>();
-        host.frames < host.most_frames
+        let frames = &self.0.layers.get::<HostData>().frames;
+        frames.present.is_some_and(|present| present < frames.most)
     }
 
     /// Runs one frame as [`World::frame`] does, and again from a snapshot, to test that rollback is safe for this game.
@@ -77,15 +93,16 @@ impl World {
             return self.frame_twice(seconds, budget, outside);
         }
         jc_sched::frame(&mut self.0, seconds, budget, outside)?;
-        let host = self.host();
-        host.frames += 1;
-        host.most_frames = host.most_frames.max(host.frames);
+        let frames = &mut self.host().frames;
+        let present = frames.fix() + 1;
+        *frames = Frames { present: Some(present), most: frames.most.max(present) };
         Ok(())
     }
 
     fn frame_twice(&mut self, seconds: f64, budget: Option<Budget>, outside: &mut dyn Outside) -> Result<()> {
         jc_sched::check_frame(&self.0, seconds)?;
         let (mut before, mut after) = (Snapshot::default(), Snapshot::default());
+        let number = self.host().frames.fix() + 1;
         self.0.snapshot(&mut before)?;
         let mut first = FirstRun { outside, posts: Vec::new(), slices: Vec::new() };
         self.frame_with(seconds, budget, false, &mut first)?;
@@ -103,7 +120,7 @@ impl World {
         let Some(other) = other else { return Ok(()) };
         let own = self.0.outline()?;
         let place = own.difference(&other).map_or("the game's state".to_owned(), |difference| difference.to_string());
-        let message = format!("frame {} differs when it is run again, first in {place}", self.host().frames);
+        let message = format!("frame {number} differs when it is run again, first in {place}");
         Err(Error::new(ErrorKind::Diverged, message).with_help(
             "all that a callback changes, and all that its result depends on, has to be in the game's state",
         ))

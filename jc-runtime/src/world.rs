@@ -12,6 +12,7 @@ use jc_json::{Selection, Source};
 use ref_cast::{RefCastCustom, ref_cast_custom};
 
 use crate::record::{Tape, Verb};
+use crate::rollback::Frames;
 use crate::{Content, ToPath};
 
 /// How to make a world. Start from the default and change what you need.
@@ -54,10 +55,7 @@ pub(crate) struct HostData {
     /// Its own data, by type.
     values: HashMap<TypeId, Box<dyn Any + Send>>,
     pub tape: Option<Tape>,
-    /// How many frames led to the present state. It is in snapshots, and not in the hash.
-    pub frames: u64,
-    /// The most that `frames` has been.
-    pub most_frames: u64,
+    pub frames: Frames,
 }
 
 impl HostData {
@@ -68,10 +66,10 @@ impl HostData {
 
 impl Layer for HostData {
     const SLOT: usize = 7;
-    type State = u64;
+    type State = Option<u64>;
 
-    fn state(&mut self) -> &mut u64 {
-        &mut self.frames
+    fn state(&mut self) -> &mut Option<u64> {
+        &mut self.frames.present
     }
 
     fn hash(&self, _: &mut Hasher<'_>) {}
@@ -205,6 +203,7 @@ impl World {
 
     /// The same, reusing the buffers of an earlier snapshot.
     pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) -> Result<()> {
+        self.host().frames.fix();
         self.0.snapshot(snapshot)?;
         if self.is_taped() {
             self.note_snapshot(snapshot);

@@ -164,10 +164,20 @@ impl Tree {
     /// If `val` is an object with no parent, keeps it for the host until [`Tree::end_loans`].
     pub fn lend(&mut self, val: Val) {
         if let Some(node) = val.to_node().filter(|node| self.is_abandoned(*node)) {
-            self.hold(node);
-            self.pin(node);
-            self.state.lent.push(node);
+            self.lend_again(node);
         }
+    }
+
+    /// What has been lent, in order.
+    pub fn lent(&self) -> &[NodeId] {
+        &self.state.lent
+    }
+
+    /// Lends `node`, which exists, wherever it has been put since it was first lent.
+    pub fn lend_again(&mut self, node: NodeId) {
+        self.hold(node);
+        self.pin(node);
+        self.state.lent.push(node);
     }
 
     /// Lets go of all that was lent.

@@ -6,7 +6,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::{NodeId, Origin, Tree};
-use crate::defs::{PlaceId, PlaceStep};
+use crate::defs::PlaceId;
 use crate::{Step, World};
 
 /// An object, as a recording names it.
@@ -37,10 +37,17 @@ impl Roster {
 }
 
 impl Tree {
-    /// Numbers `ROOT` 0 and `objects` from 1, and after those each object that is made, until [`Tree::end_roster`].
+    /// Numbers `objects` from 0, and after those each object that is made, until [`Tree::end_roster`].
+    /// One that does not exist only uses up its number.
     pub fn begin_roster(&mut self, objects: &[NodeId]) {
         let mut roster = Roster::default();
-        [NodeId::ROOT].iter().chain(objects).for_each(|node| roster.add(self.origin(*node)));
+        for node in objects {
+            if *node != NodeId::default() && self.exists(*node) {
+                roster.add(self.origin(*node))
+            } else {
+                roster.next += 1
+            }
+        }
         self.roster = Some(Box::new(roster));
     }
 
@@ -82,9 +89,7 @@ impl Tree {
             return None;
         }
         for step in &address.path {
-            let step =
-                if step.index == Step::NO_INDEX { PlaceStep::Member(step.key) } else { PlaceStep::Index(step.index) };
-            origin.path = self.defs.place(origin.path, step);
+            origin.path = self.defs.place(origin.path, (*step).into());
         }
         if !address.path.is_empty() {
             roster.add(origin);

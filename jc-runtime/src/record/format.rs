@@ -1,13 +1,17 @@
 //! What a recording holds: one [`Entry`] after another, each encoded with `postcard`.
 //!
 //! These types are the file format. Their fields and variants are written in order and without their names, so a change
-//! to any of them, other than a variant added at the end, needs a new [`VERSION`] and a way to read the old one.
+//! to any of them, other than a variant added at the end, needs a new version and a way to read the old one.
 //!
 //! No type here contains itself, so no file can make reading recurse.
 
+use jc_core::image::Native;
 use serde::{Deserialize, Serialize};
 
-pub const VERSION: u32 = 1;
+use crate::save::container::Format;
+
+/// The head is empty, and the body is the entries.
+pub const FORMAT: Format = Format { magic: *b"\x89JCR\r\n\x1a\n", version: 1, noun: "recording" };
 
 #[derive(Serialize, Deserialize)]
 pub enum Entry {
@@ -47,8 +51,10 @@ pub enum Entry {
 
 #[derive(Serialize, Deserialize)]
 pub struct State {
-    /// A whole save, whose objects are numbered from 1 in the order of its table.
+    /// A whole save, whose objects are numbered from 0 in the order of its table.
     pub save: Vec<u8>,
+    /// The objects that calls have returned to the host, which last until the next frame.
+    pub lent: Vec<u64>,
     pub retained: Vec<(u64, Referent)>,
     /// Each with how many of the game's subscribers come before it.
     pub connections: Vec<(Connection, u64)>,
@@ -183,7 +189,8 @@ pub enum Datum {
     String(String),
     V2([f32; 2]),
     V3([f32; 3]),
-    Native(Box<Native>),
+    /// As version 1 of a save has it. An object in its archive is an index into the list.
+    Native(Box<(Native, Vec<Referent>)>),
     Handle(Referent),
     Strong(Referent),
     /// This many values follow.
@@ -191,9 +198,6 @@ pub enum Datum {
     /// A value follows for each name.
     Object(Vec<String>),
 }
-
-#[derive(Serialize, Deserialize)]
-pub struct Native(pub String, pub i64, pub String);
 
 /// What a handle names.
 #[derive(Serialize, Deserialize)]
@@ -209,7 +213,7 @@ pub enum Referent {
     Method(u64),
 }
 
-/// `ROOT` is 0, the objects of the last `State` follow, and then each object as it is made. Any other is a path in the
+/// The objects of the last `State` are numbered first, and then each object as it is made. Any other is a path in the
 /// definition of one of those, and takes the next number when it is first written so.
 #[derive(Serialize, Deserialize)]
 pub struct Address {

@@ -7,7 +7,6 @@ mod recorder;
 mod replay;
 mod requests;
 mod spell;
-mod state;
 mod tickets;
 mod values;
 
@@ -16,10 +15,12 @@ use std::path::Path;
 use jc_core::{Error, ErrorKind, Result, Tap, Value};
 use jc_sched::{Live, Message, Outside};
 
+use self::format::FORMAT;
 pub(crate) use self::format::Verb;
 use self::reader::Reader;
 use self::recorder::{Recorder, recorder};
 use self::replay::{Replay, replay};
+use crate::save::disk;
 use crate::world::HostData;
 use crate::{Outputs, World};
 
@@ -152,12 +153,14 @@ impl World {
         recorder::settle(&mut self.0);
         let hash = self.0.hash()?;
         let recorder = recorder(&mut self.0).ok_or_else(|| Error::new(ErrorKind::Invalid, "no recording is on"))?;
-        recorder.ended(hash).and_then(|entries| state::seal(&entries))
+        recorder.ended(hash).and_then(|entries| FORMAT.wrap(&[], &entries))
     }
 
     /// Writes [`World::recording`] to a file, which is replaced whole or not at all.
     pub fn write_recording(&mut self, file: impl AsRef<Path>) -> Result<()> {
-        state::write_file(file.as_ref(), &self.recording()?)
+        let (file, recording) = (file.as_ref(), self.recording()?);
+        disk::write_file(file, &recording)
+            .map_err(|error| error.with_prefix(&format!("cannot write {}: ", file.display())))
     }
 
     /// Returns [`World::recording`], and ends it. It ends even if it cannot be returned.
@@ -176,14 +179,20 @@ impl World {
     /// connections are not called during a replay, and its requests to change the game are refused.
     /// A recording that is damaged or too new is refused, and leaves the world as it was.
     pub fn start_replay(&mut self, recording: &[u8]) -> Result<()> {
-        let reader = Reader::new(state::open(recording)?)?;
-        self.put_on("starting a replay", Tape::Replay(Box::new(Replay::new(reader))))?;
-        self.untaped(replay::begin).inspect_err(|_| self.take_off())
+        self.begin_replay(recording).map_err(|error| error.with_prefix("cannot replay the recording: "))
     }
 
     /// The same for a recording in a file.
     pub fn start_replay_file(&mut self, file: impl AsRef<Path>) -> Result<()> {
-        self.start_replay(&state::read_file(file.as_ref())?)
+        let recording = disk::read_file(file.as_ref(), self.0.tree.defs.limits.memory_bytes);
+        let begun = recording.and_then(|recording| self.begin_replay(&recording));
+        begun.map_err(|error| error.with_prefix(&format!("cannot replay {}: ", file.as_ref().display())))
+    }
+
+    fn begin_replay(&mut self, recording: &[u8]) -> Result<()> {
+        let (_, _, entries) = FORMAT.unwrap(recording)?;
+        self.put_on("starting a replay", Tape::Replay(Box::new(Replay::new(Reader::new(entries.to_vec())?))))?;
+        self.untaped(replay::begin).inspect_err(|_| self.take_off())
     }
 
     /// Whether a replay is on.

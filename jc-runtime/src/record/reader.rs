@@ -16,12 +16,12 @@ pub struct Reader {
     restores: HashMap<usize, u64>,
 }
 
-pub fn damaged(why: &str) -> Error {
-    Error::new(ErrorKind::Invalid, format!("the recording is damaged: {why}"))
+fn corrupt(why: &str) -> Error {
+    Error::new(ErrorKind::Content, format!("it is corrupt: {why}"))
 }
 
 fn decode(bytes: &[u8], at: &mut usize) -> Result<Entry> {
-    let (entry, rest) = postcard::take_from_bytes(&bytes[*at..]).map_err(|_| damaged("an entry cannot be read"))?;
+    let (entry, rest) = postcard::take_from_bytes(&bytes[*at..]).map_err(|_| corrupt("an entry cannot be read"))?;
     *at = bytes.len() - rest.len();
     Ok(entry)
 }
@@ -33,15 +33,15 @@ impl Reader {
         loop {
             match (at, decode(&bytes, &mut at)?) {
                 (_, Entry::State(_)) => taken_at.clear(),
-                (0, _) => return Err(damaged("it does not begin with the game's state")),
+                (0, _) => return Err(corrupt("it does not begin with the game's state")),
                 (_, Entry::Snapshot(number)) => _ = taken_at.insert(number, at),
                 (_, Entry::Restore(number)) => {
                     let taken_at =
-                        taken_at.get(&number).ok_or_else(|| damaged("it restores no snapshot of its own"))?;
+                        taken_at.get(&number).ok_or_else(|| corrupt("it restores no snapshot of its own"))?;
                     *restores.entry(*taken_at).or_default() += 1;
                 }
                 (_, Entry::End(_)) if at == bytes.len() => break,
-                (_, Entry::End(_)) => return Err(damaged("it goes on after its end")),
+                (_, Entry::End(_)) => return Err(corrupt("it goes on after its end")),
                 _ => {}
             }
         }

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use jc_core::{Error, ErrorKind, Handle, Key, Result, Snapshot, Tap, Val, Value};
+use jc_core::{Error, ErrorKind, Handle, Key, NodeId, Result, Snapshot, Tap, Val, Value};
 use jc_events::{HostId, Standing};
 use jc_sched::Message;
 
 use super::format::{Connection, Entry, Referent, State, Verb, Way};
 use super::tickets::Tickets;
 use super::values::{flatten, referent};
-use super::{Tape, state, tape};
+use super::{Tape, tape};
 use crate::{IntoValue, World};
 
 #[derive(Default)]
@@ -176,7 +176,11 @@ pub fn connection(world: &mut jc_core::World, id: HostId, source: Option<Handle>
 pub fn write_state(world: &mut World) {
     write(&mut world.0, |world| {
         world.tree.end_roster();
-        let (save, objects) = state::capture(World::wrap(world))?;
+        // A save leaves out what only a cycle keeps, so the host must not be able to retain one later.
+        world.collect_cycles()?;
+        let (save, objects) = World::wrap(world).save_embedded()?;
+        let numbers: HashMap<NodeId, u64> = objects.iter().copied().zip(0..).collect();
+        let lent = world.tree.lent().iter().filter_map(|node| numbers.get(node).copied()).collect();
         world.tree.begin_roster(&objects);
         let (tickets, (snapshots, _)) = (Tickets::new(world), world.snapshots_mark());
         if let Some(recorder) = recorder(world) {
@@ -190,7 +194,7 @@ pub fn write_state(world: &mut World) {
         let connections = jc_events::standing(world).into_iter().map(|Standing { id, source, event, behind }| {
             connection(world, id, source, event).map(|connection| (connection, behind as u64))
         });
-        Ok(Entry::State(Box::new(State { connections: connections.collect::<Result<_>>()?, save, retained })))
+        Ok(Entry::State(Box::new(State { connections: connections.collect::<Result<_>>()?, save, lent, retained })))
     });
     write(&mut world.0, |world| world.hash().map(Entry::Hash));
 }

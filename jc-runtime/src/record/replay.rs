@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use jc_core::{Error, ErrorKind, Handle, Key, Path, Result, Snapshot, Value};
+use jc_core::{Error, ErrorKind, Handle, Key, NodeId, Path, Result, Snapshot, Value};
 use jc_events::{Callback, Hearing, HostId};
 use jc_sched::{Message, Ticket};
 
@@ -14,7 +14,7 @@ use super::format::{Connection, Datum, Entry, Referent, State, Verb};
 use super::reader::Reader;
 use super::tickets::Tickets;
 use super::values::{handle, rebuild};
-use super::{Tape, state, tape};
+use super::{Tape, tape};
 use crate::{FromValue, World};
 
 /// The snapshots that a replay holds at once may take this many times the limit on the world's memory.
@@ -212,16 +212,21 @@ fn keep_books(world: &mut World, entry: Entry, restores: u64) -> Result<()> {
     }
 }
 
-fn enter_state(world: &mut World, State { save, retained, connections }: State) -> Result<()> {
+fn enter_state(world: &mut World, State { save, lent, retained, connections }: State) -> Result<()> {
     world.0.between_entries("a load")?;
     give_back(&mut world.0);
     world.0.tree.end_roster();
-    let objects = state::install(world, &save)?;
-    let world = &mut world.0;
-    world.tree.begin_roster(&objects);
-    current(world)?.tickets = Tickets::new(world);
-    retained.into_iter().try_for_each(|(number, referent)| retain(world, number, referent))?;
-    connections.into_iter().try_for_each(|(connection, behind)| connect(world, connection, Some(behind)))
+    world.load_embedded(&save, |world, objects| {
+        world.tree.begin_roster(objects);
+        current(world)?.tickets = Tickets::new(world);
+        for number in lent {
+            let node = usize::try_from(number).ok().and_then(|number| objects.get(number));
+            let node = node.copied().filter(|node| *node != NodeId::default() && world.tree.exists(*node));
+            world.tree.lend_again(node.ok_or_else(|| reason("the host had an object that this world does not have"))?);
+        }
+        retained.into_iter().try_for_each(|(number, referent)| retain(world, number, referent))?;
+        connections.into_iter().try_for_each(|(connection, behind)| connect(world, connection, Some(behind)))
+    })
 }
 
 /// Ends the replay's connections, retains and snapshots.

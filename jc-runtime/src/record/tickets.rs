@@ -14,7 +14,7 @@ pub struct Tickets {
 
 impl Tickets {
     pub fn new(world: &jc_core::World) -> Self {
-        let old = jc_sched::wanted_tickets(world);
+        let old: Vec<Ticket> = jc_sched::open_tickets(world).into_iter().map(|(ticket, ..)| ticket).collect();
         Self { numbers: old.iter().copied().zip(0..).collect(), old, first_new: jc_sched::next_ticket(world) }
     }
 

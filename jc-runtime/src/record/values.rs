@@ -2,11 +2,12 @@
 //!
 //! Naming an object can give it a number, so a replay has to read all that was written, once and in the same order.
 
-use jc_core::{Error, ErrorKind, Handle, Result, V2, V3, Value};
+use jc_core::image::{Native, Plain};
+use jc_core::{Error, ErrorKind, Handle, NativeValue, Result, V2, V3, Value};
 
 use super::format::{Address, Datum, Referent};
 use super::spell::steps;
-use super::state;
+use crate::IntoValue;
 
 impl From<jc_core::Address> for Address {
     fn from(address: jc_core::Address) -> Self {
@@ -68,12 +69,34 @@ fn add(world: &mut jc_core::World, value: &Value, depth: u32, data: &mut Vec<Dat
         Value::String(text) => data.push(Datum::String(text.clone())),
         Value::V2(V2 { x, y }) => data.push(Datum::V2([*x, *y])),
         Value::V3(V3 { x, y, z }) => data.push(Datum::V3([*x, *y, *z])),
-        Value::Native(native) => data.push(state::write_native(world, native)?),
+        Value::Native(native) => data.push(write_native(world, native)?),
         Value::Handle(handle) => data.push(Datum::Handle(referent(world, *handle, false)?)),
         Value::Strong(handle) => data.push(Datum::Strong(referent(world, *handle, false)?)),
         other => return Err(Error::new(ErrorKind::Invalid, format!("{other:?} cannot be recorded"))),
     }
     Ok(())
+}
+
+fn write_native(world: &mut jc_core::World, value: &NativeValue) -> Result<Datum> {
+    // The world refuses it, at the same point as a handle to nothing.
+    if !world.has_type_of(value) {
+        return Ok(Datum::Handle(Referent::Nothing));
+    }
+    let mut objects = Vec::new();
+    let native = Native::of(value, |handle| {
+        objects.push(referent(world, handle, false)?);
+        Ok(Plain::Object(objects.len() as u32 - 1))
+    })?;
+    Ok(Datum::Native(Box::new((native, objects))))
+}
+
+fn read_native(world: &mut jc_core::World, (native, objects): (Native, Vec<Referent>)) -> Result<NativeValue> {
+    let handles = objects.into_iter().map(|referent| handle(world, referent)).collect::<Result<Vec<_>>>()?;
+    let object = |index: u32| {
+        Ok(handles.get(index as usize).filter(|handle| **handle != Handle::default()).copied().into_value())
+    };
+    // A field that the type no longer takes shows in the hash.
+    native.value(world.tree.defs.types(), object, |_, _| {})
 }
 
 pub fn rebuild(world: &mut jc_core::World, data: Vec<Datum>) -> Result<Vec<Value>> {
@@ -94,7 +117,7 @@ fn next(world: &mut jc_core::World, data: &mut impl Iterator<Item = Datum>, dept
         Datum::String(text) => Value::String(text),
         Datum::V2([x, y]) => Value::V2(V2 { x, y }),
         Datum::V3([x, y, z]) => Value::V3(V3 { x, y, z }),
-        Datum::Native(native) => Value::Native(state::read_native(world, *native)?),
+        Datum::Native(native) => Value::Native(read_native(world, *native)?),
         Datum::Handle(referent) => Value::Handle(handle(world, referent)?),
         Datum::Strong(referent) => Value::Strong(handle(world, referent)?),
         Datum::List(len) => Value::List((0..len).map(|_| next(world, data, depth + 1)).collect::<Result<_>>()?),

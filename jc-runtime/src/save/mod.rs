@@ -3,6 +3,7 @@
 mod check;
 pub(crate) mod container;
 pub(crate) mod disk;
+mod embedded;
 mod header;
 mod reload;
 mod show;
@@ -136,18 +137,29 @@ impl World {
     /// `former` has the nodes that its objects had in this world. `vet` sees the new files first, and may refuse them.
     pub(crate) fn install(
         &mut self,
+        what: (&Game, &[NodeId], &Memory),
+        how: (Keep, LoadOptions),
+        defs: Option<Defs>,
+        vet: impl FnOnce(&mut jc_core::World) -> Result<()>,
+    ) -> Result<Loaded> {
+        let (loaded, catch_up) = self.replace(what, how, defs, vet)?;
+        catch_up.run(&mut self.0, &loaded.fresh);
+        Ok(loaded)
+    }
+
+    /// The same, up to where scripts would run.
+    fn replace(
+        &mut self,
         (game, former, memory): (&Game, &[NodeId], &Memory),
         (keep, options): (Keep, LoadOptions),
         defs: Option<Defs>,
         vet: impl FnOnce(&mut jc_core::World) -> Result<()>,
-    ) -> Result<Loaded> {
+    ) -> Result<(Loaded, jc_sched::CatchUp)> {
         self.0.between_entries("loading")?;
-        let (loaded, catch_up) = self.0.replace_game(defs, |world| {
+        self.0.replace_game(defs, |world| {
             vet(world)?;
             build(world, (game, former, memory), (keep, options))
-        })?;
-        catch_up.run(&mut self.0, &loaded.fresh);
-        Ok(loaded)
+        })
     }
 
     /// The whole game as bytes, which any later version can load, on any platform and under changed files.
@@ -197,6 +209,9 @@ impl World {
     }
 
     fn load_named(&mut self, save: &[u8], options: LoadOptions) -> Result<Vec<Change>> {
+        if self.is_taped() {
+            return self.taped_jump(|world| world.load_named(save, options));
+        }
         let (header, game, digest) = self.unpack_within_limit(save)?;
         let former = self.host().recent.find(digest);
         let loaded = self.install((&game, &former, &Memory::default()), (Keep::Game, options), None, |_| Ok(()))?;
@@ -207,6 +222,9 @@ impl World {
     /// Forgets the game, ready for [`World::start_game`]. What is mounted and registered stays, and no `deinit` runs.
     /// The random numbers begin again from `seed`.
     pub fn clear(&mut self, seed: u64) -> Result<()> {
+        if self.is_taped() {
+            return self.taped_jump(|world| world.clear(seed));
+        }
         self.0.between_entries("clearing the world")?;
         self.0.replace_game(None, |world| {
             world.tree.set_seed(seed);

@@ -21,6 +21,7 @@ impl World {
     /// such error is logged, and the first is returned. Otherwise `ROOT/reloaded` is raised with each file's path.
     pub fn reload(&mut self, paths: &[impl AsRef<str>], options: LoadOptions) -> Result<Vec<Change>> {
         self.0.between_entries("a reload")?;
+        self.refuse_if_taped("a reload")?;
         let tidied = |path: &str| {
             path.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect::<Vec<_>>().join("/")
         };
@@ -43,6 +44,7 @@ impl World {
     /// Puts `sources` in the place of all that is mounted, as an update or a change of mods does, by the same rules.
     pub fn remount(&mut self, sources: impl IntoIterator<Item = Source>, options: LoadOptions) -> Result<Vec<Change>> {
         self.0.between_entries("a reload")?;
+        self.refuse_if_taped("a reload")?;
         let (mut defs, mut mounted) = (self.0.tree.defs.blank()?, Vec::new());
         for source in sources {
             mounted.push(crate::world::mount(&mut defs, source)?);

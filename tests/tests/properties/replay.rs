@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use jc_runtime::{
-    Budget, Clock, Connection, Error, ErrorKind, Handle, Job, JsonOptions, Key, Result, Schedule, Snapshot, Template,
-    Ticket, V2, Value, World,
+    Budget, Clock, Connection, Error, ErrorKind, Handle, Job, JsonOptions, Key, LoadOptions, Result, SaveHeader,
+    Schedule, Severity, Snapshot, Template, Ticket, V2, Value, World,
 };
 use jc_tests::Printed;
 
@@ -197,13 +197,12 @@ fn hosted(files: &[(&'static str, String)], body: fn(&mut World) -> Result<Value
 type Seen = (Vec<String>, usize, u64);
 
 fn seen(world: &mut World, printed: &Printed) -> Seen {
-    let errors =
-        world.take_messages().iter().filter(|message| message.severity() == jc_runtime::Severity::Error).count();
+    let errors = world.take_messages().iter().filter(|message| message.severity() == Severity::Error).count();
     (printed.take(), errors, world.hash().unwrap())
 }
 
 /// What only a host that is between frames can do.
-fn steer(world: &mut World, rng: &mut Rng, snapshots: &mut Vec<Snapshot>) {
+fn steer(world: &mut World, rng: &mut Rng, snapshots: &mut Vec<Snapshot>, saves: &mut Vec<Vec<u8>>) {
     let budget = pick(rng, &[Budget::Steps(3000), Budget::Time(Duration::from_millis(1))]);
     match rng.u8(..12) {
         0..=2 => snapshots.push(world.snapshot().unwrap()),
@@ -212,13 +211,15 @@ fn steer(world: &mut World, rng: &mut Rng, snapshots: &mut Vec<Snapshot>) {
         5 => world.set_task_budget((rng.u8(..4) > 0).then_some(budget)),
         6 => world.run_tasks(budget).unwrap(),
         7 => _ = world.collect_cycles().unwrap(),
+        8 if rng.bool() => saves.push(world.save(&SaveHeader::default()).unwrap()),
+        8 => saves.last().into_iter().for_each(|save| _ = world.load(save, LoadOptions::default()).unwrap()),
         _ => {}
     }
 }
 
 /// Plays a game, of which the frames from `first` are recorded. What is seen last is what follows the last frame.
 fn record(files: &[(&'static str, String)], rng: &mut Rng, first: usize) -> (Vec<u8>, Vec<Seen>) {
-    let (mut world, mut snapshots, mut all) = (hosted(files, meddle), Vec::new(), Vec::new());
+    let (mut world, mut snapshots, mut saves, mut all) = (hosted(files, meddle), Vec::new(), Vec::new(), Vec::new());
     let printed = Printed::by(&mut world);
     world.set_data(Host { rng: rng.fork(), ..Host::default() });
     world.set_clock(Jumpy(rng.fork(), Duration::ZERO));
@@ -234,7 +235,7 @@ fn record(files: &[(&'static str, String)], rng: &mut Rng, first: usize) -> (Vec
         for _ in 0..rng.u8(..10) {
             _ = act(&mut world, rng);
         }
-        steer(&mut world, rng, &mut snapshots);
+        steer(&mut world, rng, &mut snapshots, &mut saves);
         match rng.u8(..10) {
             _ if frame == FRAMES => {}
             0 => _ = world.sync_test(0.02),
