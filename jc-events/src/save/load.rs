@@ -16,6 +16,9 @@ pub struct Loading<'a> {
     scopes: HashMap<u32, ScopeId>,
 }
 
+/// Methods, each by its object and its name there.
+type Names = HashSet<(NodeId, Key)>;
+
 /// A method that the files have subscribe.
 #[derive(Clone, Copy)]
 struct Declaration {
@@ -68,7 +71,7 @@ impl<'a> Loading<'a> {
         waits: fn(&mut World, u64, SubscriptionId, NodeId, Key),
     ) -> Result<CatchUp> {
         let started = loader.started();
-        let mut declarations = self.declarations(loader, &started)?;
+        let (mut declarations, gone) = self.declarations(loader, &started)?;
         let by_name: HashMap<(NodeId, Key), usize> = declarations
             .iter()
             .enumerate()
@@ -81,10 +84,10 @@ impl<'a> Loading<'a> {
                 channel::set_record(loader.world, source, event, record)?;
             }
             for listener in listeners {
-                let (holder, name) = match listener {
+                let (holder_number, name) = match listener {
                     Listener::Method(holder, name)
                     | Listener::Declared(holder, name)
-                    | Listener::State(holder, name) => (loader.live_object(*holder)?, loader.key(name)?),
+                    | Listener::State(holder, name) => (*holder, loader.key(name)?),
                     Listener::Waiter(routine) => {
                         if let Some((source, id)) = source.and_then(|source| Some((source, waiter(*routine)?))) {
                             let subscription = channel::wait_for(loader.world, source, event, id)?;
@@ -101,7 +104,7 @@ impl<'a> Loading<'a> {
                         continue;
                     }
                 };
-                let Some(holder) = holder else { continue };
+                let Some(holder) = loader.live_object(holder_number)? else { continue };
                 if let Listener::Method(..) = listener {
                     is_missed = true;
                     source
@@ -113,6 +116,13 @@ impl<'a> Loading<'a> {
                     });
                     declaration.is_due = stays.is_none();
                     stays.into_iter().try_for_each(|source| subscribe(loader.world, *declaration, (source, event)))?;
+                } else if let Some(source) = source.filter(|_| !gone.contains(&(holder, name))) {
+                    // It was the game that took the method away, not the files, and that ends no subscription.
+                    match (listener, self.scopes.get(&holder_number)) {
+                        (Listener::Declared(..), _) => channel::declare(loader.world, source, event, holder, name)?,
+                        (_, Some(scope)) => channel::add_for_state(loader.world, source, event, *scope, name)?,
+                        (_, None) => {}
+                    }
                 }
             }
             if source.is_none() && is_missed {
@@ -144,13 +154,14 @@ impl<'a> Loading<'a> {
         Ok(CatchUp { due: declarations, owners })
     }
 
-    fn declarations(&self, loader: &mut Loader<'_>, started: &[(u32, NodeId)]) -> Result<Vec<Declaration>> {
+    /// Those that there are now, and the object and name of each that there was in the save and is no longer.
+    fn declarations(&self, loader: &mut Loader<'_>, started: &[(u32, NodeId)]) -> Result<(Vec<Declaration>, Names)> {
         let mut sets = Vec::new();
         for set in &self.image.declarations {
             sets.push(set.iter().map(|old| Ok((loader.key(&old.method)?, old.path))).collect::<Result<HashSet<_>>>()?);
         }
         let had: HashMap<u32, u32> = self.image.declared.iter().copied().collect();
-        let mut declarations = Vec::new();
+        let (mut declarations, mut gone) = (Vec::new(), Names::new());
         let mut states: Vec<u32> = self.scopes.keys().copied().collect();
         states.sort_unstable();
         let plain = started
@@ -161,12 +172,15 @@ impl<'a> Loading<'a> {
             let Some(holder) = loader.object(number)? else { continue };
             let (scope, old) =
                 (self.scopes.get(&number).copied(), had.get(&number).and_then(|set| sets.get(*set as usize)));
-            for (name, path, method) in declared(loader.world, holder) {
+            let now = declared(loader.world, holder);
+            let is_gone = |name: &Key| now.iter().all(|(own, ..)| own != name);
+            gone.extend(old.into_iter().flatten().map(|(name, _)| *name).filter(is_gone).map(|name| (holder, name)));
+            for (name, path, method) in now {
                 let is_due = old.is_none_or(|old| !old.contains(&(name, path)));
                 declarations.push(Declaration { holder, scope, name, method, is_due });
             }
         }
-        Ok(declarations)
+        Ok((declarations, gone))
     }
 }
 
