@@ -83,6 +83,9 @@ typedef int32_t jc_status;
 // JC met a bug of its own. The world is poisoned: its last error can be read, and it can be freed.
 #define JC_ERROR_PANIC 10
 
+// A replay has left its recording, or a frame that was run twice came out differently.
+#define JC_ERROR_DIVERGED 11
+
 // The library's `JC_ABI_VERSION`. A host needs one that is at least its header's.
 uint32_t jc_abi_version(void);
 
@@ -1411,6 +1414,54 @@ jc_status jc_remount(jc_world *world,
                      size_t count,
                      const jc_load_options *options,
                      jc_report *report);
+// ---- Rollback, recordings and replays -------------------------------------------------------------------------------
+// Each call but the three `jc_is_` ones is `JC_ERROR_BUSY` inside a callback. One recording or replay can be on at a
+// time, and starting another is `JC_ERROR_INVALID`.
+
+// Whether the frame that is running has been run before, and was undone by `jc_snapshot_restore`. Between frames, it
+// is about the next one. Mute sound and other effects while it is true. It is not game state.
+jc_status jc_is_rerun(jc_world *world, bool *out);
+
+// Runs one frame as `jc_frame` does, and again from a snapshot, as a rerun that prints, logs and collects nothing.
+// The game goes on from the first run. `JC_ERROR_DIVERGED` if the two differ, with the first path that does.
+jc_status jc_sync_test(jc_world *world, double seconds);
+
+// Begins to record the game as it is now, and all that the host does to it from here on. The recording has the game's
+// hash after each `hash_every` frames, or with 0 only at its ends. 60 suits most games.
+jc_status jc_record_start(jc_world *world, uint32_t hash_every);
+
+// The recording up to now, which goes on. It is valid until the next `jc_record_bytes`.
+// `JC_ERROR_INVALID` if none is on, or if the host has used a value that cannot be recorded.
+jc_status jc_record_bytes(jc_world *world, const void **out, size_t *count);
+
+// Writes the same to `file`, which is replaced whole or not at all. `JC_ERROR_IO` if it cannot be.
+jc_status jc_record_write(jc_world *world, const char *file);
+
+// Ends the recording, and frees it. It fails where `jc_record_bytes` would, but ends all the same.
+jc_status jc_record_stop(jc_world *world);
+
+// Whether a recording is on.
+jc_status jc_is_recording(jc_world *world, bool *out);
+
+// Replaces the game with the one that a recording begins with. The world needs the files, limits and registered names
+// that the recorded one had. During a replay the host's words, methods and connections are not called, and a call that
+// would change the game is `JC_ERROR_INVALID`; `jc_random`, `jc_cancel` and `jc_set_paused` give zero instead.
+// A recording that is damaged or too new is refused, and leaves the world as it was.
+jc_status jc_replay_start(jc_world *world, const void *data, size_t len);
+
+// The same for a recording in a file. `JC_ERROR_IO` if that cannot be read.
+jc_status jc_replay_start_file(jc_world *world, const char *file);
+
+// Plays all that the host did before the next recorded frame, and that frame. With no frame left, it plays the rest,
+// checks the last hash and gives false. `JC_ERROR_DIVERGED`, naming the frame, if the game does not do what it did.
+// Either way the replay is then over.
+jc_status jc_replay_frame(jc_world *world, bool *out);
+
+// Ends the replay, if one is on, and leaves the game as it is for the host to go on with.
+jc_status jc_replay_stop(jc_world *world);
+
+// Whether a replay is on.
+jc_status jc_is_replaying(jc_world *world, bool *out);
 
 // ---- Other threads --------------------------------------------------------------------------------------------------
 

@@ -44,7 +44,9 @@ fn run_examples(page: &str) -> usize {
 
 #[test]
 fn the_examples_print_what_the_manual_shows() {
-    for page in ["README.md", "docs/jctool.md", "docs/language.md", "docs/behaviour.md", "docs/saves.md"] {
+    for page in
+        ["README.md", "docs/jctool.md", "docs/language.md", "docs/behaviour.md", "docs/saves.md", "docs/rollback.md"]
+    {
         assert!(run_examples(page) > 0, "{page} has no examples");
     }
 }

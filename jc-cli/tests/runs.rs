@@ -27,3 +27,13 @@ fn the_hash_is_the_last_line_and_depends_on_the_game_alone() {
     assert_eq!(hashed, run(&["--frames", "2", "--hash"]));
     assert_ne!(hashed.last(), run(&["--frames", "3", "--hash"]).last());
 }
+
+#[test]
+fn a_replay_and_a_sync_test_end_with_the_hash_of_the_plain_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("run.jcr");
+    let (file, plain) = (file.to_str().unwrap(), run(&["--frames", "3", "--seed", "5", "--hash"]));
+    assert_eq!(run(&["--frames", "3", "--seed", "5", "--hash", "--sync-test"]), plain);
+    assert_eq!(run(&["--frames", "3", "--seed", "5", "--hash", "--record", file]), plain);
+    assert_eq!(run(&["--replay", file, "--hash"]), plain);
+}

@@ -115,6 +115,7 @@ static void a_recording_replays_with_no_callback(void) {
     INVALID(jc_record_bytes(world, &data, &len));
     record();
     CHECK(is(jc_is_recording));
+    INVALID(jc_is_recording(world, NULL));
     INVALID(jc_record_start(world, 1));
     INVALID(jc_record_bytes(world, NULL, &len));
     OK(jc_record_bytes(world, &data, &len));
@@ -130,6 +131,7 @@ static void a_recording_replays_with_no_callback(void) {
     OK(jc_replay_start(world, copy, len));
     free(copy);
     CHECK(is(jc_is_replaying));
+    INVALID(jc_is_replaying(world, NULL));
     INVALID(jc_replay_frame(world, NULL));
     INVALID(jc_set(world, root, jc_at("GAME/sum"), jc_int(0)));
     while (is(jc_replay_frame)) frames++;

@@ -197,7 +197,10 @@ fn hosted(files: &[(&'static str, String)], body: fn(&mut World) -> Result<Value
 type Seen = (Vec<String>, usize, u64);
 
 fn seen(world: &mut World, printed: &Printed) -> Seen {
-    let errors = world.take_messages().iter().filter(|message| message.severity() == Severity::Error).count();
+    // A timer complains of a setting once in each game that is loaded, and a replay begins with a load.
+    let counts =
+        |message: &&Error| message.severity() == Severity::Error && !message.message().starts_with("a timer's");
+    let errors = world.take_messages().iter().filter(counts).count();
     (printed.take(), errors, world.hash().unwrap())
 }
 
