@@ -1,6 +1,6 @@
 //! States, and silencing an object.
 
-use jc_core::{Flags, Handle, Intent, NodeId, Result};
+use jc_core::{Error, ErrorKind, Flags, Handle, Intent, NodeId, Result};
 
 use crate::World;
 use crate::path::node_of;
@@ -24,7 +24,13 @@ impl World {
             return self.taped(Verb::Goto { state: state.into(), force }, &[owner], ());
         }
         self.0.entry(|world| {
-            node_of(world, owner, Intent::Use).and_then(|owner| jc_events::goto(world, owner, state, force))
+            let owner = node_of(world, owner, Intent::Use)?;
+            // The groups inside a state are its owner's. As the state's own, they would be in two states at once.
+            if world.tree.owner_of(owner) != Some(owner) {
+                let message = format!("{} is a state or a group, and not their owner", world.tree.describe(owner));
+                return Err(Error::new(ErrorKind::WrongKind, message));
+            }
+            jc_events::goto(world, owner, state, force)
         })
     }
 
