@@ -8,7 +8,12 @@ use crate::arguments::Run;
 const HASH_EVERY: u32 = 1;
 
 /// Runs the game that `begin` starts, or the one that is replayed in its place. `paced` runs the frames in real time.
-pub fn play(world: &mut World, run: &Run, paced: Option<impl FnOnce(&mut World) -> Result<()>>, begin: impl FnOnce(&mut World) -> Result<()>) -> Result<()> {
+pub fn play(
+    world: &mut World,
+    run: &Run,
+    paced: Option<impl FnOnce(&mut World) -> Result<()>>,
+    begin: impl FnOnce(&mut World) -> Result<()>,
+) -> Result<()> {
     if let Some(file) = &run.replay {
         world.start_replay_file(file)?;
         let mut frames = 0..run.frames.unwrap_or(u64::MAX);
@@ -22,9 +27,9 @@ pub fn play(world: &mut World, run: &Run, paced: Option<impl FnOnce(&mut World) 
     world.set_task_budget(Budget::Steps(run.task_steps));
     let frame = if run.sync_test { World::sync_test } else { World::frame };
     let played = match paced {
- Some(paced) => paced(world),
- None => (0..run.frames.unwrap_or(0)).try_for_each(|_| frame(world, run.dt)),
-};
+        Some(paced) => paced(world),
+        None => (0..run.frames.unwrap_or(0)).try_for_each(|_| frame(world, run.dt)),
+    };
     // A run that went wrong is the one most worth having.
     played.and(run.record.iter().try_for_each(|file| world.write_recording(file)))
 }

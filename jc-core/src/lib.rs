@@ -42,8 +42,8 @@ pub use path::{Path, Route, Start, Step};
 pub use run::{Invocation, Outcome, Run, Scope};
 pub use snapshot::Snapshot;
 pub use tree::{
-    Address, Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId, Numbering,
-    Outline, PackId, Part, ResourceId, Saver, Tree, Visitor, Why,
+    Address, Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId,
+    Numbering, Outline, PackId, Part, ResourceId, Saver, Tree, Visitor, Why,
 };
 pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};

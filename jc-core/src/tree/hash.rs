@@ -57,8 +57,16 @@ impl<'a> Hasher<'a> {
     fn new(tree: &'a Tree, layers: &'a Layers, archived: HashMap<Handle, NodeId>, outline: Option<Outline>) -> Self {
         let state = &tree.state;
         let digest = Digest::of(state.random).and(state.last_id as u64).and(state.last_fresh_key);
-        let mut hasher =
-            Self { tree, layers, digest, loose: HashMap::new(), unvisited: Vec::new(), naming_loose: false, archived, outline };
+        let mut hasher = Self {
+            tree,
+            layers,
+            digest,
+            loose: HashMap::new(),
+            unvisited: Vec::new(),
+            naming_loose: false,
+            archived,
+            outline,
+        };
         let root = hasher.differences(NodeId::ROOT, false);
         hasher.add(root.unwrap_or(0));
         let mut moved = 0_u64;

@@ -61,7 +61,9 @@ impl World {
     /// Reloads what the watcher has ready, if it is on.
     pub(crate) fn reload_edits(&mut self) {
         // A recording or a replay refuses a reload, so edits wait until it is over.
-        let Some(news) = self.news().filter(|_| self.0.between_entries("a frame").is_ok() && !self.is_taped()) else { return };
+        let Some(news) = self.news().filter(|_| self.0.between_entries("a frame").is_ok() && !self.is_taped()) else {
+            return;
+        };
         let is_cut_off = news.lock().is_cut_off;
         // A tool that exports a whole folder removes it first.
         if is_cut_off && self.host().mounted.iter().flat_map(|mounted| &mounted.folder).all(|(path, _)| path.is_dir()) {
