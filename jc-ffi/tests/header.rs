@@ -89,7 +89,10 @@ fn topic(modules: &[&str]) -> String {
 #[test]
 fn the_header_is_current() {
     let template = fs::read_to_string(in_crate("jc.h.in")).unwrap();
-    let (header, path) = (template.replace("@TOPICS@", &TOPICS.map(topic).join("\n\n")), in_crate("../include/jc.h"));
+    let (header, path) = (
+        template.replace("@TOPICS@", &TOPICS.iter().map(|modules| topic(modules)).collect::<Vec<_>>().join("\n\n")),
+        in_crate("../include/jc.h"),
+    );
     if std::env::var_os("JC_WRITE_HEADER").is_some() {
         fs::write(&path, &header).unwrap();
     }

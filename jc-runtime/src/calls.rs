@@ -161,7 +161,7 @@ impl World {
         let is_called = matches!(hearing, Hearing::Call(_));
         let id = jc_events::connect(&mut self.0, source, event, hearing)?;
         if self.is_taped() && is_called {
-            self.note_connection(id, source, Key::new(event));
+            self.note_connection(id, source, event);
         }
         Ok(Connection(id.to_bits() ^ self.0.tag() << 48))
     }

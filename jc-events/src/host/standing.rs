@@ -1,6 +1,6 @@
 //! Where the host's callbacks stand among the game's subscribers, so that a replay can put stand-ins there.
 
-use jc_core::{Handle, Key, Result, World};
+use jc_core::{Handle, Result, World};
 
 use super::{Callback, Hearing, HostId, connect};
 use crate::channel::{self, Listener};
@@ -13,7 +13,7 @@ pub struct Standing {
     /// `None` for the event of every object.
     pub source: Option<Handle>,
     /// The event.
-    pub event: Key,
+    pub event: String,
     /// How many of the game's subscribers are called before it.
     pub behind: usize,
 }
@@ -33,7 +33,7 @@ pub fn standing(world: &mut World) -> Vec<Standing> {
     }
     let standing = |(id, behind)| {
         let connection = hosts.connections.get(id).filter(|own| matches!(own.hearing, Hearing::Call(_)))?;
-        Some(Standing { id, source: connection.source, event: connection.event, behind })
+        Some(Standing { id, source: connection.source, event: connection.name.to_string(), behind })
     };
     places.into_iter().chain(hosts.hear_all.iter().map(|id| (*id, 0))).filter_map(standing).collect()
 }
@@ -43,7 +43,7 @@ pub fn standing(world: &mut World) -> Vec<Standing> {
 pub fn connect_behind(
     world: &mut World,
     source: Option<Handle>,
-    event: Key,
+    event: &str,
     behind: usize,
     callback: Callback,
 ) -> Result<HostId> {

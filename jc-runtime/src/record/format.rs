@@ -64,8 +64,7 @@ pub struct State {
 pub struct Connection {
     pub number: u64,
     pub source: Option<Referent>,
-    /// The key of the event's name.
-    pub event: u64,
+    pub event: String,
 }
 
 /// What the host asks for. Each comment gives the operands.

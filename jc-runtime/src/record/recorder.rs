@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use jc_core::{Error, ErrorKind, Handle, Key, NodeId, Result, Snapshot, Tap, Val, Value};
+use jc_core::{Error, ErrorKind, Handle, NodeId, Result, Snapshot, Tap, Val, Value};
 use jc_events::{HostId, Standing};
 use jc_sched::Message;
 
@@ -166,10 +166,10 @@ pub fn retain(world: &mut jc_core::World, handle: Handle) -> Result<(u64, Refere
     Ok((next_number(world, |recorder, number| _ = recorder.retained.insert(handle, number)), referent))
 }
 
-pub fn connection(world: &mut jc_core::World, id: HostId, source: Option<Handle>, event: Key) -> Result<Connection> {
+pub fn connection(world: &mut jc_core::World, id: HostId, source: Option<Handle>, event: &str) -> Result<Connection> {
     let source = source.map(|source| referent(world, source, false)).transpose()?;
     let number = next_number(world, |recorder, number| _ = recorder.connections.insert(id, number));
-    Ok(Connection { number, source, event: event.to_bits() })
+    Ok(Connection { number, source, event: event.to_owned() })
 }
 
 /// Writes the whole game, and begins to number things afresh.
@@ -192,7 +192,7 @@ pub fn write_state(world: &mut World) {
         let retained = world.retained().into_iter().filter_map(|handle| retain(world, handle).ok());
         let retained = retained.filter(|(_, referent)| !matches!(referent, Referent::Nothing)).collect();
         let connections = jc_events::standing(world).into_iter().map(|Standing { id, source, event, behind }| {
-            connection(world, id, source, event).map(|connection| (connection, behind as u64))
+            connection(world, id, source, &event).map(|connection| (connection, behind as u64))
         });
         Ok(Entry::State(Box::new(State { connections: connections.collect::<Result<_>>()?, save, lent, retained })))
     });

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use jc_core::{Error, ErrorKind, Handle, Key, NodeId, Path, Result, Snapshot, Value};
+use jc_core::{Error, ErrorKind, Handle, NodeId, Path, Result, Snapshot, Value};
 use jc_events::{Callback, Hearing, HostId};
 use jc_sched::{Message, Ticket};
 
@@ -246,7 +246,7 @@ fn connect(world: &mut jc_core::World, connection: Connection, behind: Option<u6
         world.top = top;
         result
     });
-    let event = Key::from_bits(connection.event);
+    let event = &connection.event;
     let id = match behind.map(|behind| usize::try_from(behind).unwrap_or(usize::MAX)) {
         Some(behind) => jc_events::connect_behind(world, source, event, behind, stand_in),
         None => jc_events::connect(world, source, event, Hearing::Call(stand_in)),

@@ -3,7 +3,7 @@
 
 use std::ptr::NonNull;
 
-use jc_core::{Error, ErrorKind, Handle, Key, Result, Snapshot, Tap, Tree, Val, Value};
+use jc_core::{Error, ErrorKind, Handle, Result, Snapshot, Tap, Tree, Val, Value};
 use jc_events::HostId;
 use jc_sched::{Budget, Live, Schedule, Ticket};
 
@@ -206,7 +206,7 @@ impl World {
     }
 
     #[cold]
-    pub(crate) fn note_connection(&mut self, id: HostId, source: Option<Handle>, event: Key) {
+    pub(crate) fn note_connection(&mut self, id: HostId, source: Option<Handle>, event: &str) {
         write(&mut self.0, |world| recorder::connection(world, id, source, event).map(Entry::Connect));
     }
 

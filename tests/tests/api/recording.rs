@@ -337,8 +337,7 @@ fn a_callback_that_only_looks_adds_nothing() {
         (0..100).for_each(|_| world.frame(0.1).unwrap());
         world.stop_recording().unwrap().len()
     };
-    // The keys of the two names may differ in length.
-    assert!(len(true).abs_diff(len(false)) < 4);
+    assert_eq!(len(true), len(false));
 }
 
 #[test]
