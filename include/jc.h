@@ -1414,6 +1414,7 @@ jc_status jc_remount(jc_world *world,
                      size_t count,
                      const jc_load_options *options,
                      jc_report *report);
+
 // ---- Rollback, recordings and replays -------------------------------------------------------------------------------
 // Each call but the three `jc_is_` ones is `JC_ERROR_BUSY` inside a callback. One recording or replay can be on at a
 // time, and starting another is `JC_ERROR_INVALID`.
