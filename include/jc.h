@@ -1313,7 +1313,7 @@ typedef struct jc_change {
     uint32_t reserved;
 } jc_change;
 
-// All that a load or a reload could not keep as it was. It is valid until the next one of either succeeds.
+// All that a load or a reload could not keep as it was. It is valid until the next call that gives one succeeds.
 typedef struct jc_report {
     const jc_change *changes;
     size_t count;
@@ -1374,6 +1374,13 @@ jc_status jc_load_file(jc_world *world,
                        const char *path,
                        const jc_load_options *options,
                        jc_report *report);
+
+// What `jc_load` would give for a save: its report, or why it is refused. No script runs, and the game stays as it is.
+jc_status jc_check_save(jc_world *world,
+                        const void *data,
+                        size_t len,
+                        const jc_load_options *options,
+                        jc_report *report);
 
 // The header of a save, of which only the beginning is needed. It is valid until the next header is read. The world
 // only keeps that or the error, so any will do, and its game is not touched.

@@ -117,7 +117,7 @@ pub struct Check {
 pub struct Run {
     /// The folder that has main.json
     pub folder: PathBuf,
-    /// How many frames to run [default: 0, all of a replay, or with --realtime until interrupted]
+    /// How many frames to run [default: 0; all of a replay; with --realtime, until interrupted]
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,
     /// Run at real speed, with a frame every --dt seconds

@@ -7,7 +7,6 @@ use jc_runtime::{Error, ErrorKind, JsonOptions, Options, Result, SaveHeader, Wor
 use crate::arguments::{Check, Get, Run};
 use crate::open::{Manifest, load_options, open};
 use crate::play::play;
-use crate::realtime;
 use crate::report::{self, print_line};
 
 pub fn get(get: &Get) -> Result<u64> {
@@ -40,9 +39,7 @@ pub fn run(run: &Run) -> Result<u64> {
     let mut options = Options::default();
     options.seed = run.seed;
     let (mut world, _) = open(&run.folder, &run.content, options)?;
-    let interrupt = run.realtime.then(|| realtime::prepare(&mut world, run)).transpose()?;
-    let paced = interrupt.map(|interrupt| |world: &mut World| realtime::run(world, run, interrupt));
-    play(&mut world, run, paced, |world| match &run.load {
+    play(&mut world, run, |world| match &run.load {
         Some(save) => {
             let changes = world.load_file(save, load_options(run.drop_lost_objects));
             changes.map(|changes| changes.iter().for_each(report::show_change))

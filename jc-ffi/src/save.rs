@@ -83,7 +83,7 @@ pub struct jc_change {
     pub reserved: u32,
 }
 
-/// All that a load or a reload could not keep as it was. It is valid until the next one of either succeeds.
+/// All that a load or a reload could not keep as it was. It is valid until the next call that gives one succeeds.
 #[repr(C)]
 pub struct jc_report {
     pub changes: *const jc_change,
@@ -195,6 +195,20 @@ pub unsafe extern "C" fn jc_load_file(
 ) -> jc_status {
     enter(world, |world, gate| {
         with_report(gate, options, report, |options| world.load_file(text(path, "path")?, options))
+    })
+}
+
+/// What `jc_load` would give for a save: its report, or why it is refused. No script runs, and the game stays as it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jc_check_save(
+    world: *mut jc_world,
+    data: *const c_void,
+    len: usize,
+    options: *const jc_load_options,
+    report: *mut jc_report,
+) -> jc_status {
+    enter(world, |world, gate| {
+        with_report(gate, options, report, |options| world.check_save(bytes(data.cast(), len, "data")?, options))
     })
 }
 

@@ -58,6 +58,8 @@ static void a_faulty_save_changes_nothing(void) {
     OK(jc_set(world, game, jc_at("gold"), jc_int(5)));
     GIVES(JC_ERROR_CONTENT, jc_load(world, saved.data, saved.len - 1, NULL, &report));
     SAYS("cannot load");
+    GIVES(JC_ERROR_CONTENT, jc_check_save(world, saved.data, saved.len - 1, NULL, &report));
+    OK(jc_check_save(world, saved.data, saved.len, NULL, NULL));
     GIVES(JC_ERROR_CONTENT, jc_load(world, NULL, 0, NULL, &report));
     GIVES(JC_ERROR_CONTENT, jc_read_header(world, "not a save at all, but long enough to be one", 44, &header));
     INVALID(jc_load(world, NULL, 1, NULL, &report));

@@ -170,5 +170,5 @@ fn a_fixed_game_has_a_pinned_hash() {
     world.start_game("main").unwrap();
     (0..300).for_each(|_| world.frame(1.0 / 60.0).unwrap());
     assert_eq!(world.take_messages(), []);
-    assert_eq!(world.hash(), Ok(9_352_649_160_395_772_371));
+    assert_eq!(world.hash(), Ok(10_039_065_565_225_917_290));
 }

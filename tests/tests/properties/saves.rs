@@ -85,12 +85,12 @@ fn files_that_change_only_in_their_comments_print_the_same() {
     for_seeds(30, |rng| {
         let files = random_game(rng);
         let (expected, mut run) = (undisturbed(&files), Run::new(&files));
-        for frame in 0..FRAMES {
+        for (frame, (printed, ..)) in expected.iter().enumerate() {
             if rng.u8(..4) == 0 {
                 let edited = files.iter().map(|(path, text)| (*path, format!("// {frame}\n{text}")));
                 assert_eq!(run.world.remount([Source::texts(edited)], LoadOptions::default()), Ok(Vec::new()));
             }
-            assert_eq!(run.frame(frame).0, expected[frame].0, "frame {frame}");
+            assert_eq!(run.frame(frame).0, *printed, "frame {frame}");
         }
     });
 }
