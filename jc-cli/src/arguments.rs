@@ -23,6 +23,9 @@ pub enum Command {
     /// Look into saves, and try them under changed files
     #[command(subcommand)]
     Save(Save),
+    /// Publish signed updates, and apply them
+    #[command(subcommand)]
+    Update(crate::updates::Update),
 }
 
 #[derive(Subcommand)]
@@ -85,6 +88,9 @@ pub struct Content {
     /// Also read files with this ending as JSON (any number of times)
     #[arg(long = "ext", value_name = "ENDING")]
     pub endings: Vec<String>,
+    /// Use the version of the files that this store of updates has
+    #[arg(long, value_name = "DIR")]
+    pub store: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -124,7 +130,7 @@ pub struct Run {
     #[arg(long, conflicts_with_all = ["task_steps", "replay", "sync_test"])]
     pub realtime: bool,
     /// With --realtime, reload files as they are edited
-    #[arg(long, requires = "realtime", conflicts_with = "record")]
+    #[arg(long, requires = "realtime", conflicts_with_all = ["record", "store"])]
     pub watch: bool,
     /// The length of a frame in seconds: 0.02, or 1/50
     #[arg(long, value_name = "S", default_value = "1/60", value_parser = seconds)]

@@ -2,11 +2,13 @@
 
 mod arguments;
 mod commands;
+mod fetch;
 mod open;
 mod play;
 mod realtime;
 mod report;
 mod saves;
+mod updates;
 
 use std::process::ExitCode;
 
@@ -21,6 +23,7 @@ fn main() -> ExitCode {
         Command::Run(run) => commands::run(&run),
         Command::Save(Save::Show(show)) => saves::show(&show),
         Command::Save(Save::Check(check)) => saves::check(&check),
+        Command::Update(update) => updates::run(update),
     };
     match result {
         Ok(0) => ExitCode::SUCCESS,

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use jc_runtime::{Error, ErrorKind, Key, Limits, LoadOptions, Options, Result, Source, World};
+use jc_runtime::{Error, ErrorKind, Key, Limits, LoadOptions, Options, Result, Source, Store, World};
 
 use crate::arguments::{Content, Host};
 use crate::report::{self, print_line};
@@ -19,9 +19,17 @@ pub fn open(source: &Path, content: &Content, options: Options) -> Result<(World
         Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
         parent => parent.unwrap_or(source),
     };
+    let mut store = content.store.as_ref();
+    if let Some(store) = store.filter(|store| !store.exists()) {
+        report::warn(&format!("there is no store {}, so these are the shipped files", store.display()));
+    }
     for folder in [folder].into_iter().chain(content.mods.iter().map(AsRef::as_ref)) {
         let source = content.endings.iter().fold(Source::folder(folder), |source, ending| source.with_ending(ending));
-        world.mount(file.iter().fold(source, |source, file| source.with_file(&**file)))?;
+        let source = file.iter().fold(source, |source, file| source.with_file(&**file));
+        world.mount(match store.take() {
+            Some(store) => Store::open(source, store)?.source(),
+            None => source,
+        })?;
     }
     Ok((world, file.map(|name| Key::new(&name.replace('.', "__")))))
 }

@@ -26,6 +26,11 @@ pub fn show(error: &Error) {
     let _ = writeln!(io::stderr(), "{}\n", render(error, &renderer));
 }
 
+/// Writes a warning of the tool's own to standard error.
+pub fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "warning: {message}");
+}
+
 /// Writes a line of a load's report to standard error.
 pub fn show_change(change: &Change) {
     let _ = writeln!(io::stderr(), "{change}");

@@ -108,6 +108,10 @@ impl Step {
                 (0, messages.is_empty() && canonical(printed) == Some(canonical(&body).ok_or("this is not JSON")?))
             }
             "text" => (0, messages.is_empty() && printed.lines().eq(&self.lines)),
+            "begins" => {
+                let begins = printed.lines().zip(&self.lines).all(|(line, start)| line.starts_with(start));
+                (0, messages.is_empty() && printed.lines().count() == self.lines.len() && begins)
+            }
             "warning" => (0, self.is_said(&ran)),
             "error" => (1, self.is_said(&ran)),
             "usage" => (2, self.is_said(&ran)),

@@ -155,6 +155,8 @@ pub(crate) enum Shelf {
     Header,
     Report,
     Recording,
+    StoredFile,
+    StoredPath,
     Messages,
 }
 

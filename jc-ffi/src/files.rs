@@ -3,11 +3,11 @@
 use std::ffi::{c_char, c_void};
 use std::io;
 
-use jc_runtime::{AnyPath, Error, FileEntry, Files, FromValue, Result, Source};
+use jc_runtime::{AnyPath, Error, FileEntry, Files, FromValue, Result, Source, Store};
 
 use crate::callback::{User, ask, jc_destructor, jc_reply};
 use crate::export::Keep;
-use crate::gate::{Home, enter, jc_world};
+use crate::gate::{Home, OwnGate, enter, jc_world};
 use crate::import::string;
 use crate::path::jc_path;
 use crate::pointer::{array, offer, output, sized, text};
@@ -34,7 +34,10 @@ pub type jc_read_file = Option<
     unsafe extern "C" fn(file: *const c_char, limit: usize, reply: *mut jc_reply, user: *mut c_void) -> jc_status,
 >;
 
-/// Files to mount. Set exactly one of `folder`, `files`, and `list` with `read`.
+/// The files that came with a game, and its updates: see `jc_store_open`.
+pub struct jc_store(pub(crate) Store);
+
+/// Files to mount. Set exactly one of `folder`, `files`, `store`, and `list` with `read`.
 ///
 /// Subfolders and files that end in `.json` or `.jsonc` become members. Names that begin with a dot are left out.
 #[derive(Clone, Copy)]
@@ -63,6 +66,8 @@ pub struct jc_source {
     pub name: *const c_char,
     /// The version that saves record. A load reports it if it is another.
     pub version: *const c_char,
+    /// The version that this store has in use now, with the endings and the name of its shipped files.
+    pub store: *const jc_store,
 }
 
 struct HostFiles {
@@ -71,6 +76,8 @@ struct HostFiles {
     label: String,
     user: User,
     home: Home,
+    /// What `home` is, for files that outlast the world.
+    _gate: Option<OwnGate>,
 }
 
 fn unreadable(error: Error) -> io::Error {
@@ -100,19 +107,24 @@ impl Files for HostFiles {
 }
 
 impl jc_source {
-    pub(crate) unsafe fn convert(self, home: Home, user: User) -> Result<Source> {
+    /// With no `home`, the files belong to no world.
+    pub(crate) unsafe fn convert(self, home: Option<Home>, user: User) -> Result<Source> {
         let has_files = !self.files.is_null() || self.file_count > 0;
-        let mut source = match (!self.folder.is_null(), has_files, self.list, self.read) {
-            (true, false, None, None) => Source::folder(text(self.folder, "folder")?),
-            (false, true, None, None) => {
+        let mut source = match (!self.folder.is_null(), has_files, self.list, self.read, self.store.as_ref()) {
+            (false, false, None, None, Some(store)) => store.0.source(),
+            (true, false, None, None, None) => Source::folder(text(self.folder, "folder")?),
+            (false, true, None, None, None) => {
                 let file = |file: jc_file| Ok((text(file.path, "path")?, string(file.text, "text")?));
                 Source::texts(array(self.files, self.file_count, "files")?.map(file).collect::<Result<Vec<_>>>()?)
             }
-            (false, false, Some(list), Some(read)) => {
+            (false, false, Some(list), Some(read), None) => {
                 let label = if self.label.is_null() { "" } else { text(self.label, "label")? };
-                Source::files(HostFiles { list, read, label: label.to_owned(), user, home })
+                let (home, _gate) = home.map_or_else(OwnGate::open, |home| (home, None));
+                Source::files(HostFiles { list, read, label: label.to_owned(), user, home, _gate })
             }
-            _ => return Err(invalid("a source needs exactly one of `folder`, `files`, and `list` with `read`")),
+            _ => {
+                return Err(invalid("a source needs exactly one of `folder`, `files`, `store`, and `list` with `read`"));
+            }
         };
         for ending in array(self.endings, self.ending_count, "endings")? {
             source = source.with_ending(text(ending, "ending")?);
@@ -121,7 +133,8 @@ impl jc_source {
             source = source.with_file(text(file, "extra_file")?);
         }
         let name = if self.name.is_null() { source.name() } else { text(self.name, "name")? }.to_owned();
-        Ok(source.with_version(name, if self.version.is_null() { "" } else { text(self.version, "version")? }))
+        let version = if self.version.is_null() { source.version() } else { text(self.version, "version")? }.to_owned();
+        Ok(source.with_version(name, version))
     }
 }
 
@@ -136,7 +149,7 @@ pub unsafe extern "C" fn jc_mount(
     destructor: jc_destructor,
 ) -> jc_status {
     let user = User::new(user, destructor);
-    enter(world, move |world, gate| world.mount(sized(source, "source")?.convert(Home::of(gate), user)?))
+    enter(world, move |world, gate| world.mount(sized(source, "source")?.convert(Some(Home::of(gate)), user)?))
 }
 
 /// Makes the object at `path` in `DOCS`, such as `jc_at("main")`, the `GAME`, and starts it. `out` may be null.

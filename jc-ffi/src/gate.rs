@@ -207,6 +207,24 @@ impl Home {
     }
 }
 
+/// A gate for callbacks that belong to no world of the host's, which has no pointer to it. Their owner runs one at a time.
+pub(crate) struct OwnGate(Home);
+
+impl OwnGate {
+    pub fn open() -> (Home, Option<Self>) {
+        let gate = jc_world::open(World::new(), Importer::new(jc_runtime::Limits::default().nesting));
+        let home = Home(NonNull::new(gate).expect("it has just been allocated"));
+        (home, Some(Self(home)))
+    }
+}
+
+impl Drop for OwnGate {
+    fn drop(&mut self) {
+        // SAFETY: `open` made it, and nothing else closes it.
+        unsafe { jc_world::close(self.0.0.as_ptr()) };
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::ffi::CStr;

@@ -121,7 +121,7 @@ impl LastError {
         self.error.borrow().clone().filter(|(last, _)| *last == status && self.mark() != mark).map(|(_, error)| error)
     }
 
-    fn show(&self) -> *const jc_message {
+    pub fn show(&self) -> *const jc_message {
         let Some((status, error)) = &*self.error.borrow() else { return null() };
         let convert = || {
             let mut keep = Keep::default();

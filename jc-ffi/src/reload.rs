@@ -55,7 +55,8 @@ pub unsafe extern "C" fn jc_remount(
     let own = |mount: jc_mounting| (mount.source, User::new(mount.user, mount.destructor));
     let mounts = array(mounts, count, "mounts").map(|mounts| mounts.map(own).collect::<Vec<_>>());
     enter(world, move |world, gate| {
-        let sources = mounts?.into_iter().map(|(source, user)| sized(source, "source")?.convert(Home::of(gate), user));
+        let sources =
+            mounts?.into_iter().map(|(source, user)| sized(source, "source")?.convert(Some(Home::of(gate)), user));
         let sources = sources.collect::<Result<Vec<_>>>()?;
         with_report(gate, options, report, |options| world.remount(sources, options))
     })

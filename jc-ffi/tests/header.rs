@@ -36,6 +36,8 @@ const TOPICS: &[&[&str]] = &[
     &["save"],
     &["reload"],
     &["record"],
+    &["store"],
+    &["update"],
     &["sender"],
     &["tools"],
 ];

@@ -92,16 +92,23 @@ impl Files for Disk {
     }
 }
 
+/// What is in `folder`, of files that are known by their paths.
+pub(crate) fn entries_in<T>(files: &BTreeMap<String, T>, folder: &str) -> Vec<FileEntry> {
+    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    let inside = files.range(prefix.clone()..).map_while(|(path, _)| path.strip_prefix(&prefix));
+    let entry =
+        |rest: &str| rest.split_once('/').map_or_else(|| FileEntry::file(rest), |(name, _)| FileEntry::folder(name));
+    let mut entries: Vec<FileEntry> = inside.map(entry).collect();
+    entries.dedup();
+    entries
+}
+
 /// Each file's text, by its path.
 pub(crate) struct Memory(pub BTreeMap<String, String>);
 
 impl Files for Memory {
     fn list(&mut self, folder: &str) -> io::Result<Vec<FileEntry>> {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let inside = self.0.range(prefix.clone()..).map_while(|(path, _)| path.strip_prefix(&prefix));
-        Ok(inside
-            .map(|rest| rest.split_once('/').map_or_else(|| FileEntry::file(rest), |(name, _)| FileEntry::folder(name)))
-            .collect())
+        Ok(entries_in(&self.0, folder))
     }
 
     fn read(&mut self, file: &str, _: usize) -> io::Result<Vec<u8>> {

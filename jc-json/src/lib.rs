@@ -6,6 +6,8 @@ mod files;
 mod quick;
 mod selection;
 mod source;
+#[cfg(feature = "updates")]
+pub mod update;
 mod writer;
 
 pub use files::{FileEntry, Files};

@@ -11,7 +11,7 @@ use crate::{FileEntry, Files, Selection, encoding};
 /// Subfolders and files that end in `.json`, `.jsonc` or `.rhai`, in any letter case, become members. Names that begin
 /// with a dot are left out.
 pub struct Source {
-    files: Box<dyn Files>,
+    pub(crate) files: Box<dyn Files>,
     endings: Vec<String>,
     /// Paths that are members whatever their names.
     named: Vec<String>,
@@ -86,6 +86,20 @@ impl Source {
         self.on_disk.as_deref()
     }
 
+    /// Other files, which are read and named as these are.
+    #[cfg(feature = "updates")]
+    pub(crate) fn with_other_files(&self, files: impl Files + 'static) -> Self {
+        let (endings, named) = (self.endings.clone(), self.named.clone());
+        Self { endings, named, ..Self::files(files).with_version(self.name.clone(), self.version.clone()) }
+    }
+
+    pub(crate) fn find_folder(&self) -> Result<()> {
+        self.on_disk
+            .iter()
+            .try_for_each(|path| std::fs::read_dir(path).map(drop))
+            .map_err(|error| self.unreadable("", &error))
+    }
+
     fn unreadable(&self, path: &str, error: &io::Error) -> Error {
         let label = Some(self.files.label(path)).filter(|label| !label.is_empty());
         Error::new(ErrorKind::Io, format!("cannot read {}: {error}", label.as_deref().unwrap_or("the top folder")))
@@ -95,9 +109,7 @@ impl Source {
 /// Mounts `source` over what is mounted already. `others` are the endings of files that are not JSON, and their parsers.
 /// Returns which of its files are members.
 pub fn mount(defs: &mut Defs, source: Source, others: &'static [(&str, Parser)]) -> Result<Selection> {
-    if let Some(path) = &source.on_disk {
-        std::fs::read_dir(path).map_err(|error| source.unreadable("", &error))?;
-    }
+    source.find_folder()?;
     let selection = Selection { endings: source.endings.clone(), named: source.named.clone(), others };
     defs.mount(Box::new(Mounted(source, selection.clone()))).map(|()| selection)
 }

@@ -57,6 +57,10 @@ pub use jc_core::{
     Severity, Snapshot, V2, V3, Value, Why,
 };
 pub use jc_events::Collected;
+#[cfg(feature = "updates")]
+pub use jc_json::update::{Progress, PublicKey, Request, Store, Update, UpdateLimits};
+#[cfg(feature = "publish")]
+pub use jc_json::update::{Published, SecretKey, publish};
 pub use jc_json::{FileEntry, Files, JsonOptions, Source};
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::{WordInfo, built_in_words};

@@ -76,5 +76,6 @@ void templates_tests(void);
 void threads_tests(void);
 void tools_tests(void);
 void tree_tests(void);
+void updates_tests(void);
 
 #endif

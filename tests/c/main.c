@@ -112,6 +112,7 @@ int main(void) {
     arguments_tests();
     threads_tests();
     tools_tests();
+    updates_tests();
     puts("all passed");
     return 0;
 }

@@ -51,4 +51,5 @@ pub fn seal(file: &mut [u8]) {
 #[doc = include_str!("../../docs/rust.md")]
 #[doc = include_str!("../../docs/native-types.md")]
 #[doc = include_str!("../../docs/saves.md")]
+#[doc = include_str!("../../docs/updates.md")]
 struct Manual;

@@ -26,6 +26,7 @@ mod states;
 mod tasks;
 mod templates;
 mod time;
+mod updates;
 mod watch;
 mod world;
 
