@@ -434,6 +434,9 @@ jc_status jc_error_count(jc_world *world, uint64_t *out);
 
 // ---- Files, and starting the game -----------------------------------------------------------------------------------
 
+// The files that came with a game, and its updates: see `jc_store_open`.
+typedef struct jc_store jc_store;
+
 // A file in memory.
 typedef struct jc_file {
     // Such as `mobs/orc.json`.
@@ -449,7 +452,7 @@ typedef jc_status (*jc_list_folder)(const char *folder, jc_reply *reply, void *u
 // The world is busy.
 typedef jc_status (*jc_read_file)(const char *file, size_t limit, jc_reply *reply, void *user);
 
-// Files to mount. Set exactly one of `folder`, `files`, and `list` with `read`.
+// Files to mount. Set exactly one of `folder`, `files`, `store`, and `list` with `read`.
 //
 // Subfolders and files that end in `.json` or `.jsonc` become members. Names that begin with a dot are left out.
 typedef struct jc_source {
@@ -476,6 +479,8 @@ typedef struct jc_source {
     const char *name;
     // The version that saves record. A load reports it if it is another.
     const char *version;
+    // The version that this store has in use now, with the endings and the name of its shipped files.
+    const jc_store *store;
 } jc_source;
 
 // Mounts files at `DOCS`. None is read until it is needed. `user` is for `list` and `read`; without those, its
@@ -1470,6 +1475,109 @@ jc_status jc_replay_stop(jc_world *world);
 
 // Whether a replay is on.
 jc_status jc_is_replaying(jc_world *world, bool *out);
+
+// ---- Stores of updates ----------------------------------------------------------------------------------------------
+// A store is a folder for a game's signed updates, over the files that came with it. It belongs to no world, and any
+// number of threads may use it: each call's `world` only keeps its result or its error. To mount the version in use, set
+// the `store` of a `jc_source`.
+
+// Opens the store in `folder`, which need not exist yet, and is for this game alone. The host frees it with
+// `jc_store_free`. The version in use is the store's, unless the `shipped` files are as new or newer.
+// Their `list` and `read` are called one at a time, on any thread that uses the store or mounts it.
+jc_status jc_store_open(jc_world *world,
+                        const jc_source *shipped,
+                        void *user,
+                        jc_destructor destructor,
+                        const char *folder,
+                        jc_store **out);
+
+// Frees a store that no call is using. What is mounted from it, and an update of it, go on working. Null is ignored.
+void jc_store_free(jc_store *store);
+
+// The site's number for the version in use, or 0 for the shipped files.
+jc_status jc_store_version(jc_world *world, const jc_store *store, uint64_t *out);
+
+// The bytes of any file of the version in use, such as `art/orc.png`. They are valid until the next `jc_store_read`.
+jc_status jc_store_read(jc_world *world, const jc_store *store, const char *path, const void **out, size_t *len);
+
+// Where such a file is on disk, for streaming it. Its name there may be another, with no ending. The text is valid
+// until the next `jc_store_locate`. `JC_ERROR_NOT_FOUND` also for a shipped file that the host reads itself.
+jc_status jc_store_locate(jc_world *world, const jc_store *store, const char *path, jc_str *out);
+
+// Goes back to the version before the one in use, and from that to the shipped files. `changed`, which may be null, is
+// false if it was at those. The next update offers the newest version again. `JC_ERROR_BUSY` while one is under way.
+jc_status jc_store_restore_previous(jc_world *world, const jc_store *store, bool *changed);
+
+// ---- Updates --------------------------------------------------------------------------------------------------------
+// The library opens no socket. The host asks what to fetch, brings the bytes, and commits when nothing more is wanted.
+// An update belongs to one thread at a time, which need not be a world's, and keeps its own last error. After any error
+// the store is as it was, and `jc_update_next` says where to go on. `JC_ERROR_CONTENT` is a refusal of what the site sent.
+
+// An update under way.
+typedef struct jc_update jc_update;
+
+// What an update may be, and ask of a player's machine. Zero in a limit is the default.
+typedef struct jc_update_options {
+    // `sizeof(jc_update_options)`.
+    size_t size;
+    // The texts of `.pub` files. Any one of these keys has to have signed it.
+    const char *const *keys;
+    size_t key_count;
+    // The size of one file: 256 MiB.
+    size_t file_bytes;
+    // The size of all that it unpacks, in MiB: 4096.
+    size_t total_mebibytes;
+} jc_update_options;
+
+// A file for the host to fetch. Later versions may add fields at the end.
+typedef struct jc_request {
+    // Where to begin, since the bytes before are here already.
+    uint64_t offset;
+    // Its whole size. Only the first file has 0, and only that one ever changes, so no cache should keep it long.
+    uint64_t size;
+    // Its path in the site. It has only letters, digits, `.` and `/`.
+    const char *path;
+} jc_request;
+
+// How far an update has got.
+typedef struct jc_progress {
+    // The site's newest version, or 0 until the first file has arrived.
+    uint64_t version;
+    // The bytes of content that are here, from an earlier run too.
+    uint64_t received;
+    // All that are needed. It is 0 until that is known, which is before any of them is asked for.
+    uint64_t total;
+} jc_progress;
+
+// Begins an update, or takes up one that was interrupted. The host frees it with `jc_update_free`.
+// `JC_ERROR_BUSY` while another of that store is under way, in any process.
+jc_status jc_update_begin(jc_world *world,
+                          const jc_store *store,
+                          const jc_update_options *options,
+                          jc_update **out);
+
+// Frees an update, before or after its store. What has arrived is kept for the next one. Null is ignored.
+void jc_update_free(jc_update *update);
+
+// Why the last call on this update that failed did so, or null. It is valid until another fails or the update is freed.
+const jc_message *jc_update_last_error(const jc_update *update);
+
+// What to fetch now, or null once all is here. It is valid until the next `jc_update_next`.
+// A transfer that is under way is given up, and what it brought is kept.
+jc_status jc_update_next(jc_update *update, const jc_request **out);
+
+// Takes the next bytes of the file that was asked for.
+jc_status jc_update_receive(jc_update *update, const void *data, size_t len);
+
+// Says that the file has ended, and has it checked. `JC_ERROR_IO` if it is cut short.
+jc_status jc_update_end_request(jc_update *update);
+
+// How far it has got.
+jc_status jc_update_progress(jc_update *update, jc_progress *out);
+
+// Unpacks and checks the new version, and then switches the store to it in one step. `changed`, which may be null, is
+// false if it was in use already. A running world switches at `jc_remount`. This ends the update, even if it fails.
+jc_status jc_update_commit(jc_update *update, bool *changed);
 
 // ---- Other threads --------------------------------------------------------------------------------------------------
 
