@@ -28,8 +28,9 @@ mod vector;
 mod world;
 
 pub use defs::{
-    Accept, Blueprint, Builder, Chart, Codec, DefId, Defs, Document, Entry, Findings, Form, FormKind, Listens, Method,
-    MethodId, MethodKind, Mount, Parser, Piece, Raw, Registration, Sending, Site, Sites, Span, Spot, SyntaxError,
+    Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, FileTree, Findings, Form,
+    FormKind, Listens, Method, MethodId, MethodKind, Mount, Node, Parser, Patcher, Piece, Raw, Registration, Role,
+    Sending, Site, Sites, Span, Spot, SyntaxError, Touch, Turn,
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};

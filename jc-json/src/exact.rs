@@ -7,7 +7,7 @@ use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseStringErrorKind, Scanner, ScannerOptions};
 
-const OPTIONS: ScannerOptions = ScannerOptions {
+pub(crate) const OPTIONS: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: true,
     allow_hexadecimal_numbers: false,
     allow_unary_plus_numbers: false,

@@ -30,7 +30,8 @@ impl FileEntry {
 /// A host's own access to files, such as an archive or a platform's asset store.
 ///
 /// A path is names joined by `/`, and the top folder's is empty. Each folder and file is asked for when the game first
-/// needs it, and again only if a reload names it.
+/// needs it, and again only if a reload names it. A mod's file that lies over another is asked for along with its folder,
+/// with a small limit, since it may remove that.
 pub trait Files: Send {
     /// The files and subfolders of `folder`, in any order.
     fn list(&mut self, folder: &str) -> io::Result<Vec<FileEntry>>;

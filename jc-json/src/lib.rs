@@ -3,12 +3,16 @@
 mod encoding;
 mod exact;
 mod files;
+mod json_file;
+mod patch;
 mod quick;
+mod removal;
 mod selection;
 mod source;
 mod writer;
 
 pub use files::{FileEntry, Files};
+pub use json_file::{JsonFile, diff, patch};
 pub use selection::Selection;
 pub use source::{Source, mount};
 pub use writer::{JsonOptions, to_json};

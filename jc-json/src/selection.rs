@@ -1,6 +1,9 @@
 //! Which of a source's files are members, and how each is parsed.
 
-use jc_core::Parser;
+use jc_core::{Parser, Role};
+
+/// The ending of a file that is a patch for another.
+pub(crate) const PATCH: &str = ".patch";
 
 /// The rules by which a mounted [`Source`](crate::Source) picks its members.
 #[derive(Clone)]
@@ -14,20 +17,33 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Whether a file or folder at `path` would be a member, as would each folder around it.
+    /// Whether a file or folder at `path` would be a member, a patch or a manifest, in folders that are members.
     pub fn has(&self, path: &str, is_folder: bool) -> bool {
-        let takes = |path: &str, is_folder| self.takes(path, path.rsplit('/').next().unwrap_or_default(), is_folder);
+        let takes = |path: &str, is_folder| !matches!(self.role(path, is_folder), None | Some(Role::Other));
         takes(path, is_folder) && path.match_indices('/').all(|(end, _)| takes(&path[..end], true))
     }
 
-    /// Whether `name`, at `path`, is a member of the folder that it is in.
-    pub(crate) fn takes(&self, path: &str, name: &str, is_folder: bool) -> bool {
-        let is_wanted = !name.starts_with('.') && (is_folder || self.parser(name).is_some());
-        !name.is_empty() && (is_wanted || self.named.binary_search_by(|named| named.as_str().cmp(path)).is_ok())
+    /// What is at `path` is to the folder that it is in, unless it is left out.
+    pub(crate) fn role(&self, path: &str, is_folder: bool) -> Option<Role> {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let is_named = self.named.binary_search_by(|named| named.as_str().cmp(path)).is_ok();
+        if name.is_empty() || name.starts_with('.') && !is_named {
+            return None;
+        }
+        let is_json = |ending: &str| matches!(&*ending.to_lowercase(), "json" | "jsonc");
+        Some(match self.parser(name).or(is_named.then_some(crate::parse)) {
+            _ if is_folder => Role::Folder,
+            _ if path.strip_prefix("_MOD.").is_some_and(is_json) => Role::Manifest(crate::parse),
+            Some(parser) => Role::File(parser),
+            None => match name.to_lowercase().strip_suffix(PATCH) {
+                Some(file) => Role::Patch { apply: crate::patch::apply, is_for_member: self.parser(file).is_some() },
+                None => Role::Other,
+            },
+        })
     }
 
     /// What reads a file with the ending of `name`.
-    pub(crate) fn parser(&self, name: &str) -> Option<Parser> {
+    fn parser(&self, name: &str) -> Option<Parser> {
         let lower = name.to_lowercase();
         match self.endings.iter().any(|ending| lower.ends_with(ending)) {
             true => Some(crate::parse),

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use jc_core::{Defs, Entry, Error, ErrorKind, Limits, Mount, Parser, Result};
 
 use crate::files::{Disk, Memory};
-use crate::{FileEntry, Files, Selection, encoding};
+use crate::selection::PATCH;
+use crate::{FileEntry, Files, Selection, encoding, removal};
 
 /// Files to mount at `DOCS`.
 ///
 /// Subfolders and files that end in `.json`, `.jsonc` or `.rhai`, in any letter case, become members. Names that begin
-/// with a dot are left out.
+/// with a dot are left out. `NAME.patch` is a patch for an earlier mount's `NAME`, and `_MOD.json` in the top folder says
+/// what the files are called and what they load after.
 pub struct Source {
     files: Box<dyn Files>,
     endings: Vec<String>,
@@ -34,6 +36,7 @@ impl Source {
     pub fn texts<P: Into<String>, T: Into<String>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
         let files: Vec<(String, String)> = files.into_iter().map(|(path, text)| (path.into(), text.into())).collect();
         let mut named: Vec<String> = files.iter().map(|(path, _)| path.clone()).collect();
+        named.retain(|path| !path.to_lowercase().ends_with(PATCH));
         named.sort_unstable();
         Self { named, ..Self::files(Memory(files.into_iter().collect())) }
     }
@@ -66,17 +69,18 @@ impl Source {
     }
 
     /// Gives the files a name and a version, which saves record. A folder on disk has its own name at first.
+    /// What their `_MOD.json` says comes before either.
     #[must_use]
     pub fn with_version(self, name: impl Into<String>, version: impl Into<String>) -> Self {
         Self { name: name.into(), version: version.into(), ..self }
     }
 
-    /// The name that saves record.
+    /// The name that saves record, unless `_MOD.json` gives one.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The version that saves record.
+    /// The version that saves record, unless `_MOD.json` gives one.
     pub fn version(&self) -> &str {
         &self.version
     }
@@ -106,14 +110,12 @@ struct Mounted(Source, Selection);
 
 impl Mount for Mounted {
     fn list(&mut self, folder: &str) -> Result<Vec<Entry>> {
-        let Self(source, selection) = self;
-        let listed = source.files.list(folder).map_err(|error| source.unreadable(folder, &error))?;
-        let member = |FileEntry { name, is_folder }: FileEntry| {
-            let path = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
-            let parser = (!is_folder).then(|| selection.parser(&name).unwrap_or(crate::parse));
-            selection.takes(&path, &name, is_folder).then_some(Entry { name, parser })
+        let listed = self.0.files.list(folder).map_err(|error| self.0.unreadable(folder, &error))?;
+        let entry = |entry: FileEntry| {
+            let path = if folder.is_empty() { entry.name.clone() } else { format!("{folder}/{}", entry.name) };
+            self.1.role(&path, entry.is_folder).map(|role| Entry { name: entry.name, role })
         };
-        Ok(listed.into_iter().filter_map(member).collect())
+        Ok(listed.into_iter().filter_map(entry).collect())
     }
 
     fn read(&mut self, file: &str, limits: &Limits) -> Result<String> {
@@ -121,6 +123,14 @@ impl Mount for Mounted {
         let bytes = self.0.files.read(file, limit).map_err(|error| self.0.unreadable(file, &error))?;
         encoding::check_len(bytes.len(), limits, || self.label(file))?;
         encoding::decode(bytes, || self.label(file))
+    }
+
+    fn about(&self) -> (String, String) {
+        (self.0.name.clone(), self.0.version.clone())
+    }
+
+    fn is_removal(&self, text: &str) -> bool {
+        removal::is_removal(text)
     }
 
     fn label(&self, path: &str) -> String {

@@ -1,4 +1,4 @@
-use jc_core::{Result, Sending, Tag, Tree, Val, Visitor};
+use jc_core::{Node, Result, Sending, Tag, Tree, Val, Visitor};
 
 /// How to write JSON. The default is one line, for people to read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +36,13 @@ pub fn to_json(tree: &mut Tree, val: Val, options: JsonOptions) -> Result<String
 pub(crate) fn to_text(send: Sending<'_>) -> String {
     let mut writer = Writer { out: Vec::new(), pretty: true, depth: 0, last: Last::Key };
     send(&mut writer);
+    String::from_utf8(writer.out).expect("only whole strings are written")
+}
+
+/// `node` as it is written, but for comments and spaces.
+pub(crate) fn node_to_text(node: &Node, pretty: bool) -> String {
+    let mut writer = Writer { out: Vec::new(), pretty, depth: 0, last: Last::Key };
+    node.send(&mut writer);
     String::from_utf8(writer.out).expect("only whole strings are written")
 }
 

@@ -56,7 +56,8 @@ impl World {
             self.tree.defs.warnings.truncate(warnings);
             findings.heard.extend(everywhere.heard);
         }
-        let defs = &mut self.tree.defs;
+        let (def, defs) = (self.tree.def_of(holder), &mut self.tree.defs);
+        findings.errors.extend(defs.check_mods(def, member));
         for (key, spot) in findings.calls.iter().filter(|(key, _)| !findings.heard.contains(key)) {
             let name = defs.name(*key).unwrap_or_default();
             let warning =

@@ -73,7 +73,8 @@ impl Defs {
     }
 
     pub(super) fn lay_all(&mut self, mut beneath: Beneath, layers: &[Layer], at: &mut At) -> Result<Beneath, Halt> {
-        let mut flat = Vec::with_capacity(layers.len());
+        let lowest = (1..layers.len()).rev().find(|&index| self.is_whole_file(layers[index])).unwrap_or(0);
+        let (layers, mut flat) = (&layers[lowest..], Vec::with_capacity(layers.len()));
         layers.iter().for_each(|layer| self.flatten(*layer, &mut flat));
         // What an upper layer replaces is never looked at, so a fault in it does no harm.
         let first = (1..flat.len()).rev().find(|&index| !builds_on(&flat[index].1, &flat[index - 1].1)).unwrap_or(0);
@@ -90,6 +91,16 @@ impl Defs {
             };
         }
         Ok(beneath)
+    }
+
+    /// Whether `layer` is a file that has no use for the files beneath it, which then need not be read.
+    fn is_whole_file(&mut self, layer: Layer) -> bool {
+        self.store[layer.site].tag() == Tag::ENTRY
+            && self.open(layer).is_ok_and(|site| match self.classify(site) {
+                Written::Plain(_) | Written::List(_) => true,
+                Written::Form(form) => matches!(form.handler, Handler::Replace),
+                Written::Object(_) | Written::Broken(_) => false,
+            })
     }
 
     fn lay_form(
@@ -118,10 +129,10 @@ impl Defs {
             Handler::Unset => {
                 self.only_words(form)?;
                 return match (has_lower, form.words()) {
-                    // A folder has to know its members without reading them.
+                    // A folder knows its members without working them out, so it only sees the simplest removals.
                     (true, "") if self.file_place(layer.site) == Some(at.place) => {
-                        let error = Error::content("a whole file cannot be unset");
-                        Err(error.with_help("to empty it, write {\"=\": \"replace\"}").into())
+                        let error = Error::content("a whole file cannot be unset in this way");
+                        Err(error.with_help("write a file that holds only \"=unset\"").into())
                     }
                     (true, "") => Ok(Beneath::Nothing),
                     (false, "") => Err(self.nothing_beneath(form, "a member", &Beneath::Nothing, at).into()),

@@ -244,7 +244,7 @@ impl Defs {
     /// Lays out what `layer` stands for as single layers: the mounts, a file's value, or the parts of a `then`.
     pub(super) fn flatten(&mut self, layer: Layer, into: &mut Vec<(Layer, Written)>) {
         let sites = match self.store[layer.site].tag() {
-            Tag::MOUNTS => Ok(self.mount_tops()),
+            Tag::MOUNTS => self.mount_tops(),
             Tag::ENTRY => self.open(layer).map(|site| vec![site]),
             _ => match self.classify(layer.site) {
                 Written::Form(form) if matches!(form.handler, Handler::Then) => {

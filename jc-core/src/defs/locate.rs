@@ -1,15 +1,13 @@
 //! From a value in the definitions back to its line and column.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::builder::{Built, Spans};
-use super::{Builder, Defs, Parser, PlaceId, Span, Store, SyntaxError};
+use super::text::Texts;
+use super::{Builder, Defs, FileTree, Parser, PlaceId, Span, Store, SyntaxError};
 use crate::image::ExcerptOrigin;
 use crate::{Digest, Error, Limits, Location};
-
-/// How many bytes of a long line are kept on each side of the place.
-const CONTEXT: usize = 120;
 
 /// A value as it is written in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -56,8 +54,7 @@ pub(super) enum Origin {
 
 /// The text of a file that has been read.
 pub(super) struct Source {
-    label: String,
-    text: Arc<String>,
+    texts: Texts,
     parser: Parser,
     pub place: PlaceId,
     /// Its one value, once it has been parsed.
@@ -66,27 +63,45 @@ pub(super) struct Source {
     pub carried: Option<ExcerptOrigin>,
     digest: OnceCell<u64>,
     spans: OnceCell<Vec<Spans>>,
-    line_starts: OnceCell<Vec<u32>>,
-    /// The last offset located and its column, so that many messages about one long line do not each count it.
-    last: Cell<(usize, u32)>,
 }
 
 impl Source {
     pub fn new(label: String, text: Arc<String>, parser: Parser, place: PlaceId) -> Self {
-        let (spans, line_starts) = (OnceCell::new(), OnceCell::new());
-        let (root, carried, digest) = (Site::default(), None, OnceCell::new());
-        Self { label, text, parser, place, root, carried, digest, spans, line_starts, last: Cell::new((0, 1)) }
+        Self::of(Texts::new(label, text), parser, place)
+    }
+
+    fn of(texts: Texts, parser: Parser, place: PlaceId) -> Self {
+        let (root, digest, spans) = (Site::default(), OnceCell::new(), OnceCell::new());
+        Self { texts, parser, place, root, carried: None, digest, spans }
+    }
+
+    /// Puts a patched file in the store. No one text has its positions, so they are kept.
+    pub fn patched(
+        document: FileTree,
+        place: PlaceId,
+        store: &mut Store,
+        limits: &Limits,
+        forms: bool,
+    ) -> Result<Self, Error> {
+        let mut builder = Builder::new(store, limits, forms, true);
+        let sent = document.root.build(&mut builder);
+        let source = Self::of(document.texts, |_, _| Ok(()), place);
+        let built = builder.finish(sent).map_err(|error| source.error(error))?;
+        Ok(Self { root: built.root, spans: built.spans.into(), ..source })
     }
 
     pub fn parse(&self, store: &mut Store, limits: &Limits, forms: bool, exact: bool) -> Result<Built, SyntaxError> {
         let mut builder = Builder::new(store, limits, forms, exact);
-        let parsed = (self.parser)(&self.text, &mut builder);
+        let parsed = (self.parser)(self.texts.first(), &mut builder);
         builder.finish(parsed)
     }
 
     pub fn error(&self, error: SyntaxError) -> Error {
-        let located = Error::new(error.kind, error.message).located(Some(self.location(error.span)));
-        error.help.into_iter().fold(located, Error::with_help)
+        self.texts.error(error)
+    }
+
+    fn bytes(&self) -> usize {
+        self.texts.len() + self.spans.get().map_or(0, |spans| size_of_val(&spans[..]))
     }
 
     fn span(&self, index: u32, spot: Spot, limits: &Limits) -> Span {
@@ -97,68 +112,9 @@ impl Source {
             Spot { offset: u32::MAX, .. } => key,
             Spot { len: 0, .. } => value,
             Spot { offset, len, .. } => {
-                Span { start: self.inside(value, offset), end: self.inside(value, offset + len) }
+                Span { start: self.texts.inside(value, offset), end: self.texts.inside(value, offset + len) }
             }
         }
-    }
-
-    /// Where the quoted string at `span` has the byte that is at `offset` once its escapes are read.
-    fn inside(&self, span: Span, offset: u32) -> u32 {
-        let written = self.text.as_bytes().get(..span.end as usize).unwrap_or_default();
-        // The body of a function in a file of code stands between braces, and has no escapes.
-        if written.get(span.start as usize) == Some(&b'{') {
-            return (span.start + 1 + offset).min(span.end);
-        }
-        let (mut at, mut read) = (span.start as usize + 1, 0);
-        while read < offset as usize && at < written.len() {
-            let (takes, gives) = match written[at..] {
-                [b'\\', b'u', ref rest @ ..] => {
-                    let digits = rest.get(..4).and_then(|digits| std::str::from_utf8(digits).ok());
-                    let unit = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-                    // Each half of a surrogate pair stands for half of four bytes.
-                    (6, unit.and_then(char::from_u32).map_or(2, char::len_utf8))
-                }
-                [b'\\', ..] => (2, 1),
-                _ => (1, 1),
-            };
-            at += takes;
-            read += gives;
-        }
-        at as u32
-    }
-
-    fn boundary(&self, offset: usize) -> usize {
-        (0..=offset.min(self.text.len())).rev().find(|at| self.text.is_char_boundary(*at)).unwrap_or(0)
-    }
-
-    fn location(&self, span: Span) -> Location {
-        let starts = self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends_line =
-                |at: &usize| bytes[*at] == b'\n' || bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
-            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
-        });
-        let start = self.boundary(span.start as usize);
-        let line = starts.partition_point(|line_start| *line_start as usize <= start);
-        let line_start = starts[line - 1] as usize;
-        let (counted, column) =
-            Some(self.last.get()).filter(|(at, _)| (line_start..=start).contains(at)).unwrap_or((line_start, 1));
-        let column = column + self.text[counted..start].chars().count() as u32;
-        self.last.set((start, column));
-
-        let from = self.boundary(start.saturating_sub(CONTEXT).max(line_start));
-        let rest = &self.text[start..self.boundary(start + 2 * CONTEXT)];
-        let to = start + rest.find(['\r', '\n']).unwrap_or(rest.len());
-        let end = self.boundary((span.end as usize).clamp(start, to));
-        let (file, excerpt) = (self.label.clone(), self.text[from..to].to_owned());
-        Location { file, line: line as u32, column, excerpt, span: start - from..end - from }
-    }
-}
-
-impl SyntaxError {
-    /// This error in `text`, which cannot be given to a parser, of the file that messages call `label`.
-    pub fn in_text(self, label: String, text: String) -> Error {
-        Source::new(label, text.into(), |_, _| Ok(()), PlaceId::ROOT).error(self)
     }
 }
 
@@ -169,7 +125,7 @@ impl Defs {
     }
 
     pub(super) fn add_region(&mut self, first: usize, id: u64, origin: Origin) {
-        let text = if let Origin::File(source) = &origin { source.text.len() } else { 0 };
+        let text = if let Origin::File(source) = &origin { source.bytes() } else { 0 };
         self.other_bytes += size_of::<Region>() + text;
         if matches!(&origin, Origin::File(source) if source.carried.is_none()) {
             self.file_regions.insert(id, self.regions.len());
@@ -233,7 +189,9 @@ impl Defs {
         let region = self.region(spot.site);
         match &region.origin {
             Origin::BuiltIn => None,
-            Origin::File(source) => Some(source.location(source.span(spot.site.0 - region.first, spot, &self.limits))),
+            Origin::File(source) => {
+                Some(source.texts.location(source.span(spot.site.0 - region.first, spot, &self.limits)))
+            }
             Origin::Form(form) => self.locate((*form).into()),
         }
     }

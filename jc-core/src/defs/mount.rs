@@ -1,29 +1,47 @@
 //! Folders and files as members. What a mount is, and how its files are parsed, is `jc-json`'s business.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
 use hashbrown::HashMap;
 
 use super::locate::{Origin, Source};
-use super::{Builder, Def, DefFlags, DefId, Defs, Layer, Site, SyntaxError};
+use super::mods::{Act, Mounted, Part, Plans, join};
+use super::{Builder, Def, DefFlags, DefId, Defs, Layer, Patcher, PlaceId, Site, SyntaxError};
 use crate::{Digest, Error, ErrorKind, Key, Limits, Result, Tag, Val};
 
 /// Reads a file's text into a builder.
 pub type Parser = fn(&str, &mut Builder<'_>) -> Result<(), SyntaxError>;
 
-/// A file or a subfolder that is to be a member.
+/// What something in a folder is.
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// A subfolder.
+    Folder,
+    /// A file that is to be a member, and how to read it.
+    File(Parser),
+    /// A patch for the file that has its name without the last ending.
+    Patch {
+        /// How to apply it.
+        apply: Patcher,
+        /// Whether such a file would be a member. If not, this may be some other tool's patch.
+        is_for_member: bool,
+    },
+    /// The file in which a mod says what it is.
+    Manifest(Parser),
+    /// Any other file. It only counts if it removes what an earlier mount has under its name.
+    Other,
+}
+
+/// A file or a subfolder.
 #[derive(Clone)]
 pub struct Entry {
     /// Its name in its folder.
     pub name: String,
-    /// How to read it, or `None` for a folder.
-    pub parser: Option<Parser>,
+    /// What it is.
+    pub role: Role,
 }
 
 /// A tree of files. A path is names joined by `/`, and the top folder's is empty.
 pub trait Mount: Send {
-    /// The members of a folder, in any order.
+    /// What is in a folder, in any order.
     fn list(&mut self, folder: &str) -> Result<Vec<Entry>>;
 
     /// The text of a file.
@@ -31,61 +49,31 @@ pub trait Mount: Send {
 
     /// What messages call a file or folder.
     fn label(&self, path: &str) -> String;
+
+    /// Its name and its version, for where its manifest gives none.
+    fn about(&self) -> (String, String);
+
+    /// Whether a file with this text is only the form `unset`.
+    fn is_removal(&self, text: &str) -> bool;
 }
 
-/// A mount, and what it has given. A reload's definitions share it, and ask it again only for what has changed.
-#[derive(Clone)]
-struct Mounted {
-    mount: Arc<Mutex<Box<dyn Mount>>>,
-    texts: HashMap<String, Arc<String>>,
-    listings: HashMap<String, Vec<Entry>>,
-}
-
-impl Mounted {
-    fn mount(&self) -> MutexGuard<'_, Box<dyn Mount>> {
-        self.mount.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn label(&self, path: &str) -> String {
-        self.mount().label(path)
-    }
-
-    fn read(&mut self, path: &str, limits: &Limits) -> Result<Arc<String>> {
-        if !self.texts.contains_key(path) {
-            let text = self.mount().read(path, limits)?;
-            self.texts.insert(path.to_owned(), text.into());
-        }
-        Ok(self.texts[path].clone())
-    }
-
-    fn list(&mut self, path: &str) -> Result<Vec<Entry>> {
-        if !self.listings.contains_key(path) {
-            let entries = self.mount().list(path)?;
-            self.listings.insert(path.to_owned(), entries);
-        }
-        Ok(self.listings[path].clone())
-    }
-}
-
-/// Whether `path` is `folder`, or is in it.
-fn is_under(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-struct Item {
+pub(super) struct Item {
     mount: usize,
-    path: String,
-    parser: Option<Parser>,
+    pub path: String,
+    pub is_file: bool,
     /// Its value, once it has been read.
-    root: Option<Result<Site>>,
+    pub root: Option<Result<Site>>,
 }
 
 #[derive(Default)]
 pub(super) struct Mounts {
-    mounts: Vec<Mounted>,
+    /// In the order in which they load, once they are `arranged`. No item or plan is made before that.
+    pub mounts: Vec<Mounted>,
+    pub arranged: Option<Result<()>>,
+    pub plans: Plans,
     /// The top folder of each mount.
     tops: Vec<Site>,
-    items: Vec<Item>,
+    pub items: Vec<Item>,
     pub without_forms: bool,
 }
 
@@ -103,107 +91,10 @@ impl Defs {
             let error = Error::new(ErrorKind::Invalid, "`DOCS` has been read, so nothing more can be mounted");
             return Err(error.with_help("mount everything before the first read, or remount"));
         }
-        self.add_mount(Mounted { mount: Arc::new(Mutex::new(mount)), texts: HashMap::new(), listings: HashMap::new() });
+        let Mounts { mounts, arranged, plans, .. } = &mut self.mounts;
+        mounts.push(Mounted::new(mount, mounts.len()));
+        (*arranged, *plans) = Default::default();
         Ok(())
-    }
-
-    /// Mounts all that `old` has mounted. Of what that has read, only the files and folders in `changed` are read again.
-    pub fn mount_as(&mut self, old: &Self, changed: &[String]) {
-        for mut mounted in old.mounts.mounts.iter().cloned() {
-            mounted.texts.retain(|path, _| !changed.iter().any(|changed| is_under(path, changed)));
-            mounted
-                .listings
-                .retain(|path, _| !changed.iter().any(|changed| is_under(path, changed) || is_under(changed, path)));
-            self.add_mount(mounted);
-        }
-    }
-
-    /// The paths of the files that have been read or tried, in order.
-    pub fn files_read(&self) -> Vec<String> {
-        let tried = self.mounts.items.iter().filter(|item| item.parser.is_some() && item.root.is_some());
-        tried.map(|item| item.path.clone()).collect::<BTreeSet<_>>().into_iter().collect()
-    }
-
-    /// The paths of the files at or under `path` in the folders that have been listed.
-    pub fn files_listed(&self, path: &str) -> Vec<String> {
-        let files = self.mounts.items.iter().filter(|item| item.parser.is_some() && is_under(&item.path, path));
-        files.map(|item| item.path.clone()).collect()
-    }
-
-    /// Whether some mount has listed a file or folder at `path`.
-    pub fn has_listed(&self, path: &str) -> bool {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let listings = self.mounts.mounts.iter().filter_map(|mounted| mounted.listings.get(folder));
-        listings.flatten().any(|entry| entry.name == name)
-    }
-
-    /// The files that `old` has read and that are different here, and those that its listings have gained or lost.
-    pub fn differences(&mut self, old: &Self) -> Result<Vec<String>> {
-        let listed = |folder: &str| old.mounts.mounts.iter().any(|mounted| mounted.listings.contains_key(folder));
-        let before: BTreeSet<String> = old.files_listed("").into_iter().collect();
-        let now: BTreeSet<String> = self.files_under("")?.into_iter().collect();
-        // A file is new if its folder was listed without it, or is new itself.
-        let is_new = |path: &&String| {
-            let mut folders = path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""]);
-            let known = folders.by_ref().enumerate().find(|(_, folder)| listed(folder));
-            known.is_some_and(|(levels, folder)| levels == 0 || !old.has_listed_folder(path, folder))
-        };
-        let mut changed: Vec<String> =
-            before.difference(&now).chain(now.difference(&before).filter(is_new)).cloned().collect();
-        for path in old.files_read().into_iter().filter(|path| now.contains(path)) {
-            let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
-            let has = |mounted: &&mut Mounted| {
-                mounted.listings.get(folder).is_some_and(|entries| entries.iter().any(|entry| entry.name == name))
-            };
-            let texts = self.mounts.mounts.iter_mut().filter(has).map(|mounted| mounted.read(&path, &self.limits).ok());
-            if !texts.eq(old.mounts.mounts.iter().filter_map(|mounted| mounted.texts.get(&path).cloned().map(Some))) {
-                changed.push(path);
-            }
-        }
-        Ok(changed)
-    }
-
-    /// Whether the listing of `folder` has the subfolder that `path` is in.
-    fn has_listed_folder(&self, path: &str, folder: &str) -> bool {
-        let name = path[folder.len()..].trim_start_matches('/').split('/').next();
-        let listings = self.mounts.mounts.iter().filter_map(|mounted| mounted.listings.get(folder));
-        listings.flatten().any(|entry| Some(entry.name.as_str()) == name)
-    }
-
-    /// The paths of the files that the mounts have at or under `path`, in order. None is read.
-    pub fn files_under(&mut self, path: &str) -> Result<Vec<String>> {
-        let mut files = Vec::new();
-        for mounted in &mut self.mounts.mounts {
-            let mut folders = vec![String::new()];
-            while let Some(folder) = folders.pop() {
-                for Entry { name, parser } in mounted.list(&folder)? {
-                    let inner = if folder.is_empty() { name } else { format!("{folder}/{name}") };
-                    match parser {
-                        Some(_) if is_under(&inner, path) => files.push(inner),
-                        None if inner.split('/').count() > self.limits.nesting as usize => {}
-                        None if is_under(&inner, path) || is_under(path, &inner) => folders.push(inner),
-                        _ => {}
-                    }
-                }
-            }
-        }
-        files.sort_unstable();
-        files.dedup();
-        Ok(files)
-    }
-
-    /// What messages call the file at `path` in each mount.
-    pub fn labels(&self, path: &str) -> impl Iterator<Item = String> {
-        self.mounts.mounts.iter().map(move |mounted| mounted.label(path))
-    }
-
-    fn add_mount(&mut self, mount: Mounted) {
-        let index = self.mounts.mounts.len();
-        self.mounts.mounts.push(mount);
-        self.begin_region(Digest::of(index as u64).finish(), Origin::BuiltIn);
-        let top = self.add_item(index, String::new(), None);
-        let top = self.store.add_root(top);
-        self.mounts.tops.push(top);
     }
 
     /// Reads the files that are read from now on as plain JSON, with no forms or includes.
@@ -211,34 +102,61 @@ impl Defs {
         self.mounts.without_forms = true;
     }
 
-    pub(super) fn mount_tops(&self) -> Vec<Site> {
-        self.mounts.tops.clone()
+    /// The top folders in the order in which they load. That order is settled only now, when all are mounted.
+    pub(super) fn mount_tops(&mut self) -> Result<Vec<Site>> {
+        self.arrange()?;
+        for mount in self.mounts.tops.len()..self.mounts.mounts.len() {
+            self.begin_region(Digest::of(mount as u64).finish(), Origin::BuiltIn);
+            let top = self.add_item(mount, String::new(), false);
+            self.mounts.tops.push(self.store.add_root(top));
+        }
+        Ok(self.mounts.tops.clone())
     }
 
-    fn add_item(&mut self, mount: usize, path: String, parser: Option<Parser>) -> Val {
+    fn add_item(&mut self, mount: usize, path: String, is_file: bool) -> Val {
         self.other_bytes += size_of::<Item>() + path.len();
-        self.mounts.items.push(Item { mount, path, parser, root: None });
+        self.mounts.items.push(Item { mount, path, is_file, root: None });
         Val::new(Tag::ENTRY, 0, self.mounts.items.len() as u64 - 1)
     }
 
     /// The value of the file or folder that `layer` stands for.
     pub(super) fn open(&mut self, layer: Layer) -> Result<Site> {
         let index = self.store[layer.site].id() as usize;
-        let Item { mount, ref path, parser, ref root } = self.mounts.items[index];
+        let Item { mount, ref path, is_file, ref root } = self.mounts.items[index];
         if let Some(root) = root {
             return root.clone();
         }
         let path = path.clone();
         let mut id = Digest::of(mount as u64);
         id.add_text(&path);
-        let root = match parser {
-            Some(parser) => self.mounts.mounts[mount].read(&path, &self.limits).and_then(|text| {
-                let label = self.mounts.mounts[mount].label(&path);
-                self.parse(Source::new(label, text, parser, layer.home), id.finish())
-            }),
-            None => self.list_folder(mount, &path, id.finish()),
+        let root = match is_file {
+            true => self.read_file(mount, &path, layer.home, id.finish()),
+            false => self.list_folder(mount, &path, id.finish()),
         };
         self.mounts.items[index].root.insert(root).clone()
+    }
+
+    /// A file that is no layer over another is read with the patches of all later mounts.
+    fn read_file(&mut self, mount: usize, path: &str, place: PlaceId, id: u64) -> Result<Site> {
+        let parts = self.live_parts(path)?;
+        let own = parts.iter().position(|part| part.mount == mount && !part.is_patch());
+        // A patch with nothing beneath it fails in the place of its mount's file.
+        let own = own.filter(|_| parts[0].mount != mount || !parts[0].is_patch()).unwrap_or(0);
+        let is_patched = parts[own..].iter().any(Part::is_patch) && (own == 0 || self.stands_alone(&parts[own]));
+        match parts[own].act {
+            Act::File(parser) if !is_patched => {
+                let mounted = &mut self.mounts.mounts[mount];
+                let source = Source::new(mounted.label(path), mounted.read(path, &self.limits)?, parser, place);
+                self.parse(source, id)
+            }
+            _ => {
+                let mut document = self.patched(&parts[own..])?;
+                self.warnings.append(&mut document.warnings);
+                let (first, forms) = (self.store.vals.len(), !self.mounts.without_forms);
+                let source = Source::patched(document, place, &mut self.store, &self.limits, forms)?;
+                self.add_file(first, source, id)
+            }
+        }
     }
 
     pub(super) fn parse(&mut self, mut source: Source, id: u64) -> Result<Site> {
@@ -247,20 +165,22 @@ impl Defs {
         let built = built.map_err(|error| source.error(error))?;
         self.warnings.extend(built.warnings.into_iter().map(|warning| source.error(warning).into_warning()));
         source.root = built.root;
+        self.add_file(first, source, id)
+    }
+
+    /// Says that the values from `first` on are those of `source`.
+    fn add_file(&mut self, first: usize, source: Source, id: u64) -> Result<Site> {
+        let root = source.root;
         self.add_region(first, id, Origin::File(Box::new(source)));
-        self.charge(0).map_err(|error| self.at(built.root, error))?;
-        Ok(built.root)
+        self.charge(0).map(|()| root).map_err(|error| self.at(root, error))
     }
 
     fn list_folder(&mut self, mount: usize, path: &str, id: u64) -> Result<Site> {
-        let mut entries = self.mounts.mounts[mount].list(path)?;
-        entries.sort_by(|a, b| a.name.cmp(&b.name));
-        entries.dedup_by(|a, b| a.name == b.name);
         let mut members: Vec<(String, Val)> = Vec::new();
         let mut taken: HashMap<String, Val> = HashMap::new();
-        for Entry { name, parser } in entries {
-            let key = if parser.is_some() { name.replace('.', "__") } else { name.clone() };
-            let path = if path.is_empty() { name } else { format!("{path}/{name}") };
+        for (name, is_file) in self.plan(path)?.members_of(mount) {
+            let key = if is_file { name.replace('.', "__") } else { name.to_owned() };
+            let path = join(path, name);
             if let Some(first) = taken.get(&key) {
                 let first = &mut self.mounts.items[first.id() as usize];
                 let [a, b] = [&first.path, &path].map(|path| self.mounts.mounts[mount].label(path));
@@ -268,7 +188,7 @@ impl Defs {
                 first.root = Some(Err(error.with_help("rename one of them")));
                 continue;
             }
-            let item = self.add_item(mount, path, parser);
+            let item = self.add_item(mount, path, is_file);
             taken.insert(key.clone(), item);
             members.push((key, item));
         }
@@ -280,7 +200,7 @@ impl Defs {
     /// The name in its folder of a file or subfolder, and whether it is a file.
     pub(super) fn entry_name(&self, entry: Val) -> (&str, bool) {
         let item = &self.mounts.items[entry.id() as usize];
-        (item.path.rsplit('/').next().unwrap_or_default(), item.parser.is_some())
+        (item.path.rsplit('/').next().unwrap_or_default(), item.is_file)
     }
 
     pub(crate) fn entries(&mut self, folder: DefId) -> Vec<(String, bool)> {

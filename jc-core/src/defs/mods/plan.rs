@@ -1,0 +1,203 @@
+//! What the mounts together make of one folder: which of their files count, and which are replaced or removed.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::claims::form;
+use super::{join, split};
+use crate::defs::text::Texts;
+use crate::defs::{Data, Entry, FileTree, Parser, Patcher, Role, Span, Touch};
+use crate::{Defs, Error, Location, Result, nearest};
+
+/// The plan of each folder that has been listed.
+pub(in crate::defs) type Plans = HashMap<String, Arc<Plan>>;
+
+#[derive(Clone, Copy)]
+pub(in crate::defs) enum Act {
+    Folder,
+    File(Parser),
+    Patch(Patcher),
+    Remove,
+}
+
+/// What one mount has for a member of a folder.
+#[derive(Clone)]
+pub(in crate::defs) struct Part {
+    pub mount: usize,
+    /// In that mount. A patch's is longer than the member's.
+    pub path: String,
+    pub act: Act,
+    /// It hides all that is beneath it.
+    pub replaces: bool,
+}
+
+impl Part {
+    pub fn is_patch(&self) -> bool {
+        matches!(self.act, Act::Patch(_))
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self.act, Act::Folder)
+    }
+}
+
+/// All the parts of one member, from the bottom. A mount's patch comes before its file.
+#[derive(Default)]
+pub(super) struct History {
+    pub parts: Vec<Part>,
+    /// How many of them no longer count.
+    hidden: usize,
+}
+
+impl History {
+    pub fn live(&self) -> &[Part] {
+        &self.parts[self.hidden..]
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.live().iter().any(|part| !part.is_folder())
+    }
+
+    fn push(&mut self, part: Part) {
+        match part.act {
+            Act::Remove => self.hidden = self.parts.len() + 1,
+            // A patch for a file that another mod has removed goes with the file.
+            Act::Patch(_) if self.hidden > 0 && self.live().is_empty() => self.hidden += 1,
+            _ if part.replaces => self.hidden = self.parts.len(),
+            _ => {}
+        }
+        self.parts.push(part);
+    }
+}
+
+#[derive(Default)]
+pub(in crate::defs) struct Plan {
+    pub(super) members: BTreeMap<String, History>,
+    /// The patches that are for nothing that could be a member.
+    pub(super) strays: Vec<Part>,
+    /// The names that each mount gives a layer to, and whether that is a file.
+    layers: HashMap<usize, Vec<(String, bool)>>,
+}
+
+impl Plan {
+    pub fn members_of(&self, mount: usize) -> impl Iterator<Item = (&str, bool)> {
+        self.layers.get(&mount).into_iter().flatten().map(|(name, is_file)| (name.as_str(), *is_file))
+    }
+
+    /// A patch is no layer, but one with nothing beneath it has to be a member to be an error.
+    fn find_layers(&mut self) {
+        for (name, history) in &self.members {
+            for (_, part) in history.live().iter().enumerate().filter(|(index, part)| *index == 0 || !part.is_patch()) {
+                let layers = self.layers.entry(part.mount).or_default();
+                if layers.last().is_none_or(|(last, _)| last != name) {
+                    layers.push((name.clone(), !part.is_folder()));
+                }
+            }
+        }
+    }
+}
+
+impl Defs {
+    pub(in crate::defs) fn plan(&mut self, folder: &str) -> Result<Arc<Plan>> {
+        self.arrange()?;
+        if let Some(known) = self.mounts.plans.get(folder) {
+            return Ok(known.clone());
+        }
+        let mounts: Vec<usize> = match folder {
+            "" => (0..self.mounts.mounts.len()).collect(),
+            _ => self.live_parts(folder)?.iter().filter(|part| part.is_folder()).map(|part| part.mount).collect(),
+        };
+        let mut plan = Plan::default();
+        for mount in mounts {
+            let entries = self.mounts.mounts[mount].list(folder)?;
+            let (patches, others): (Vec<_>, _) =
+                entries.iter().partition(|entry| matches!(entry.role, Role::Patch { .. }));
+            patches.into_iter().chain(others).for_each(|entry| self.add_part(&mut plan, mount, folder, entry));
+        }
+        plan.find_layers();
+        Ok(self.mounts.plans.entry(folder.to_owned()).or_insert(plan.into()).clone())
+    }
+
+    fn add_part(&mut self, plan: &mut Plan, mount: usize, folder: &str, Entry { name, role }: &Entry) {
+        let (mounted, path) = (&mut self.mounts.mounts[mount], join(folder, name));
+        let member = match role {
+            Role::Patch { .. } => name.rsplit_once('.').map_or(name.as_str(), |(file, _)| file),
+            _ => name,
+        };
+        let lowest = plan.members.get(member).map(|history| &history.parts[0]).filter(|lowest| lowest.mount < mount);
+        let may_remove = lowest.is_some() && !self.mounts.without_forms;
+        let act = match *role {
+            Role::Folder => Act::Folder,
+            Role::File(_) | Role::Other if may_remove && mounted.is_removal(&path, &self.limits) => Act::Remove,
+            Role::File(parser) => Act::File(parser),
+            Role::Patch { apply, is_for_member } => {
+                let beneath = plan.members.get(member).and_then(|history| history.live().first()).or(lowest);
+                if beneath.map_or(!is_for_member, Part::is_folder) {
+                    return plan.strays.push(Part { mount, path, act: Act::Patch(apply), replaces: false });
+                }
+                Act::Patch(apply)
+            }
+            Role::Manifest(_) | Role::Other => return,
+        };
+        let replaces = matches!(act, Act::Folder | Act::File(_)) && mounted.manifest.replaces.contains_key(&path);
+        plan.members.entry(member.to_owned()).or_default().push(Part { mount, path, act, replaces });
+    }
+
+    /// The parts that count of the member at `path`.
+    pub(in crate::defs) fn live_parts(&mut self, path: &str) -> Result<Vec<Part>> {
+        let (folder, name) = split(path);
+        Ok(self.plan(folder)?.members.get(name).map(|history| history.live().to_vec()).unwrap_or_default())
+    }
+
+    /// The first of `parts`, with all the patches among them applied.
+    pub(in crate::defs) fn patched(&mut self, parts: &[Part]) -> Result<FileTree> {
+        let mut document = self.document(&parts[0])?;
+        parts.iter().try_for_each(|part| self.apply_patch(&mut document, part, &mut |_| {}))?;
+        Ok(document)
+    }
+
+    /// Whether `part` is a file that replaces those beneath it by what it holds.
+    pub(in crate::defs) fn stands_alone(&mut self, part: &Part) -> bool {
+        let document = matches!(part.act, Act::File(_)).then(|| self.document(part).ok()).flatten();
+        document.is_some_and(|FileTree { root, .. }| match form(&root).filter(|_| !self.mounts.without_forms) {
+            Some((name, _)) => name == "replace",
+            None => !matches!(root.data, Data::Object(_)),
+        })
+    }
+
+    pub(super) fn document(&mut self, part: &Part) -> Result<FileTree> {
+        let Act::File(parser) = part.act else { return Err(self.nothing_to_patch(part)) };
+        let mounted = &mut self.mounts.mounts[part.mount];
+        FileTree::read(mounted.label(&part.path), mounted.read(&part.path, &self.limits)?, parser, &self.limits)
+    }
+
+    /// Does nothing unless `part` is a patch.
+    pub(super) fn apply_patch(
+        &mut self,
+        to: &mut FileTree,
+        part: &Part,
+        watch: &mut dyn FnMut(Touch<'_>),
+    ) -> Result<()> {
+        let (Act::Patch(apply), mounted) = (part.act, &mut self.mounts.mounts[part.mount]) else { return Ok(()) };
+        apply(to, (mounted.label(&part.path), mounted.read(&part.path, &self.limits)?), &self.limits, watch)
+    }
+
+    pub(super) fn nothing_to_patch(&mut self, part: &Part) -> Error {
+        let file = part.path.rsplit_once('.').map_or("", |(file, _)| file);
+        let error = Error::content(format!("there is no `{file}` beneath this patch"))
+            .with_help("a patch has the whole name of an earlier mount's file, and then `.patch`");
+        let (folder, name) = split(file);
+        let members = self.mounts.plans.get(folder).into_iter().flat_map(|plan| &plan.members);
+        let files = members.filter(|(_, history)| history.is_file()).map(|(name, _)| name.as_str());
+        nearest(error, name, files).located(self.start_of(part))
+    }
+
+    /// The beginning of a file.
+    pub(super) fn start_of(&mut self, part: &Part) -> Option<Location> {
+        let mounted = &mut self.mounts.mounts[part.mount];
+        let text = (!part.is_folder()).then(|| mounted.read(&part.path, &self.limits).ok())??;
+        Some(Texts::new(mounted.label(&part.path), text).location(Span { start: 0, end: 1 }))
+    }
+}
