@@ -491,6 +491,28 @@ jc_status jc_start_game(jc_world *world, jc_path path, jc_handle *out);
 // every error and warning, and gives the number of errors. It fails only if there is nothing at `path`.
 jc_status jc_check(jc_world *world, jc_path path, size_t *out);
 
+// ---- Mods and patches -----------------------------------------------------------------------------------------------
+
+// The name and the version of something that was mounted. Either may be empty.
+typedef struct jc_content {
+    const char *name;
+    const char *version;
+} jc_content;
+
+// The mounts in the order in which they load, valid until the next `jc_load_order`. That is the order of mounting,
+// except that each comes after those that its `_MOD.json` names. More can be mounted afterwards.
+// `JC_ERROR_NOT_FOUND` if a mod that is required is missing. `JC_ERROR_CONTENT` for a faulty `_MOD.json`, a wrong
+// version, a cycle, or two mods of one name. Any read of `DOCS` would fail with the same error.
+jc_status jc_load_order(jc_world *world, const jc_content **out, size_t *count);
+
+// A small RFC 6902 patch that makes `after` of `before`, valid until the next `jc_diff`. The paths are only for
+// messages. Warnings about the two texts go to the log.
+jc_status jc_diff(jc_world *world, jc_file before, jc_file after, jc_str *out);
+
+// What the RFC 6902 `patch` makes of `file`, as JSON with no comments, valid until the next `jc_patch`.
+// `JC_ERROR_CONTENT`, with the place of the operation, if one fails.
+jc_status jc_patch(jc_world *world, jc_file file, jc_file patch, jc_str *out);
+
 // ---- Reading --------------------------------------------------------------------------------------------------------
 // Nothing here changes what the game does next, or its hash. Each call fails with `JC_ERROR_NOT_FOUND` if its path
 // leads nowhere, and with `JC_ERROR_CONTENT` or `JC_ERROR_IO` if it leads into a faulty file.

@@ -20,6 +20,10 @@ pub enum Command {
     Check(Check),
     /// Start main.json as the game, and run frames: without sleeping, or with --realtime at real speed
     Run(Run),
+    /// Print the RFC 6902 patch that makes one JSON file of another
+    Diff(crate::patches::Diff),
+    /// Print what an RFC 6902 patch makes of a JSON file
+    Patch(crate::patches::Patch),
     /// Look into saves, and try them under changed files
     #[command(subcommand)]
     Save(Save),
@@ -79,7 +83,7 @@ pub enum Denied {
 
 #[derive(Args)]
 pub struct Content {
-    /// Lay this folder's files over the others (any number of times, in order)
+    /// Lay this folder's files over the others (any number of times; in order, unless a _MOD.json says otherwise)
     #[arg(long = "mod", value_name = "FOLDER")]
     pub mods: Vec<PathBuf>,
     /// Also read files with this ending as JSON (any number of times)

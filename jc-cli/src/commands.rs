@@ -55,7 +55,8 @@ pub fn run(run: &Run) -> Result<u64> {
 
 fn start(world: &mut World, folder: &Path) -> Result<()> {
     let root = world.root();
-    let mut is_there = |name: &&str| world.has(root, format!("DOCS/{name}")).unwrap_or(false);
+    let docs = world.handle(root, "DOCS")?;
+    let mut is_there = |name: &&str| world.has(docs, *name).unwrap_or(false);
     let main = ["main.json", "main.jsonc", "main.JSON"].into_iter().find(&mut is_there);
     world.start_game(
         main.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("{} has no main.json", folder.display())))?,

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod open;
+mod patches;
 mod play;
 mod realtime;
 mod report;
@@ -19,6 +20,8 @@ fn main() -> ExitCode {
         Command::Get(get) => commands::get(&get),
         Command::Check(check) => commands::check(&check),
         Command::Run(run) => commands::run(&run),
+        Command::Diff(diff) => patches::diff(&diff),
+        Command::Patch(patch) => patches::patch(&patch),
         Command::Save(Save::Show(show)) => saves::show(&show),
         Command::Save(Save::Check(check)) => saves::check(&check),
     };

@@ -44,9 +44,15 @@ fn run_examples(page: &str) -> usize {
 
 #[test]
 fn the_examples_print_what_the_manual_shows() {
-    for page in
-        ["README.md", "docs/jctool.md", "docs/language.md", "docs/behaviour.md", "docs/saves.md", "docs/rollback.md"]
-    {
+    for page in [
+        "README.md",
+        "docs/jctool.md",
+        "docs/language.md",
+        "docs/behaviour.md",
+        "docs/saves.md",
+        "docs/rollback.md",
+        "docs/mods.md",
+    ] {
         assert!(run_examples(page) > 0, "{page} has no examples");
     }
 }

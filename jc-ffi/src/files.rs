@@ -59,7 +59,8 @@ pub struct jc_source {
     /// The paths of more files to read as JSON, whatever their names.
     pub extra_files: *const *const c_char,
     pub extra_file_count: usize,
-    /// The name that saves record. The default is that of `folder`, or else empty.
+    /// The name that saves record. The default is that of `folder`, or else empty. `_MOD.json` comes before this and
+    /// before `version`.
     pub name: *const c_char,
     /// The version that saves record. A load reports it if it is another.
     pub version: *const c_char,

@@ -23,6 +23,7 @@ mod game_loop;
 mod gate;
 mod import;
 mod message;
+mod mods;
 mod native;
 mod objects;
 mod path;

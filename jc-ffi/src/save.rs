@@ -4,10 +4,11 @@
 
 use std::ffi::{c_char, c_void};
 
-use jc_runtime::{Change, ChangeKind, Content, LoadOptions, Result, SaveHeader};
+use jc_runtime::{Change, ChangeKind, LoadOptions, Result, SaveHeader};
 
 use crate::export::{Keep, Shelf};
 use crate::gate::{enter, jc_world};
+use crate::mods::{content, jc_content};
 use crate::pointer::{Out, bytes, offer, output, sized, text};
 use crate::status::{invalid, jc_status};
 
@@ -21,13 +22,6 @@ pub struct jc_save_options {
     /// Bytes of the host's own, such as a thumbnail.
     pub data: *const c_void,
     pub data_len: usize,
-}
-
-/// The name and the version of something that was mounted. Either may be empty.
-#[repr(C)]
-pub struct jc_content {
-    pub name: *const c_char,
-    pub version: *const c_char,
 }
 
 /// What a load menu can read of a save. No text in it is null. Later versions may add fields at the end.
@@ -129,8 +123,6 @@ pub(crate) unsafe fn with_report(
 }
 
 fn shelve(gate: &jc_world, header: SaveHeader) -> *const jc_header {
-    let content =
-        |keep: &mut Keep, own: Content| jc_content { name: keep.c_text(&own.name), version: keep.c_text(&own.version) };
     let convert = |keep: &mut Keep, header: SaveHeader| {
         let ((data, data_len), (content, content_count)) =
             (keep.bytes(header.data), keep.array(header.content, content));

@@ -17,6 +17,7 @@ const TOPICS: &[&[&str]] = &[
     &["callback"],
     &["message"],
     &["files"],
+    &["mods"],
     &["read"],
     &["edit"],
     &["objects"],

@@ -30,6 +30,7 @@ mod foreign;
 mod game_loop;
 mod json;
 mod manifest;
+mod patch;
 mod path;
 mod raw_type;
 mod read;
@@ -57,7 +58,7 @@ pub use jc_core::{
     Severity, Snapshot, V2, V3, Value, Why,
 };
 pub use jc_events::Collected;
-pub use jc_json::{FileEntry, Files, JsonOptions, Source};
+pub use jc_json::{FileEntry, Files, JsonFile, JsonOptions, Source};
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::{WordInfo, built_in_words};
 pub use path::ToPath;

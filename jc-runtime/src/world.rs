@@ -58,12 +58,6 @@ pub(crate) struct HostData {
     pub frames: Frames,
 }
 
-impl HostData {
-    pub fn content(&self) -> Vec<Content> {
-        self.mounted.iter().map(|mounted| mounted.content.clone()).collect()
-    }
-}
-
 impl Layer for HostData {
     const SLOT: usize = 7;
     type State = Option<u64>;
@@ -129,6 +123,15 @@ impl World {
         Ok(())
     }
 
+    /// The name and the version of each mount, in the order in which they load: the order of mounting, except that each
+    /// comes after those that its `_MOD.json` names. More can be mounted afterwards.
+    ///
+    /// It fails if a `_MOD.json` is faulty, a mod that is required is missing, two have one name, or there is a cycle. Any
+    /// read of `DOCS` would fail with the same error.
+    pub fn content(&mut self) -> Result<Vec<Content>> {
+        Ok(self.0.tree.defs.content()?.into_iter().map(|(name, version)| Content { name, version }).collect())
+    }
+
     /// `ROOT`, where a path such as `DOCS/monsters/orc` or `GAME/hero` can start.
     pub fn root(&mut self) -> Handle {
         self.0.handle(NodeId::ROOT)
@@ -157,6 +160,7 @@ impl World {
     }
 
     /// Loads and compiles all the files, runs nothing, and logs every error and warning. Returns how many errors.
+    /// Where two mods overwrite the same value, that is a warning.
     pub fn check(&mut self) -> usize {
         let heard = jc_events::heard_by_host(&mut self.0);
         self.0.check(NodeId::ROOT, Step::named("DOCS"), heard)
@@ -262,15 +266,13 @@ fn docs(world: &mut jc_core::World) -> Result<NodeId> {
 
 /// Something that has been mounted.
 pub(crate) struct Mounted {
-    pub content: Content,
     /// Where it is on disk, if it is, and which of the files there are members.
     #[cfg_attr(not(feature = "watch"), expect(dead_code))]
     pub folder: Option<(PathBuf, Selection)>,
 }
 
 pub(crate) fn mount(defs: &mut jc_core::Defs, source: Source) -> Result<Mounted> {
-    let content = Content { name: source.name().to_owned(), version: source.version().to_owned() };
     let path = source.path().map(PathBuf::from);
     let selection = jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file)])?;
-    Ok(Mounted { content, folder: path.map(|path| (path, selection)) })
+    Ok(Mounted { folder: path.map(|path| (path, selection)) })
 }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::container::{PREFIX, decode};
 use super::{FORMAT, cannot, disk};
 
-/// The name and the version of something that was mounted: see [`Source::with_version`](crate::Source::with_version).
+/// The name and the version of something that was mounted, from its `_MOD.json` or else
+/// [`Source::with_version`](crate::Source::with_version).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Content {

@@ -173,7 +173,7 @@ impl World {
             Intent::Look,
         );
         let time = time.ok().and_then(jc_core::Val::to_number).unwrap_or_default();
-        let (header, body) = (SaveHeader { content: self.host().content(), time, ..header.clone() }, encode(&game));
+        let (header, body) = (SaveHeader { content: self.content()?, time, ..header.clone() }, encode(&game));
         self.host().recent.add(Recent::digest(&body), nodes);
         FORMAT.wrap(&encode(&header), &body)
     }
@@ -213,10 +213,10 @@ impl World {
             return self.taped_jump(|world| world.load_named(save, options));
         }
         let (header, game, digest) = self.unpack_within_limit(save)?;
-        let former = self.host().recent.find(digest);
+        let (content, former) = (self.content()?, self.host().recent.find(digest));
         let loaded = self.install((&game, &former, &Memory::default()), (Keep::Game, options), None, |_| Ok(()))?;
         self.host().recent.add(digest, loaded.nodes);
-        Ok([header::compare(&header.content, &self.host().content()), loaded.changes].concat())
+        Ok([header::compare(&header.content, &content), loaded.changes].concat())
     }
 
     /// Forgets the game, ready for [`World::start_game`]. What is mounted and registered stays, and no `deinit` runs.

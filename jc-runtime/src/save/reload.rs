@@ -26,17 +26,19 @@ impl World {
             path.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect::<Vec<_>>().join("/")
         };
         let paths: Vec<String> = paths.iter().map(|path| tidied(path.as_ref())).collect();
-        let old = &mut self.0.tree.defs;
-        let mut defs = old.blank()?;
-        defs.mount_as(old, &paths);
+        let mut defs = self.0.tree.defs.blank()?;
+        defs.mount_as(&self.0.tree.defs, &paths);
+        defs.content().map_err(|error| self.0.report(error))?;
+        let old = &self.0.tree.defs;
         let mut named = Vec::new();
         for path in &paths {
             let files = [old.files_listed(path), defs.files_under(path)?].concat();
-            if files.is_empty() && !path.is_empty() {
+            if files.is_empty() && !path.is_empty() && !old.has_listed(path) && !defs.has(path) {
                 return Err(Error::new(ErrorKind::NotFound, format!("`{path}` is not a file or folder of any mount")));
             }
             // A folder stands for what has changed in it, and need not have the files read that nothing has asked for.
-            named.extend(files.into_iter().filter(|file| file == path));
+            // A patch stands for its file.
+            named.extend(files.into_iter().filter(|file| path.starts_with(file)));
         }
         self.change_files(defs, named, options)
     }
@@ -49,6 +51,7 @@ impl World {
         for source in sources {
             mounted.push(crate::world::mount(&mut defs, source)?);
         }
+        defs.content().map_err(|error| self.0.report(error))?;
         let former = std::mem::replace(&mut self.host().mounted, mounted);
         let changes = self.change_files(defs, Vec::new(), options).inspect_err(|_| self.host().mounted = former)?;
         self.watch_mounts();
