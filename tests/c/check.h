@@ -65,6 +65,7 @@ void events_tests(void);
 void extend_tests(void);
 void files_tests(void);
 void loop_tests(void);
+void mods_tests(void);
 void native_tests(void);
 void record_tests(void);
 void reentry_tests(void);

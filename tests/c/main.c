@@ -96,6 +96,7 @@ int main(void) {
     CHECK(jc_abi_version() == JC_ABI_VERSION);
     tree_tests();
     files_tests();
+    mods_tests();
     events_tests();
     extend_tests();
     native_tests();

@@ -47,6 +47,7 @@ pub fn seal(file: &mut [u8]) {
 /// The manual's Rust examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/mods.md")]
 #[doc = include_str!("../../docs/rollback.md")]
 #[doc = include_str!("../../docs/rust.md")]
 #[doc = include_str!("../../docs/native-types.md")]

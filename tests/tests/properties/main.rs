@@ -7,6 +7,7 @@ mod games;
 mod hash;
 mod lazy;
 mod model;
+mod patches;
 mod replay;
 mod resources;
 mod rollback;
