@@ -472,7 +472,8 @@ typedef struct jc_source {
     // The paths of more files to read as JSON, whatever their names.
     const char *const *extra_files;
     size_t extra_file_count;
-    // The name that saves record. The default is that of `folder`, or else empty.
+    // The name that saves record. The default is that of `folder`, or else empty. `_MOD.json` comes before this and
+    // before `version`.
     const char *name;
     // The version that saves record. A load reports it if it is another.
     const char *version;
@@ -1340,12 +1341,6 @@ typedef struct jc_report {
     const jc_change *changes;
     size_t count;
 } jc_report;
-
-// The name and the version of something that was mounted. Either may be empty.
-typedef struct jc_content {
-    const char *name;
-    const char *version;
-} jc_content;
 
 // What a load menu can read of a save. No text in it is null. Later versions may add fields at the end.
 typedef struct jc_header {

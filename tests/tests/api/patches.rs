@@ -12,7 +12,8 @@ fn diff(old: &Value, new: &Value) -> Vec<Value> {
     let mut world = World::new();
     let patch = world.diff(&file(old), &file(new)).unwrap();
     let patched = world.patch(&file(old), &JsonFile::text("patch", patch.as_str())).unwrap();
-    assert!(serde_json::from_str::<Value>(&patched).unwrap().to_string() == new.to_string());
+    // As text, since the order of members counts.
+    assert_eq!(serde_json::from_str::<Value>(&patched).unwrap().to_string(), new.to_string());
     serde_json::from_str(&patch).unwrap()
 }
 

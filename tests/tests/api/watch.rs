@@ -69,6 +69,17 @@ mod on_disk {
     }
 
     #[test]
+    fn a_mods_patch_is_reloaded_as_it_comes_and_goes() {
+        let (folder, mut world, game) = watched(&[("main.json", r#"{ "hp": 1 }"#)]);
+        let changes = TempDir::new().unwrap();
+        world.remount([&folder, &changes].map(|top| Source::folder(top.path())), LoadOptions::default()).unwrap();
+        write(changes.path(), "main.json.patch", r#"[{ "op": "replace", "path": "/hp", "value": 2 }]"#);
+        run_until_int(&mut world, game, "hp", 2);
+        fs::remove_file(changes.path().join("main.json.patch")).unwrap();
+        run_until_int(&mut world, game, "hp", 1);
+    }
+
+    #[test]
     fn a_refused_file_is_tried_again_when_another_completes_the_edit() {
         let (folder, mut world, game) =
             watched(&[("main.json", r#"{ "n": "=p -c DOCS/b/old" }"#), ("b.json", "{ old: 1 }")]);
