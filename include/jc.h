@@ -475,7 +475,8 @@ typedef struct jc_source {
     // The paths of more files to read as JSON, whatever their names.
     const char *const *extra_files;
     size_t extra_file_count;
-    // The name that saves record. The default is that of `folder`, or else empty.
+    // The name that saves record. The default is that of `folder`, or else empty. `_MOD.json` comes before this and
+    // before `version`.
     const char *name;
     // The version that saves record. A load reports it if it is another.
     const char *version;
@@ -495,6 +496,28 @@ jc_status jc_start_game(jc_world *world, jc_path path, jc_handle *out);
 // Loads and compiles the file or folder at `path` in `DOCS`, or with `jc_here()` all of them. It runs nothing, logs
 // every error and warning, and gives the number of errors. It fails only if there is nothing at `path`.
 jc_status jc_check(jc_world *world, jc_path path, size_t *out);
+
+// ---- Mods and patches -----------------------------------------------------------------------------------------------
+
+// The name and the version of something that was mounted. Either may be empty.
+typedef struct jc_content {
+    const char *name;
+    const char *version;
+} jc_content;
+
+// The mounts in the order in which they load, valid until the next `jc_load_order`. That is the order of mounting,
+// except that each comes after those that its `_MOD.json` names. More can be mounted afterwards.
+// `JC_ERROR_NOT_FOUND` if a mod that is required is missing. `JC_ERROR_CONTENT` for a faulty `_MOD.json`, a wrong
+// version, a cycle, or two mods of one name. Any read of `DOCS` would fail with the same error.
+jc_status jc_load_order(jc_world *world, const jc_content **out, size_t *count);
+
+// A small RFC 6902 patch that makes `after` of `before`, valid until the next `jc_diff`. The paths are only for
+// messages. Warnings about the two texts go to the log.
+jc_status jc_diff(jc_world *world, jc_file before, jc_file after, jc_str *out);
+
+// What the RFC 6902 `patch` makes of `file`, as JSON with no comments, valid until the next `jc_patch`.
+// `JC_ERROR_CONTENT`, with the place of the operation, if one fails.
+jc_status jc_patch(jc_world *world, jc_file file, jc_file patch, jc_str *out);
 
 // ---- Reading --------------------------------------------------------------------------------------------------------
 // Nothing here changes what the game does next, or its hash. Each call fails with `JC_ERROR_NOT_FOUND` if its path
@@ -1323,12 +1346,6 @@ typedef struct jc_report {
     const jc_change *changes;
     size_t count;
 } jc_report;
-
-// The name and the version of something that was mounted. Either may be empty.
-typedef struct jc_content {
-    const char *name;
-    const char *version;
-} jc_content;
 
 // What a load menu can read of a save. No text in it is null. Later versions may add fields at the end.
 typedef struct jc_header {

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod fetch;
 mod open;
+mod patches;
 mod play;
 mod realtime;
 mod report;
@@ -21,6 +22,8 @@ fn main() -> ExitCode {
         Command::Get(get) => commands::get(&get),
         Command::Check(check) => commands::check(&check),
         Command::Run(run) => commands::run(&run),
+        Command::Diff(diff) => patches::diff(&diff),
+        Command::Patch(patch) => patches::patch(&patch),
         Command::Save(Save::Show(show)) => saves::show(&show),
         Command::Save(Save::Check(check)) => saves::check(&check),
         Command::Update(update) => updates::run(update),

@@ -82,10 +82,10 @@ fn a_save_of_each_version_of_the_format_still_loads() {
     let (scratch, mut versions) = (tempfile::tempdir().unwrap(), Vec::new());
     for folder in folders.filter(|folder| folder.is_dir()) {
         let expected = fs::read_to_string(folder.join("output.txt")).unwrap().replace("\r\n", "\n");
-        // Once its file has changed at all, a waiting method goes on with the code in the save.
-        for comment in ["", "// patched\n"] {
+        // Once its file has gained a member, a waiting method goes on with the code in the save.
+        for opening in ["{", "{ \"patched\": true,"] {
             let main = fs::read_to_string(folder.join("main.json")).unwrap();
-            fs::write(scratch.path().join("main.json"), comment.to_owned() + &main).unwrap();
+            fs::write(scratch.path().join("main.json"), main.replacen('{', opening, 1)).unwrap();
             let told = printed(run(scratch.path(), &folder, "--load game.sav --frames 8 --dt 0.5 --task-steps 300"));
             assert_eq!(told, expected, "{}", folder.display());
         }

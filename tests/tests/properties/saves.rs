@@ -79,15 +79,15 @@ fn reloading_the_same_files_changes_nothing() {
     });
 }
 
-/// With a line added at the top, every waiting method has to go on with the code that the save carries.
+/// With a member added to its file, every waiting method has to go on with the code that the save carries.
 #[test]
-fn files_that_change_only_in_their_comments_print_the_same() {
+fn files_that_gain_a_member_which_nothing_uses_print_the_same() {
     for_seeds(30, |rng| {
         let files = random_game(rng);
         let (expected, mut run) = (undisturbed(&files), Run::new(&files));
         for (frame, (printed, ..)) in expected.iter().enumerate() {
             if rng.u8(..4) == 0 {
-                let edited = files.iter().map(|(path, text)| (*path, format!("// {frame}\n{text}")));
+                let edited = files.iter().map(|(path, text)| (*path, format!("{{ \"unused\": {frame}, {}", &text[1..])));
                 assert_eq!(run.world.remount([Source::texts(edited)], LoadOptions::default()), Ok(Vec::new()));
             }
             assert_eq!(run.frame(frame).0, *printed, "frame {frame}");
