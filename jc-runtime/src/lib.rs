@@ -63,6 +63,7 @@ pub use jc_json::update::{Progress, PublicKey, Request, Store, Update, UpdateLim
 #[cfg(feature = "publish")]
 pub use jc_json::update::{Published, SecretKey, publish};
 pub use jc_json::{FileEntry, Files, JsonFile, JsonOptions, Source};
+pub use jc_scene::{Bounds, Cubes, Plane, Shape};
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::{WordInfo, built_in_words};
 pub use path::ToPath;
