@@ -1,30 +1,11 @@
 // The rows `spawn` and `spawn_write`: 100,000 instances, one call each, of a prefab of 10 parts with 5 fields each.
 // Each round has a new world on both sides, so growing the pools is part of the work.
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
-
 #include "flecs.h"
-#include "jc.h"
+#include "pairs.h"
 
-enum { INSTANCES = 100000, PARTS = 10, FIELDS = 5, ROUNDS = 15, READ_PART = 3, READ_FIELD = 2 };
+enum { INSTANCES = 100000, PARTS = 10, FIELDS = 5, READ_PART = 3, READ_FIELD = 2 };
 
-typedef struct {
-    double nanoseconds;
-    double checksum;
-} Round;
-
-static double seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-static void check(jc_world *world, jc_status status) {
-    if (status == JC_OK) return;
-    fprintf(stderr, "error: %s\n", jc_error_text(world));
-    exit(1);
-}
+static bool writes;
 
 static jc_world *our_world(void) {
     static char text[4096];
@@ -44,7 +25,7 @@ static jc_world *our_world(void) {
     return world;
 }
 
-static Round ours(bool writes) {
+static Round ours(void) {
     static jc_handle made[INSTANCES];
     jc_world *world = our_world();
     jc_handle game, thing, all;
@@ -77,7 +58,7 @@ typedef struct {
     double fields[FIELDS];
 } Part;
 
-static Round peer(bool writes) {
+static Round peer(void) {
     static ecs_entity_t made[INSTANCES];
     ecs_world_t *world = ecs_mini();
     ecs_entity_t thing = ecs_new_w_id(world, EcsPrefab), parts[PARTS];
@@ -103,37 +84,11 @@ static Round peer(bool writes) {
     return round;
 }
 
-static int ascending(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static double median(double *values) {
-    qsort(values, ROUNDS, sizeof *values, ascending);
-    return values[ROUNDS / 2];
-}
-
 int main(int argc, char **argv) {
-    bool writes = argc == 2 && strcmp(argv[1], "spawn_write") == 0;
+    writes = argc == 2 && strcmp(argv[1], "spawn_write") == 0;
     if (argc != 2 || !(writes || strcmp(argv[1], "spawn") == 0)) {
         fputs("usage: spawn spawn|spawn_write\n", stderr);
         return 2;
     }
-
-    double our_times[ROUNDS], peer_times[ROUNDS], ratios[ROUNDS];
-    // Round -1 warms both up, and does not count.
-    for (int round = -1; round < ROUNDS; round++) {
-        Round our = ours(writes), their = peer(writes);
-        if (our.checksum != their.checksum) {
-            fprintf(stderr, "%s: the checksums differ: ours is %f, and the peer's %f\n", argv[1], our.checksum, their.checksum);
-            return 1;
-        }
-        if (round < 0) continue;
-        our_times[round] = our.nanoseconds;
-        peer_times[round] = their.nanoseconds;
-        ratios[round] = their.nanoseconds / our.nanoseconds;
-    }
-    printf("{\"row\": \"%s\", \"unit\": \"ns\", \"ours\": %.1f, \"peer\": %.1f, \"peer_name\": \"flecs %s\", \"ratio\": %.2f}\n",
-           argv[1], median(our_times), median(peer_times), FLECS_VERSION, median(ratios));
-    return 0;
+    return compare(argv[1], ours, peer, "flecs " FLECS_VERSION);
 }

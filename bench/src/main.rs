@@ -1,5 +1,6 @@
 //! The rows whose two sides are driven from Rust. It takes a row's name, and prints that row.
 
+mod cubes;
 mod pairs;
 mod saves;
 mod script_move;
@@ -10,6 +11,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<ExitCode> {
     match std::env::args().nth(1).as_deref() {
+        Some("cubes") => cubes::run()?,
         Some("script_move") => script_move::run()?,
         Some(row @ ("save_growth" | "load_growth")) => saves::run(row, row == "load_growth")?,
         _ => {

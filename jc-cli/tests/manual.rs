@@ -52,6 +52,7 @@ fn the_examples_print_what_the_manual_shows() {
         "docs/saves.md",
         "docs/rollback.md",
         "docs/mods.md",
+        "docs/components.md",
     ] {
         assert!(run_examples(page) > 0, "{page} has no examples");
     }

@@ -44,7 +44,7 @@ pub use run::{Invocation, Outcome, Run, Scope};
 pub use snapshot::Snapshot;
 pub use tree::{
     Address, Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId,
-    Numbering, Outline, PackId, Part, ResourceId, Saver, Tree, Visitor, Why,
+    Numbering, Outline, PackId, Part, ResourceId, Saver, Stirred, Tree, Visitor, Why,
 };
 pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};

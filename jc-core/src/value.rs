@@ -35,7 +35,8 @@ pub enum Value {
 
 impl Value {
     /// The value, if it needs no pool.
-    pub(crate) fn to_inert(&self) -> Option<Val> {
+    #[doc(hidden)]
+    pub fn to_inert(&self) -> Option<Val> {
         Some(match *self {
             Self::Null => Val::NULL,
             Self::Bool(value) => Val::bool(value),
@@ -47,8 +48,10 @@ impl Value {
         })
     }
 
-    #[inline]
-    pub(crate) fn from_inert(val: Val) -> Option<Self> {
+    /// The value of a null, a bool, a number or a vector.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn from_inert(val: Val) -> Option<Self> {
         let [x, y, z] = val.lanes();
         Some(match val.tag() {
             Tag::NULL => Self::Null,

@@ -154,6 +154,8 @@ pub(crate) enum Shelf {
     States,
     Tasks,
     Tickets,
+    Components,
+    Found,
     Save,
     Header,
     Report,

@@ -124,7 +124,9 @@ impl jc_source {
                 Source::files(HostFiles { list, read, label: label.to_owned(), user, home, _gate })
             }
             _ => {
-                return Err(invalid("a source needs exactly one of `folder`, `files`, `store`, and `list` with `read`"));
+                return Err(invalid(
+                    "a source needs exactly one of `folder`, `files`, `store`, and `list` with `read`",
+                ));
             }
         };
         for ending in array(self.endings, self.ending_count, "endings")? {

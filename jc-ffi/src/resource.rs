@@ -60,7 +60,7 @@ struct Resource(*mut c_void);
 // SAFETY: the header tells the host that its callbacks run on whichever thread uses the world.
 unsafe impl Send for Resource {}
 
-fn number(why: Why) -> jc_why {
+pub(crate) fn number(why: Why) -> jc_why {
     match why {
         Why::Start => JC_WHY_START,
         Why::Stop => JC_WHY_STOP,

@@ -49,8 +49,8 @@ pub struct jc_entry {
 pub struct jc_template {
     /// `sizeof(jc_template)`.
     pub size: usize,
-    /// `states INITIAL` for a state group, or `task` for a task, whose method `slice` does a little of the work and
-    /// replies true once all is done. Null is a plain object, which `begin`, `update` or `end` makes an action.
+    /// `states INITIAL` for a state group, `component FAMILY` for a component, or `task` for a task, whose method `slice`
+    /// does a little of the work and replies true once all is done. Null is a plain object, which `begin`, `update` or `end` makes an action.
     pub form: *const c_char,
     /// Its members, which are in the order in which they are first named.
     pub entries: *const jc_entry,
@@ -84,8 +84,9 @@ unsafe fn optional<'a>(data: *const c_char, what: &str) -> Result<Option<&'a str
 fn empty(form: &str) -> Result<Template> {
     match form.split_whitespace().collect::<Vec<_>>()[..] {
         ["states", initial] => Ok(Template::states(initial)),
+        ["component", family] => Ok(Template::component(family)),
         ["task"] => Ok(Template::task()),
-        _ => Err(invalid(format!("`form` is `{form}`, and not `states INITIAL` or `task`"))),
+        _ => Err(invalid(format!("`form` is `{form}`, and not `states INITIAL`, `component FAMILY` or `task`"))),
     }
 }
 

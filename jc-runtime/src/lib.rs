@@ -23,6 +23,7 @@
 
 mod archive;
 mod calls;
+mod components;
 mod convert;
 mod edit;
 mod extend;
@@ -50,6 +51,7 @@ mod world;
 
 pub use archive::{ArchiveReader, ArchiveWriter};
 pub use calls::Connection;
+pub use components::{Changes, Components, Found, Query, Subsystem, built_in_words};
 pub use convert::{Arguments, FromValue, Inputs, IntoValue, Outputs};
 pub use foreign::{AnyPath, RawCopier};
 pub use game_loop::{Game, LoopOptions};
@@ -65,7 +67,7 @@ pub use jc_json::update::{Published, SecretKey, publish};
 pub use jc_json::{FileEntry, Files, JsonFile, JsonOptions, Source};
 pub use jc_scene::{Bounds, Cubes, Plane, Shape};
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
-pub use jc_script::{WordInfo, built_in_words};
+pub use jc_script::WordInfo;
 pub use path::ToPath;
 pub use raw_type::{RawField, RawHooks, RawType};
 pub use rust_type::{FieldType, Type};

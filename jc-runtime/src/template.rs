@@ -61,6 +61,11 @@ impl Template {
         Self { form: Some("task".to_owned()), ..Self::object() }
     }
 
+    /// A component of `family`. Its members are that family's defaults.
+    pub fn component(family: &str) -> Self {
+        Self { form: Some(format!("component {family}")), ..Self::object() }
+    }
+
     fn with(mut self, name: &str, member: Member) -> Self {
         self.members.push((name.to_owned(), member));
         self

@@ -56,6 +56,9 @@ looks! {
     fn borrow_raw(from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>>;
     fn resource[R: 'static](from: Handle, path: impl ToPath) -> Result<&mut R>;
     fn root() -> Handle;
+    fn owner(component: Handle) -> Result<Option<Handle>>;
+    fn components(object: Handle, family: &str) -> Result<Vec<Handle>>;
+    fn world_matrix(object: Handle) -> Result<[[f32; 4]; 3]>;
     fn is_alive(handle: Handle) -> bool;
     fn parent(handle: Handle) -> Result<Option<Handle>>;
     fn path_of(handle: Handle) -> Result<Option<String>>;

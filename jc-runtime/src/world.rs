@@ -51,6 +51,7 @@ pub(crate) struct HostData {
     pub recent: crate::save::Recent,
     /// How many of the definitions' registrations are the library's own. The host's follow them.
     pub built_in: usize,
+    pub subsystems: crate::components::Subsystems,
     pub watcher: Option<crate::watch::Watcher>,
     /// Its own data, by type.
     values: HashMap<TypeId, Box<dyn Any + Send>>,
@@ -104,6 +105,7 @@ impl World {
             world.tree.defs.disable_forms();
         }
         jc_script::install(&mut world, options.inbox);
+        crate::components::install(&mut world).expect("a new world has used no name");
         let built_in = world.tree.defs.registrations().len();
         world.layers.install(HostData {
             task_budget: Some(crate::tasks::DEFAULT_BUDGET),

@@ -80,6 +80,12 @@ pub struct Scheduler {
     repeats: u64,
     tasks: task::Tasks,
     clock: Box<dyn Clock>,
+    end_of_step: fn(&mut World, f64),
+}
+
+/// Has `hook` called with its length at the end of each step of the main timer.
+pub fn set_end_of_step(world: &mut World, hook: fn(&mut World, f64)) {
+    scheduler(world).end_of_step = hook;
 }
 
 /// The world's wall clock.
@@ -100,7 +106,16 @@ pub fn install(world: &mut World, language: Language, inbox: usize) {
     );
     let (state, inbox) = (State::default(), inbox::Inbox::new(inbox));
     let (tasks, clock) = (task::Tasks::default(), Box::<clock::SystemClock>::default());
-    world.layers.install(Scheduler { state, language, inbox, last_ticket: 0, repeats: 0, tasks, clock });
+    world.layers.install(Scheduler {
+        state,
+        language,
+        inbox,
+        last_ticket: 0,
+        repeats: 0,
+        tasks,
+        clock,
+        end_of_step: |_, _| {},
+    });
     task::register_preload(world).expect("a new world has used no form");
     timer::begin_main(world);
 }

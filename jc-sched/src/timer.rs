@@ -248,6 +248,9 @@ fn step(world: &mut World, id: TimerId, length: Units) -> Option<()> {
         let child = state(world).timers.get(id)?.children[index];
         advance(world, child, length);
     }
+    if state(world).started.first() == Some(&id) {
+        (scheduler(world).end_of_step)(world, seconds(length));
+    }
     Some(())
 }
 

@@ -61,6 +61,7 @@ void run(const char *name, void (*test)(void));
 void actions_tests(void);
 void archives_tests(void);
 void arguments_tests(void);
+void components_tests(void);
 void events_tests(void);
 void extend_tests(void);
 void files_tests(void);

@@ -103,6 +103,7 @@ int main(void) {
     saves_tests();
     archives_tests();
     resources_tests();
+    components_tests();
     states_tests();
     actions_tests();
     tasks_tests();

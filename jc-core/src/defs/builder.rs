@@ -240,7 +240,7 @@ pub(crate) fn is_form(text: &str) -> bool {
 }
 
 pub(crate) const INCLUDE: &str = "_INCL__";
-pub(super) const RESERVED_KEYS: [&str; 6] = ["_CLOCK", "_HISTORY", "_ID", "_NEEDS", "_WAS", INCLUDE];
+pub(super) const RESERVED_KEYS: [&str; 7] = ["_CLOCK", "_FAMILY", "_HISTORY", "_ID", "_NEEDS", "_WAS", INCLUDE];
 
 pub(super) fn is_capitals(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_uppercase())

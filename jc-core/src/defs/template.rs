@@ -133,7 +133,12 @@ impl Defs {
         let built_in = |site| Layer { site, home: PlaceId::ROOT, loose: None };
         let mut beneath = self.lay_all(Beneath::Nothing, &[built_in(template.site)], at)?;
         if !arguments.is_empty() {
-            let given = Value::Object(names.iter().cloned().zip(arguments).collect());
+            // `a/b` sets the member or field `b` of `a`.
+            let member = |(name, value): (&String, Value)| match name.split_once('/') {
+                Some((outer, inner)) => (outer.to_owned(), Value::Object(vec![(inner.to_owned(), value)])),
+                None => (name.clone(), value),
+            };
+            let given = Value::Object(names.iter().zip(arguments).map(member).collect());
             let raw = self.adopt(given, form.head_site, at)?.as_def();
             beneath = self.lay_object(beneath, raw, built_in(self.store[raw].site), DefFlags::NONE, at)?;
         }

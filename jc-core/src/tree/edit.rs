@@ -99,6 +99,7 @@ impl Tree {
         self.mark_dirty(holder);
         if let Some(node) = self.moves(val) {
             self[node].parent = holder.index;
+            self.note_new_parent(node);
             self[node].flags.clear(Flags::HOST_OWNED);
             let (mut outer, mut height) = (holder.index, self[node].flags.height() + 1);
             while let Some(node) = self.state.nodes.get_mut(outer as usize).filter(|node| node.flags.height() < height)

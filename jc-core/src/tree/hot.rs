@@ -13,7 +13,7 @@ use crate::{Defs, Key, Step, Tag, Val};
 /// A row longer than this is not copied merely because a method may write to it.
 const EAGER_ROW: u32 = 64;
 
-/// A row can be written as it is once its node has these.
+/// A row can be written as it is once its node has these, unless it is watched.
 const READY: Flags = Flags::OWN_ROW.or(Flags::DIRTY);
 
 /// One step of a compiled path, with the shape in which it last found its member, and the slot there.
@@ -165,7 +165,7 @@ impl Hot<'_> {
     /// The slot that `step` names in `raw`, which is as a slot holds it, if that slot is ready to be written.
     #[inline(always)]
     pub fn slot_under(&self, raw: Val, step: &Hinted) -> Option<usize> {
-        let node = self.node_in(raw).filter(|node| node.flags.has_all(READY))?;
+        let node = self.node_in(raw).filter(|node| node.flags.only(READY.or(Flags::WATCHED)) == READY)?;
         let slot = if node.flags.has(Flags::LIST) {
             self.fixed.position(node, step.step)
         } else {
@@ -209,7 +209,7 @@ impl Hot<'_> {
     #[inline(always)]
     pub fn quiet_row(&self, node: NodeId) -> Option<(u32, usize)> {
         let node = self.fixed.nodes.get(node.index())?;
-        let loud = Flags::LIST.or(Flags::HEARD).or(Flags::STATE).or(Flags::MUTED);
+        let loud = Flags::LIST.or(Flags::HEARD).or(Flags::STATE).or(Flags::MUTED).or(Flags::WATCHED);
         (node.flags.only(READY.or(loud)) == READY).then_some((node.shape, node.row as usize))
     }
 
@@ -232,7 +232,7 @@ impl Hot<'_> {
                 break;
             };
             let Some(slot) = self.fixed.position(holder, *step).map(|pos| (holder.row + pos) as usize) else { break };
-            let (old, is_dirty) = (self.slots[slot], holder.flags.has(Flags::DIRTY));
+            let (old, is_dirty) = (self.slots[slot], holder.flags.only(READY.or(Flags::WATCHED)) == READY);
             match steps[index + 1..] {
                 [] => return is_dirty && self.poke_slot(slot, val),
                 [last] if old.is_vector() => {
@@ -274,8 +274,9 @@ impl Tree {
     #[inline(always)]
     pub fn row(&mut self, node: NodeId, writes: bool) -> Option<(u32, usize)> {
         let Node { flags, shape, row, .. } = self[node];
-        let needed = if writes { Flags::OWN_ROW.or(Flags::DIRTY) } else { Flags::OWN_ROW };
-        if flags.only(needed.or(Flags::LIST)) == needed {
+        let (needed, unwanted) =
+            if writes { (READY, Flags::LIST.or(Flags::WATCHED)) } else { (Flags::OWN_ROW, Flags::LIST) };
+        if flags.only(needed.or(unwanted)) == needed {
             return Some((shape, row as usize));
         }
         if writes { self.ready_row(node) } else { None }

@@ -28,6 +28,7 @@ mod rows;
 mod save;
 mod table;
 mod text;
+mod watch;
 mod write;
 
 use std::collections::BTreeMap;
@@ -51,6 +52,7 @@ pub(crate) use resources::Census;
 pub use resources::{Attacher, ResourceId, Why};
 pub use roster::Address;
 pub use save::{Change, ChangeKind, Loaded, Loader, Memory, Numbering, Saver};
+pub use watch::Stirred;
 
 use crate::defs::{LinkId, PlaceId};
 use crate::flat::Slab;
@@ -116,6 +118,8 @@ struct Tails {
 
 /// The definitions, and the live objects over them.
 pub struct Tree {
+    /// What has happened to the nodes that are watched.
+    pub stirred: Stirred,
     /// The definitions.
     pub defs: Defs,
     pub(crate) state: State,
@@ -145,6 +149,7 @@ impl Tree {
             place_nodes: HashMap::new(),
             tails: Tails::default(),
             roster: None,
+            stirred: Stirred::default(),
             allowance: 0,
             unswept: 0,
             toil: 0,

@@ -97,10 +97,12 @@ impl Flags {
     pub const DISABLED: Self = Self(1 << 25);
     /// It or an ancestor is disabled, so its subscriptions are silent.
     pub const MUTED: Self = Self(1 << 26);
+    /// The next write to it is noted.
+    pub(crate) const WATCHED: Self = Self(1 << 27);
 
     /// The top bits are not flags. They are at least the levels of objects that the game has stored under this one,
     /// unless they are `TALL`.
-    const HEIGHT_SHIFT: u32 = 27;
+    const HEIGHT_SHIFT: u32 = 28;
     pub(super) const TALL: u32 = u32::MAX >> Self::HEIGHT_SHIFT;
 
     /// Whether any of these is set.
@@ -260,6 +262,9 @@ impl Tree {
 
     #[inline]
     pub(super) fn mark_dirty(&mut self, node: NodeId) {
+        if self[node].flags.has(Flags::WATCHED) {
+            self.note_write(node);
+        }
         let mut index = node.index;
         while let Some(node) = self.state.nodes.get_mut(index as usize).filter(|node| !node.flags.has(Flags::DIRTY)) {
             node.flags.set(Flags::DIRTY);

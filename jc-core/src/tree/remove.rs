@@ -102,6 +102,7 @@ impl Tree {
         {
             self.unhold(parent);
         }
+        self.note_leaving(node);
         self[node].parent = NO_PARENT;
     }
 

@@ -33,7 +33,7 @@ pub(super) fn manifest(world: &mut World) -> Json {
     }
     let types = types.into_iter().map(|(name, info)| (name, native_type(info, forms.remove(name).is_some())));
     let types = Json::object(types);
-    let words = jc_script::host_words(world).map(|(name, word)| {
+    let words = jc_script::host_words(world).skip(jc_scene::WORDS.len()).map(|(name, word)| {
         let (inputs, outputs) = (Json::of(word.inputs), Json::of(word.outputs));
         (name, Json::record([("inputs", Some(inputs)), ("outputs", Some(outputs)), ("waits", flag(word.waits))]))
     });

@@ -29,7 +29,15 @@ pub struct WordInfo {
     pub doc: &'static str,
 }
 
-/// All the built-in words.
+impl WordInfo {
+    /// For the built-in words of another crate.
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, effect: &'static str, doc: &'static str) -> Self {
+        Self { name, effect, doc }
+    }
+}
+
+/// The built-in words of the language itself.
 pub fn built_in_words() -> impl Iterator<Item = WordInfo> {
     WORDS.iter().map(|word| word.info)
 }

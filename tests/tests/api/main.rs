@@ -2,6 +2,7 @@
 
 mod archives;
 mod calls;
+mod components;
 mod connections;
 mod editing;
 mod extending;

@@ -3,6 +3,7 @@
 //! A failure names its seed. `JC_SEED=N` runs only that one, and `JC_SEEDS=N` runs the first N.
 
 mod content;
+mod cubes;
 mod games;
 mod hash;
 mod lazy;

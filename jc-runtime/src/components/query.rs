@@ -1,0 +1,245 @@
+//! Reading and writing chosen members of all the started components of a family.
+
+use jc_core::{Error, ErrorKind, Handle, Hinted, Intent, Path, Result, Route, Start, V3, Val, Value};
+use jc_scene::{Bounds, Row};
+use smallvec::SmallVec;
+
+use crate::{FromValue, IntoValue, World};
+
+/// A family, and paths from each of its components: the columns. [`World::run_query`] selects its rows.
+///
+/// ```
+/// # use jc_runtime::{Source, V2, World};
+/// # let mut world = World::new();
+/// let main = r#"{ "hero": { "hp": 9, "look": { "=": "component sprite", "pos": "=v2 1 2" } } }"#;
+/// world.mount(Source::texts([("main.json", main)]))?;
+/// world.start_game("main")?;
+///
+/// let mut query = world.query("sprite", &["pos", "&/&/hp"])?;
+/// let mut positions = vec![V2::default(); world.run_query(&mut query)?];
+/// world.read_column(&mut query, 0, &mut positions)?;
+/// assert_eq!(positions, [V2 { x: 1.0, y: 2.0 }]);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Query {
+    world: u64,
+    family: String,
+    columns: Vec<Path>,
+    only_awake: bool,
+    /// What the rows were selected at.
+    stamp: Option<(u64, u64)>,
+    rows: Vec<Row>,
+    ids: Vec<i64>,
+    /// The ids and the values, row by row, that [`World::query_changes`] last saw.
+    seen: (Vec<i64>, Vec<Value>),
+}
+
+/// How a query's rows differ from those of the time before.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changes {
+    /// The rows that were not there.
+    pub added: Vec<usize>,
+    /// The rows with another value in any column.
+    pub changed: Vec<usize>,
+    /// The lasting ids that have no row any more.
+    pub removed: Vec<i64>,
+}
+
+impl std::fmt::Debug for Query {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Query").field("family", &self.family).field("rows", &self.ids.len()).finish_non_exhaustive()
+    }
+}
+
+impl Query {
+    /// The same query, without the components that are asleep or disabled when it is run.
+    #[must_use]
+    pub fn only_awake(self) -> Self {
+        Self { only_awake: true, ..self }
+    }
+
+    /// The lasting id of each row's component, in rising order.
+    pub fn ids(&self) -> &[i64] {
+        &self.ids
+    }
+
+    /// Each row's component.
+    pub fn components(&self) -> impl ExactSizeIterator<Item = Handle> {
+        self.rows.iter().map(|row| row.handle)
+    }
+
+    fn check(&self, world: &jc_core::World, len: usize) -> Result<()> {
+        if self.world != world.tag() || self.stamp.is_none_or(|(era, _)| era != jc_scene::era(world)) {
+            return Err(Error::new(ErrorKind::Stale, "the query has not been run on this game")
+                .with_help("run it again after a load, a reload or a rollback"));
+        }
+        let too_few =
+            || Error::new(ErrorKind::Invalid, format!("the query has {} rows, and the array {len}", self.rows.len()));
+        if len < self.rows.len() { Err(too_few()) } else { Ok(()) }
+    }
+
+    fn column(&self, column: usize) -> Result<&Path> {
+        self.columns
+            .get(column)
+            .ok_or_else(|| Error::new(ErrorKind::NotFound, format!("the query has no column {column}")))
+    }
+}
+
+#[cold]
+fn in_row(world: &jc_core::World, row: Row, path: &Path, error: Error) -> Error {
+    match world.tree.is_alive(row.node) {
+        true => error.with_prefix(&format!("`{path}` of {}: ", world.tree.describe(row.node))),
+        false => Error::new(ErrorKind::Stale, "a component has been removed since the query was run"),
+    }
+}
+
+/// Reads from the first of `rows` on, for as long as values are plain and where they were expected. Returns how many.
+#[inline(always)]
+fn read_plain<T: FromValue>(
+    tree: &mut jc_core::Tree,
+    rows: &[Row],
+    steps: &[Hinted],
+    mut each: impl FnMut(T),
+) -> usize {
+    let hot = tree.hot();
+    let read = |row: &Row| {
+        let raw = match steps {
+            [only] => hot.under(row.node.into(), only)?,
+            _ => steps.iter().try_fold(Val::from(row.node), |raw, step| hot.under(raw, step))?,
+        };
+        T::from_value(Value::from_inert(raw)?).ok()
+    };
+    rows.iter().map_while(read).map(&mut each).count()
+}
+
+impl World {
+    /// A query of the started components of `family`. A column is a path from the component: `&/&/hp` is its owner's `hp`.
+    pub fn query(&mut self, family: &str, columns: &[&str]) -> Result<Query> {
+        let (columns, (rows, ids, seen)) =
+            (columns.iter().map(|path| Path::new(path)).collect::<Result<_>>()?, Default::default());
+        Ok(Query {
+            world: self.0.tag(),
+            family: family.to_owned(),
+            columns,
+            only_awake: false,
+            stamp: None,
+            rows,
+            ids,
+            seen,
+        })
+    }
+
+    /// Selects the rows, and returns how many there are. While a family gains and loses nothing, this takes no time.
+    pub fn run_query(&mut self, query: &mut Query) -> Result<usize> {
+        if query.world != self.0.tag() {
+            return Err(Error::new(ErrorKind::Stale, "the query is of another world"));
+        }
+        let (rows, stamp) = jc_scene::rows(&mut self.0, &query.family);
+        if query.stamp.replace(stamp) != Some(stamp) || query.only_awake {
+            match query.only_awake {
+                true => jc_scene::awake(&mut self.0, &query.family, &mut query.rows),
+                false => rows.clone_into(&mut query.rows),
+            }
+            query.ids.clear();
+            query.ids.extend(query.rows.iter().map(|row| row.id));
+        }
+        Ok(query.rows.len())
+    }
+
+    /// Gives `each` the number and the value of each row in a column. It only looks, and no lazy copy is made real.
+    #[inline]
+    pub fn for_each_in_column<T: FromValue>(
+        &mut self,
+        query: &Query,
+        column: usize,
+        mut each: impl FnMut(usize, T),
+    ) -> Result<()> {
+        query.check(&self.0, usize::MAX)?;
+        let (world, path, mut next) = (&mut self.0, query.column(column)?, 0);
+        let route = Route::from(path);
+        let steps: SmallVec<[Hinted; 4]> = route.steps.iter().map(|step| (*step).into()).collect();
+        loop {
+            if route.start == Start::Up(0) {
+                let mut index = next;
+                next += read_plain(&mut world.tree, &query.rows[next..], &steps, |value| {
+                    each(index, value);
+                    index += 1;
+                });
+            }
+            let Some(&row) = query.rows.get(next) else { break };
+            let gone = || Error::new(ErrorKind::Stale, "");
+            let val = world.tree.is_alive(row.node).then(|| world.tree.read(row.node.into(), route, Intent::Look));
+            let value = val.unwrap_or_else(|| Err(gone())).and_then(|val| T::from_value(world.export(val)));
+            each(next, value.map_err(|error| in_row(world, row, path, error))?);
+            next += 1;
+        }
+        world.tidy();
+        Ok(())
+    }
+
+    /// Fills the beginning of `values` with a column. If it fails, the rows before the faulty one have been filled.
+    #[inline]
+    pub fn read_column<T: FromValue>(&mut self, query: &Query, column: usize, values: &mut [T]) -> Result<()> {
+        query.check(&self.0, values.len())?;
+        self.for_each_in_column(query, column, |row, value| values[row] = value)
+    }
+
+    /// Fills the beginning of `bounds` with where each row's component is, as its family's cubes say. Nowhere is NaN.
+    pub fn read_bounds(&mut self, query: &Query, bounds: &mut [Bounds]) -> Result<()> {
+        query.check(&self.0, bounds.len())?;
+        let nowhere = Bounds { center: V3 { x: f32::NAN, y: f32::NAN, z: f32::NAN }, extent: V3::default() };
+        jc_scene::places(&mut self.0, &query.family, &query.rows, |row, place| bounds[row] = place.unwrap_or(nowhere));
+        Ok(())
+    }
+
+    /// Writes one of `values` to each row of a column, as [`World::set`] would. A component that has been removed is
+    /// passed over. If it fails, the rows before the faulty one have been written.
+    pub fn write_column<T: IntoValue>(
+        &mut self,
+        query: &Query,
+        column: usize,
+        values: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+    ) -> Result<()> {
+        let (values, path) = (values.into_iter(), query.column(column)?);
+        query.check(&self.0, values.len())?;
+        for (row, value) in query.rows.iter().zip(values.map(T::into_value)) {
+            let (route, is_plain) = (Route::from(path), !self.is_taped() && self.0.tree.is_alive(row.node));
+            let plain = value.to_inert().filter(|_| is_plain && route.start == Start::Up(0));
+            if !plain.is_some_and(|val| self.0.tree.hot().poke(row.node, route.steps, val))
+                && self.0.tree.is_alive(row.node)
+            {
+                self.set(row.handle, path, value).map_err(|error| in_row(&self.0, *row, path, error))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the query, and says what has changed since this was last called for it: called once a frame, since the last
+    /// frame. It compares values, so it sees through a rollback or a load, and a write of the same value is no change.
+    pub fn query_changes(&mut self, query: &mut Query) -> Result<Changes> {
+        let (rows, width, mut changes) = (self.run_query(query)?, query.columns.len(), Changes::default());
+        let mut values = vec![Value::Null; rows * width];
+        for column in 0..width {
+            self.for_each_in_column(query, column, |row, value| values[row * width + column] = value)?;
+        }
+        // A NaN is not equal to itself, and has not changed for that.
+        #[allow(clippy::eq_op)]
+        let is_same =
+            |(old, new): (&Value, &Value)| old == new || old != old && format!("{old:?}") == format!("{new:?}");
+        let (ids, before) = &query.seen;
+        let mut old = ids.iter().enumerate().peekable();
+        for (row, id) in query.ids.iter().enumerate() {
+            changes.removed.extend(std::iter::from_fn(|| old.next_if(|(_, old)| *old < id)).map(|(_, old)| old));
+            match old.next_if(|(_, old)| *old == id) {
+                Some((was, _)) if before[was * width..][..width].iter().zip(&values[row * width..]).all(is_same) => {}
+                Some(_) => changes.changed.push(row),
+                None => changes.added.push(row),
+            }
+        }
+        changes.removed.extend(old.map(|(_, old)| old));
+        query.seen = (query.ids.clone(), values);
+        Ok(changes)
+    }
+}

@@ -1,0 +1,323 @@
+//! The host's code for a family of components.
+
+use std::any::{Any, type_name};
+use std::collections::VecDeque;
+
+use jc_core::{Error, ErrorKind, Handle, Result, Value, Why};
+use jc_scene::{Notice, Row};
+
+use crate::{Arguments, View, World, record};
+
+/// Native code that serves a family: physics for bodies, say.
+///
+/// It is told who has joined and left before any of its hooks runs, so a hook may spawn and destroy. Neither it nor its
+/// data is game state: keep what has to be saved in members. An error in a hook is logged, and the step goes on.
+#[allow(unused_variables)]
+pub trait Subsystem: Send + 'static {
+    /// What it keeps for each component.
+    type Data: Send + 'static;
+
+    /// In each phase, a lower number comes first, and equal ones in the order registered.
+    fn order(&self) -> i32 {
+        0
+    }
+
+    /// A component has joined. If this fails, the subsystem does without it.
+    fn attach(&mut self, world: &mut View, component: Handle, why: Why) -> Result<Self::Data>;
+
+    /// A component has left, and its handle may be stale.
+    fn detach(&mut self, data: Self::Data, why: Why) {}
+
+    /// In each step of the main timer, before the components' `update` methods.
+    fn pre_update(
+        &mut self,
+        world: &mut World,
+        components: &mut Components<'_, Self::Data>,
+        seconds: f64,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// After those, and before the triggers.
+    fn update(&mut self, world: &mut World, components: &mut Components<'_, Self::Data>, seconds: f64) -> Result<()> {
+        Ok(())
+    }
+
+    /// After the triggers.
+    fn post_update(
+        &mut self,
+        world: &mut World,
+        components: &mut Components<'_, Self::Data>,
+        seconds: f64,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether it wants the events of this type that [`World::tell_subsystems`] sends.
+    fn hears(&self, event: &str) -> bool {
+        false
+    }
+
+    /// Such an event, once the hook that sent it has returned.
+    fn hear(
+        &mut self,
+        world: &mut World,
+        components: &mut Components<'_, Self::Data>,
+        event: &str,
+        arguments: &[Value],
+    ) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A component's lasting id, and its handle and data unless it has left.
+type Slot<D> = (i64, Option<(Handle, D)>);
+
+/// A subsystem's components, side by side in memory, in the order of their lasting ids.
+pub struct Components<'a, D> {
+    slots: &'a mut [Slot<D>],
+    awake: &'a [Row],
+}
+
+impl<D> Components<'_, D> {
+    /// Those that were awake and enabled when the step began. One may have been removed since this hook was called.
+    pub fn awake(&mut self) -> impl Iterator<Item = (Handle, &mut D)> {
+        let mut rest = &mut *self.slots;
+        self.awake.iter().filter_map(move |row| {
+            let is_before = |(id, _): &Slot<D>| *id < row.id;
+            let passed = if rest.first().is_some_and(is_before) { rest.partition_point(is_before) } else { 0 };
+            rest = &mut std::mem::take(&mut rest)[passed..];
+            rest.first().filter(|(id, _)| *id == row.id)?;
+            rest.split_off_first_mut()?.1.as_mut().map(|(handle, data)| (*handle, data))
+        })
+    }
+
+    /// All of them.
+    pub fn all(&mut self) -> impl Iterator<Item = (Handle, &mut D)> {
+        self.slots.iter_mut().filter_map(|(_, slot)| slot.as_mut()).map(|(handle, data)| (*handle, data))
+    }
+
+    /// The data of the one with this lasting id.
+    pub fn by_id(&mut self, id: i64) -> Option<&mut D> {
+        let found = self.slots.binary_search_by_key(&id, |(id, _)| *id).ok()?;
+        self.slots[found].1.as_mut().map(|(_, data)| data)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Phase {
+    Pre,
+    Update,
+    Post,
+}
+
+#[derive(Clone, Copy)]
+enum Hook<'a> {
+    Phase(Phase, f64),
+    Event(&'a str, &'a [Value]),
+}
+
+trait Hosted: Send {
+    fn subsystem(&mut self) -> &mut dyn Any;
+    fn notify(&mut self, world: &mut World, notices: &[Notice]);
+    fn call(&mut self, world: &mut World, awake: &[Row], hook: Hook<'_>) -> Result<()>;
+}
+
+struct Host<S: Subsystem> {
+    subsystem: S,
+    slots: Vec<Slot<S::Data>>,
+    /// How many of them are empty.
+    gaps: usize,
+}
+
+impl<S: Subsystem> Hosted for Host<S> {
+    fn subsystem(&mut self) -> &mut dyn Any {
+        &mut self.subsystem
+    }
+
+    fn notify(&mut self, world: &mut World, notices: &[Notice]) {
+        // One that has come and gone since the last time is never heard of.
+        let (mut joined, mut is_sorted) = (std::collections::BTreeMap::new(), true);
+        for &Notice { row, has_joined, why } in notices {
+            if has_joined {
+                joined.insert(row.id, (row, why));
+            } else if joined.remove(&row.id).is_none()
+                && let Ok(found) = self.slots.binary_search_by_key(&row.id, |(id, _)| *id)
+                && let Some((_, data)) = self.slots[found].1.take()
+            {
+                self.gaps += 1;
+                self.subsystem.detach(data, why);
+            }
+        }
+        for (row, why) in joined.into_values() {
+            match self.subsystem.attach(world.view(), row.handle, why) {
+                Ok(data) => {
+                    is_sorted &= self.slots.last().is_none_or(|(last, _)| *last < row.id);
+                    self.slots.push((row.id, Some((row.handle, data))));
+                }
+                Err(error) => report(world, row.handle, error),
+            }
+        }
+        if !is_sorted || 8 * self.gaps > self.slots.len() {
+            self.slots.retain(|(_, slot)| slot.is_some());
+            self.slots.sort_by_key(|(id, _)| *id);
+            self.gaps = 0;
+        }
+    }
+
+    fn call(&mut self, world: &mut World, awake: &[Row], hook: Hook<'_>) -> Result<()> {
+        let (subsystem, components) = (&mut self.subsystem, &mut Components { slots: &mut self.slots, awake });
+        match hook {
+            Hook::Phase(Phase::Pre, seconds) => subsystem.pre_update(world, components, seconds),
+            Hook::Phase(Phase::Update, seconds) => subsystem.update(world, components, seconds),
+            Hook::Phase(Phase::Post, seconds) => subsystem.post_update(world, components, seconds),
+            Hook::Event(event, arguments) if subsystem.hears(event) => {
+                subsystem.hear(world, components, event, arguments)
+            }
+            Hook::Event(..) => Ok(()),
+        }
+    }
+}
+
+impl<S: Subsystem> Drop for Host<S> {
+    fn drop(&mut self) {
+        self.slots
+            .drain(..)
+            .rev()
+            .filter_map(|(_, slot)| slot)
+            .for_each(|(_, data)| self.subsystem.detach(data, Why::Clear));
+    }
+}
+
+/// Logs why `component` cannot be attached, at the place where it is written.
+fn report(world: &mut World, component: Handle, error: Error) {
+    let (world, error) = (&mut world.0, error.with_prefix("a subsystem cannot attach the component: "));
+    let node = crate::path::node_of(world, component, jc_core::Intent::Look);
+    world.report(node.into_iter().fold(error, |error, node| world.tree.defs.at(world.tree.site(node), error)));
+}
+
+struct Registered {
+    family: String,
+    order: i32,
+    hosted: Box<dyn Hosted>,
+}
+
+#[derive(Default)]
+pub(crate) struct Subsystems {
+    /// In order. While any runs, they are all out of here.
+    registered: Vec<Registered>,
+    is_running: bool,
+    events: VecDeque<(String, Vec<Value>)>,
+}
+
+fn subsystems(world: &mut World) -> &mut Subsystems {
+    &mut world.host().subsystems
+}
+
+fn with_all<T>(world: &mut World, work: impl FnOnce(&mut World, &mut [Registered]) -> T) -> Result<T> {
+    if std::mem::replace(&mut subsystems(world).is_running, true) {
+        return Err(Error::new(ErrorKind::Busy, "subsystems cannot be reached from the hook of one")
+            .with_help("send it an event"));
+    }
+    let mut all = std::mem::take(&mut subsystems(world).registered);
+    let result = work(world, &mut all);
+    (subsystems(world).registered, subsystems(world).is_running) = (all, false);
+    Ok(result)
+}
+
+fn notify(world: &mut World, all: &mut [Registered]) {
+    for index in 0..all.len() {
+        let notices = jc_scene::take_notices(&mut world.0, &all[index].family);
+        if !notices.is_empty() {
+            let family = all[index].family.clone();
+            all.iter_mut().filter(|own| own.family == family).for_each(|own| own.hosted.notify(world, &notices));
+        }
+    }
+}
+
+fn call(world: &mut World, all: &mut [Registered], index: usize, hook: Hook<'_>) {
+    notify(world, all);
+    let Registered { family, hosted, .. } = &mut all[index];
+    let result =
+        jc_scene::with_awake(&mut world.0, family, |world, awake| hosted.call(World::wrap(world), awake, hook));
+    if let Some(error) = result.err().filter(|error| !jc_core::World::has_reported(error)) {
+        world.0.report(error.with_prefix(&format!("the subsystem of `{family}`: ")));
+    }
+}
+
+/// How many events one hook can cause. Subsystems that answer each other would otherwise never end.
+const MOST_EVENTS: usize = 1 << 20;
+
+/// One phase of all subsystems is one callback to a recording, and one entry.
+pub(super) fn run(world: &mut jc_core::World, phase: Phase, seconds: f64) {
+    let hooks = |world: &mut World, all: &mut [Registered]| {
+        for index in 0..all.len() {
+            call(world, all, index, Hook::Phase(phase, seconds));
+            for _ in 0..MOST_EVENTS {
+                let Some((event, arguments)) = subsystems(world).events.pop_front() else { break };
+                (0..all.len()).for_each(|index| call(world, all, index, Hook::Event(&event, &arguments)));
+            }
+            if !std::mem::take(&mut subsystems(world).events).is_empty() {
+                world.0.report(Error::new(
+                    ErrorKind::Limit,
+                    format!("subsystems' events pass the limit of {MOST_EVENTS}"),
+                ));
+            }
+        }
+    };
+    if !subsystems(World::wrap(world)).registered.is_empty() {
+        world.entry(|world| {
+            let ran = record::answer(world, |world| with_all(World::wrap(world), hooks));
+            ran.unwrap_or_else(|error| _ = world.fail(error));
+        });
+    }
+}
+
+impl World {
+    /// Has `subsystem` serve the components of `family`, those that are started already too. A family can have several.
+    /// A replay needs a subsystem if the recorded world had any, and runs no hook of it.
+    pub fn register_subsystem<S: Subsystem>(&mut self, family: &str, subsystem: S) -> Result<()> {
+        self.0
+            .between_entries("registering a subsystem")
+            .and_then(|()| self.refuse_if_taped("registering a subsystem"))?;
+        with_all(self, notify)?;
+        jc_scene::take_notices(&mut self.0, family);
+        let joined = |row: &Row| Notice { row: *row, has_joined: true, why: Why::Start };
+        let notices: Vec<Notice> = jc_scene::rows(&mut self.0, family).0.iter().map(joined).collect();
+        let (order, mut hosted) = (subsystem.order(), Box::new(Host { subsystem, slots: Vec::new(), gaps: 0 }));
+        hosted.notify(self, &notices);
+        let all = &mut subsystems(self).registered;
+        all.insert(
+            all.partition_point(|other| other.order <= order),
+            Registered { family: family.to_owned(), order, hosted },
+        );
+        Ok(())
+    }
+
+    /// Tells all subsystems now who has joined and left, as the next step would.
+    pub fn settle_subsystems(&mut self) -> Result<()> {
+        with_all(self, notify)
+    }
+
+    /// The first subsystem of this type, once all have been told who has joined and left.
+    pub fn subsystem<S: Subsystem>(&mut self) -> Result<&mut S> {
+        self.settle_subsystems()?;
+        let found = subsystems(self).registered.iter_mut().find_map(|own| own.hosted.subsystem().downcast_mut());
+        found.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("there is no subsystem {}", type_name::<S>())))
+    }
+
+    /// Sends an event to the subsystems that hear its type, once the hook that is running has returned.
+    /// Only a subsystem's hook can, so that none is ever waiting when the game is saved.
+    pub fn tell_subsystems(&mut self, event: &str, arguments: impl Arguments) -> Result<()> {
+        if !subsystems(self).is_running {
+            return Err(Error::new(ErrorKind::Invalid, "only the hook of a subsystem can send an event to the others"));
+        }
+        let mut values = Vec::new();
+        arguments.each(|value| {
+            values.push(value);
+            Ok(())
+        })?;
+        subsystems(self).events.push_back((event.to_owned(), values));
+        Ok(())
+    }
+}
