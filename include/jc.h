@@ -1080,8 +1080,8 @@ typedef struct jc_entry {
 typedef struct jc_template {
     // `sizeof(jc_template)`.
     size_t size;
-    // `states INITIAL` for a state group, or `task` for a task, whose method `slice` does a little of the work and
-    // replies true once all is done. Null is a plain object, which `begin`, `update` or `end` makes an action.
+    // `states INITIAL` for a state group, `component FAMILY` for a component, or `task` for a task, whose method `slice`
+    // does a little of the work and replies true once all is done. Null is a plain object, which `begin`, `update` or `end` makes an action.
     const char *form;
     // Its members, which are in the order in which they are first named.
     const jc_entry *entries;
@@ -1279,6 +1279,251 @@ jc_status jc_borrow(jc_world *world, jc_handle from, jc_path path, const char *t
 
 // The same, to change it until the next call on this world. That counts as a write.
 jc_status jc_borrow_mut(jc_world *world, jc_handle from, jc_path path, const char *type_name, void **out);
+
+// ---- Components and cubes -------------------------------------------------------------------------------------------
+// A component is an object that is written `{"=": "component FAMILY", …}`, or with a template whose `form` says that.
+
+// A `jc_shape` of `center` and `extent`.
+#define JC_SHAPE_BOX 1
+
+// One of `center` and `radius`.
+#define JC_SHAPE_SPHERE 2
+
+// What is within `radius` of the eye at `center`, and not wholly outside one of the `planes`.
+#define JC_SHAPE_FRUSTUM 3
+
+// A family's grid. Zero in any field but `size` is the default.
+typedef struct jc_cubes {
+    // `sizeof(jc_cubes)`.
+    size_t size;
+    // The side of a cube: 16.
+    float side;
+    // A cube farther than this from every anchor sleeps. By default none ever does.
+    float inactive_distance;
+    // The distances at which the level of detail goes up by one, in rising order.
+    const float *detail_distances;
+    size_t detail_count;
+    // The member that is a component's place in the world. By default its owner's transform gives that.
+    const char *position;
+    // The member that is half its size. By default it is a point.
+    const char *extent;
+} jc_cubes;
+
+// One side of a view. A point `p` is inside where `normal · p + offset` is not negative. All zero cuts nothing off.
+typedef struct jc_plane {
+    jc_vec3 normal;
+    float offset;
+} jc_plane;
+
+// What to search with. Touching counts.
+typedef struct jc_shape {
+    // A `JC_SHAPE_`.
+    uint32_t kind;
+    jc_vec3 center;
+    jc_vec3 extent;
+    float radius;
+    jc_plane planes[6];
+} jc_shape;
+
+// A component that a search has found.
+typedef struct jc_found {
+    jc_handle component;
+    // Its lasting id.
+    int64_t id;
+    // From the shape's `center` to the nearest point of the component.
+    float distance;
+    // The level of detail for that, from 0.
+    uint32_t detail;
+} jc_found;
+
+// A box along the axes: its middle, and half its size.
+typedef struct jc_bounds {
+    jc_vec3 center;
+    jc_vec3 extent;
+} jc_bounds;
+
+// The object that holds `component`, as a member or in a list that is one, or none.
+jc_status jc_owner(jc_world *world, jc_handle component, jc_handle *out);
+
+// The components of a family that `object` holds, in order. The array is valid until the next `jc_components`.
+jc_status jc_components(jc_world *world, jc_handle object, const char *family, const jc_handle **out, size_t *count);
+
+// Gives `object` a copy of the component `source` as its member `id`, in place of any other, and starts that if the
+// object is started. `out` may be null.
+jc_status jc_add_component(jc_world *world, jc_handle object, const char *id, jc_handle source, jc_handle *out);
+
+// From the space of `object`, or of a component's owner, to the world's: three rows of four, so `out` has room for 12.
+jc_status jc_world_matrix(jc_world *world, jc_handle object, float *out);
+
+// Says where a family's components are, how large its cubes are, and when they sleep. Like what is registered, this is
+// no part of a save, and has to be the same in each run.
+jc_status jc_set_cubes(jc_world *world, const char *family, const jc_cubes *cubes);
+
+// The started components of a family that touch `shape`, asleep or not, the nearest first. The array is valid until the
+// next `jc_search`.
+jc_status jc_search(jc_world *world,
+                    const char *family,
+                    const jc_shape *shape,
+                    const jc_found **out,
+                    size_t *count);
+
+// ---- Queries --------------------------------------------------------------------------------------------------------
+// A query is a family, and paths from each of its components: the columns. Running it selects the rows. After a load, a
+// reload or a rollback, reading or writing is `JC_ERROR_STALE` until it is run again.
+
+// A flag of `jc_query_new`: leave out the components that are asleep or disabled.
+#define JC_ONLY_AWAKE 1
+
+// Chosen members of all the started components of a family.
+typedef struct jc_query jc_query;
+
+// A query's rows, in rising order of id. It is valid until that query is next run.
+typedef struct jc_rows {
+    // The lasting id of each row's component.
+    const int64_t *ids;
+    const jc_handle *components;
+    size_t count;
+} jc_rows;
+
+// How a query's rows differ from those of the time before. It is valid until the next `jc_query_changes` of that query.
+typedef struct jc_row_changes {
+    jc_rows rows;
+    // The numbers of the rows that were not there, and of those with another value in any column.
+    const size_t *added;
+    size_t added_count;
+    const size_t *changed;
+    size_t changed_count;
+    // The lasting ids that have no row any more.
+    const int64_t *removed;
+    size_t removed_count;
+} jc_row_changes;
+
+// The C type of each item in an array of the host's.
+typedef uint32_t jc_format;
+
+// `bool`.
+#define JC_AS_BOOL 1
+
+// `int32_t`.
+#define JC_AS_INT32 2
+
+// `int64_t`.
+#define JC_AS_INT64 3
+
+// `float`.
+#define JC_AS_FLOAT 4
+
+// `double`.
+#define JC_AS_DOUBLE 5
+
+// `jc_vec2`.
+#define JC_AS_VEC2 6
+
+// `jc_vec3`.
+#define JC_AS_VEC3 7
+
+// Makes a query for this world, which the host frees with `jc_query_free`. `&/&/hp` is the `hp` of a component's owner.
+jc_status jc_query_new(jc_world *world,
+                       const char *family,
+                       const char *const *columns,
+                       size_t count,
+                       uint32_t flags,
+                       jc_query **out);
+
+// Frees a query that no call is using, before or after its world. Null is ignored.
+void jc_query_free(jc_query *query);
+
+// Selects the rows.
+jc_status jc_query_run(jc_world *world, jc_query *query, jc_rows *out);
+
+// Runs the query, and says what has changed since this was last called for it. It compares values, so it sees through a
+// rollback or a load, and a write of the same value is no change.
+jc_status jc_query_changes(jc_world *world, jc_query *query, jc_row_changes *out);
+
+// Fills an array of `count` items, each `stride` bytes after the last, with a column. A `stride` of 0 is the item's size.
+// It only looks, and no lazy copy is made real. If it fails, the rows before the faulty one have been filled.
+jc_status jc_query_read(jc_world *world,
+                        const jc_query *query,
+                        size_t column,
+                        jc_format format,
+                        void *data,
+                        size_t stride,
+                        size_t count);
+
+// Writes such an array to a column, as `jc_set` would. A component that has been removed is passed over. If it fails, the
+// rows before the faulty one have been written.
+jc_status jc_query_write(jc_world *world,
+                         const jc_query *query,
+                         size_t column,
+                         jc_format format,
+                         const void *data,
+                         size_t stride,
+                         size_t count);
+
+// Fills an array of `count` with where each row's component is, as its family's cubes say. Nowhere is NaN.
+jc_status jc_query_bounds(jc_world *world, const jc_query *query, jc_bounds *out, size_t count);
+
+// ---- Subsystems -----------------------------------------------------------------------------------------------------
+// A subsystem is native code that serves a family of components. It is told who has joined and left before any of its
+// hooks runs, so a hook may spawn and destroy. An error in a hook is logged, and the step goes on.
+
+// A component has joined. This may do what a `jc_attach` may, and call `jc_owner`, `jc_components` and
+// `jc_world_matrix`. If it fails, the subsystem does without that component.
+typedef jc_status (*jc_join)(jc_world *world, jc_handle component, jc_why why, void **data, jc_reply *reply, void *user);
+
+// A component, and what `attach` made for it.
+typedef struct jc_attached {
+    jc_handle component;
+    void *data;
+} jc_attached;
+
+// What a subsystem's hook is called with. It is valid until that returns. Later versions may add fields at the end.
+typedef struct jc_step {
+    // The step's length, or 0 for an event.
+    double seconds;
+    // Those that were awake and enabled when the step began, in rising order of their lasting ids. An event has none.
+    const jc_attached *awake;
+    size_t awake_count;
+    // The type of an event, or null, and its arguments.
+    const char *event;
+    const jc_value *args;
+    size_t arg_count;
+} jc_step;
+
+// A subsystem's hook. It may use the world as a word may.
+typedef jc_status (*jc_hook)(jc_world *world, const jc_step *step, jc_reply *reply, void *user);
+
+// A subsystem. Any callback may be null.
+typedef struct jc_subsystem {
+    // `sizeof(jc_subsystem)`.
+    size_t size;
+    // In each phase, a lower number comes first, and equal ones in the order registered.
+    ptrdiff_t order;
+    jc_join attach;
+    jc_detach detach;
+    // In each step of the main timer: before the components' `update` methods, after those, and after the triggers.
+    jc_hook pre_update;
+    jc_hook update;
+    jc_hook post_update;
+    // It gets the events of these types that `jc_tell_subsystems` sends.
+    jc_hook hear;
+    const char *const *events;
+    size_t event_count;
+} jc_subsystem;
+
+// Has `subsystem` serve the components of `family`, those that are started already too. A family can have several.
+// `JC_ERROR_BUSY` inside a callback other than the game loop's.
+jc_status jc_register_subsystem(jc_world *world,
+                                const char *family,
+                                const jc_subsystem *subsystem,
+                                void *user,
+                                jc_destructor destructor);
+
+// Tells all subsystems now who has joined and left, as the next step would. `JC_ERROR_BUSY` inside a hook of one.
+jc_status jc_settle_subsystems(jc_world *world);
+
+// Sends an event to the subsystems that hear its type, once the hook that is running has returned. Only a hook can.
+jc_status jc_tell_subsystems(jc_world *world, const char *event, const jc_value *args, size_t count);
 
 // ---- Snapshots and the world's hash ---------------------------------------------------------------------------------
 // Each call that takes a world is `JC_ERROR_BUSY` inside a callback other than the game loop's.
