@@ -15,8 +15,8 @@ fn jctool(folder: &Path, arguments: &str) -> (String, bool) {
     (String::from_utf8([run.stdout, run.stderr].concat()).unwrap(), run.status.success())
 }
 
-/// A `jsonc` or `rhai` block is the file that its first line names. A `console` block is a command that is run on the
-/// files since the last one, and then what that prints. Returns how many commands there were.
+/// A `jsonc`, `rhai` or `xml` block is the file that its first line names. A `console` block is a command that is run on
+/// the files since the last one, and then what that prints. Returns how many commands there were.
 fn run_examples(page: &str) -> usize {
     let text = fs::read_to_string(repository().join(page)).unwrap().replace("\r\n", "\n");
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join(page);
@@ -26,8 +26,10 @@ fn run_examples(page: &str) -> usize {
         let (language, body) = block.split_once('\n').unwrap();
         let (first_line, rest) = body.split_once('\n').unwrap_or((body, ""));
         let folder = scratch.join(commands.to_string());
-        if language == "jsonc" || language == "rhai" {
-            let file = folder.join(first_line.strip_prefix("// ").expect("an example begins with its file's name"));
+        if matches!(language, "jsonc" | "rhai" | "xml") {
+            let name =
+                first_line.strip_prefix("// ").or_else(|| first_line.strip_prefix("<!-- ")?.strip_suffix(" -->"));
+            let file = folder.join(name.expect("an example begins with its file's name"));
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, body).unwrap();
         } else if language == "console" {
@@ -55,6 +57,11 @@ fn the_examples_print_what_the_manual_shows() {
 #[cfg(feature = "rhai")]
 fn the_examples_of_rhai_print_what_the_manual_shows() {
     assert!(run_examples("docs/rhai.md") > 0);
+}
+
+#[test]
+fn the_examples_of_xml_print_what_the_manual_shows() {
+    assert!(run_examples("docs/xml.md") > 0);
 }
 
 #[test]

@@ -39,7 +39,7 @@ pub struct jc_store(pub(crate) Store);
 
 /// Files to mount. Set exactly one of `folder`, `files`, `store`, and `list` with `read`.
 ///
-/// Subfolders and files that end in `.json` or `.jsonc` become members. Names that begin with a dot are left out.
+/// Subfolders and files that end in `.json`, `.jsonc` or `.xml` become members, unless a name begins with a dot.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct jc_source {
@@ -123,7 +123,9 @@ impl jc_source {
                 Source::files(HostFiles { list, read, label: label.to_owned(), user, home, _gate })
             }
             _ => {
-                return Err(invalid("a source needs exactly one of `folder`, `files`, `store`, and `list` with `read`"));
+                return Err(invalid(
+                    "a source needs exactly one of `folder`, `files`, `store`, and `list` with `read`",
+                ));
             }
         };
         for ending in array(self.endings, self.ending_count, "endings")? {

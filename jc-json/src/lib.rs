@@ -1,4 +1,4 @@
-//! Mounts, and reading and writing JSON. Games use `jc-runtime`, which offers what they need of this.
+//! Mounts, reading and writing JSON, and reading XML. Games use `jc-runtime`, which offers what they need of this.
 
 mod encoding;
 mod exact;
@@ -9,11 +9,13 @@ mod source;
 #[cfg(feature = "updates")]
 pub mod update;
 mod writer;
+mod xml;
 
 pub use files::{FileEntry, Files};
 pub use selection::Selection;
 pub use source::{Source, mount};
 pub use writer::{JsonOptions, to_json};
+pub use xml::parse_xml;
 
 use jc_core::{Builder, Codec, Document, Limits, SyntaxError};
 

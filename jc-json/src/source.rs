@@ -8,8 +8,8 @@ use crate::{FileEntry, Files, Selection, encoding};
 
 /// Files to mount at `DOCS`.
 ///
-/// Subfolders and files that end in `.json`, `.jsonc` or `.rhai`, in any letter case, become members. Names that begin
-/// with a dot are left out.
+/// Subfolders and files that end in `.json`, `.jsonc`, `.rhai` or `.xml`, in any letter case, become members. Names that
+/// begin with a dot are left out.
 pub struct Source {
     pub(crate) files: Box<dyn Files>,
     endings: Vec<String>,

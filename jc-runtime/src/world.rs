@@ -271,6 +271,6 @@ pub(crate) struct Mounted {
 pub(crate) fn mount(defs: &mut jc_core::Defs, source: Source) -> Result<Mounted> {
     let content = Content { name: source.name().to_owned(), version: source.version().to_owned() };
     let path = source.path().map(PathBuf::from);
-    let selection = jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file)])?;
+    let selection = jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file), (".xml", jc_json::parse_xml)])?;
     Ok(Mounted { content, folder: path.map(|path| (path, selection)) })
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use hashbrown::HashMap;
 
 use super::{DefFlags, Site, Store};
@@ -41,6 +43,9 @@ pub(super) struct Spans {
     pub value: Span,
 }
 
+/// Where a byte of a string is written, by the start of the string's span and the byte's offset in the string.
+pub(super) type Anchors = BTreeMap<(u32, u32), u32>;
+
 struct Open {
     is_list: bool,
     special: bool,
@@ -67,12 +72,14 @@ pub struct Builder<'a> {
     /// If exact: the spans of `vals`, and of what has gone from there into the store.
     waiting: Vec<Spans>,
     placed: Vec<Spans>,
+    anchors: Anchors,
     warnings: Vec<SyntaxError>,
 }
 
 pub(super) struct Built {
     pub root: Site,
     pub spans: Vec<Spans>,
+    pub anchors: Anchors,
     pub warnings: Vec<SyntaxError>,
 }
 
@@ -90,6 +97,7 @@ impl<'a> Builder<'a> {
             key_span: Span::default(),
             waiting: Vec::new(),
             placed: Vec::new(),
+            anchors: Anchors::new(),
             warnings: Vec::new(),
         }
     }
@@ -128,6 +136,25 @@ impl<'a> Builder<'a> {
     pub fn string(&mut self, text: &str, span: Span) {
         let val = self.store.add_text(text);
         self.scalar(if self.forms && is_form(text) { val.retagged(Tag::FORM) } else { val }, span);
+    }
+
+    /// For a string at `span` that is not spelled as JSON spells one: its byte at `offset` is at `written` in the file,
+    /// and so are those after it, one for one, up to the next anchor.
+    pub fn anchor(&mut self, span: Span, offset: u32, written: u32) {
+        if self.exact {
+            self.anchors.insert((span.start, offset), written);
+        }
+    }
+
+    /// Fails if a parser that has to read ahead would pass a limit, `depth` levels down and with `bytes` of its own.
+    pub fn check_room(&self, depth: usize, bytes: usize, span: Span) -> Result<(), SyntaxError> {
+        if depth > self.limits.nesting as usize {
+            return Err(passed(self.limits.nesting_error().message(), span));
+        }
+        match self.store.bytes().saturating_add(bytes) > self.limits.memory_bytes {
+            true => Err(passed(self.limits.memory_error().message(), span)),
+            false => Ok(()),
+        }
     }
 
     /// Names the next value of the open object.
@@ -225,7 +252,12 @@ impl<'a> Builder<'a> {
         });
         let root = root.inspect_err(|_| self.restart())?;
         self.placed.append(&mut self.waiting);
-        Ok(Built { root: self.store.add_root(root), spans: self.placed, warnings: self.warnings })
+        Ok(Built {
+            root: self.store.add_root(root),
+            spans: self.placed,
+            anchors: self.anchors,
+            warnings: self.warnings,
+        })
     }
 }
 

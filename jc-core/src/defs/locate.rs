@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
-use super::builder::{Built, Spans};
+use super::builder::{Anchors, Built, Spans};
 use super::{Builder, Defs, Parser, PlaceId, Span, Store, SyntaxError};
 use crate::image::ExcerptOrigin;
 use crate::{Digest, Error, Limits, Location};
@@ -65,7 +65,7 @@ pub(super) struct Source {
     /// What it was part of, if a save has carried it.
     pub carried: Option<ExcerptOrigin>,
     digest: OnceCell<u64>,
-    spans: OnceCell<Vec<Spans>>,
+    spans: OnceCell<(Vec<Spans>, Anchors)>,
     line_starts: OnceCell<Vec<u32>>,
     /// The last offset located and its column, so that many messages about one long line do not each count it.
     last: Cell<(usize, u32)>,
@@ -90,15 +90,17 @@ impl Source {
     }
 
     fn span(&self, index: u32, spot: Spot, limits: &Limits) -> Span {
-        let parse = || self.parse(&mut Store::default(), limits, false, true).map(|built| built.spans);
-        let spans = self.spans.get_or_init(|| parse().unwrap_or_default());
+        let parse = || self.parse(&mut Store::default(), limits, false, true).map(|built| (built.spans, built.anchors));
+        let (spans, anchors) = self.spans.get_or_init(|| parse().unwrap_or_default());
         let Spans { key, value } = spans.get(index as usize).copied().unwrap_or_default();
+        let inside = |offset| match anchors.range((value.start, 0)..=(value.start, offset)).next_back() {
+            Some(((_, anchored), written)) => (written + (offset - anchored)).min(value.end),
+            None => self.inside(value, offset),
+        };
         match spot {
             Spot { offset: u32::MAX, .. } => key,
             Spot { len: 0, .. } => value,
-            Spot { offset, len, .. } => {
-                Span { start: self.inside(value, offset), end: self.inside(value, offset + len) }
-            }
+            Spot { offset, len, .. } => Span { start: inside(offset), end: inside(offset + len) },
         }
     }
 

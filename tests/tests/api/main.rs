@@ -29,6 +29,7 @@ mod time;
 mod updates;
 mod watch;
 mod world;
+mod xml;
 
 use std::fmt::Debug;
 
