@@ -28,7 +28,8 @@
 //            The game loop's callbacks may do all but free it, and an `attach` hook may read it. In any other callback
 //            the world is busy: each call on it is JC_ERROR_BUSY. A callback has to return: no C++ exception or
 //            `longjmp` may leave it.
-// Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share nothing.
+// Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share only the assets and
+//            services that they are given.
 
 #ifndef JC_H
 #define JC_H
@@ -434,6 +435,9 @@ jc_status jc_error_count(jc_world *world, uint64_t *out);
 
 // ---- Files, and starting the game -----------------------------------------------------------------------------------
 
+// The files that came with a game, and its updates: see `jc_store_open`.
+typedef struct jc_store jc_store;
+
 // A file in memory.
 typedef struct jc_file {
     // Such as `mobs/orc.json`.
@@ -449,9 +453,9 @@ typedef jc_status (*jc_list_folder)(const char *folder, jc_reply *reply, void *u
 // The world is busy.
 typedef jc_status (*jc_read_file)(const char *file, size_t limit, jc_reply *reply, void *user);
 
-// Files to mount. Set exactly one of `folder`, `files`, and `list` with `read`.
+// Files to mount. Set exactly one of `folder`, `files`, `store`, and `list` with `read`.
 //
-// Subfolders and files that end in `.json` or `.jsonc` become members. Names that begin with a dot are left out.
+// Subfolders and files that end in `.json`, `.jsonc` or `.xml` become members, unless a name begins with a dot.
 typedef struct jc_source {
     // `sizeof(jc_source)`.
     size_t size;
@@ -476,6 +480,8 @@ typedef struct jc_source {
     const char *name;
     // The version that saves record. A load reports it if it is another.
     const char *version;
+    // The version that this store has in use now, with the endings and the name of its shipped files.
+    const jc_store *store;
 } jc_source;
 
 // Mounts files at `DOCS`. None is read until it is needed. `user` is for `list` and `read`; without those, its
@@ -1252,6 +1258,108 @@ jc_status jc_borrow(jc_world *world, jc_handle from, jc_path path, const char *t
 // The same, to change it until the next call on this world. That counts as a write.
 jc_status jc_borrow_mut(jc_world *world, jc_handle from, jc_path path, const char *type_name, void **out);
 
+// ---- Assets ---------------------------------------------------------------------------------------------------------
+// An asset, such as a texture, is loaded once for each name, and is unloaded when its last user goes. A user is a member
+// of a started object, written `"=texture orc.png"`, or a `jc_asset` of the host's. Any number of threads and worlds may
+// use one `jc_assets` at once.
+
+// One use of an asset, which is the host's to free. It may outlive every world and the `jc_assets`.
+typedef struct jc_asset jc_asset;
+
+// Loaders by kind, and all that they have loaded and is still in use.
+typedef struct jc_assets jc_assets;
+
+// Why an asset could not be loaded. There may be no world to keep that.
+typedef struct jc_asset_error {
+    // It ends at a NUL, and is cut short if need be.
+    char text[512];
+} jc_asset_error;
+
+// Loads `name` and puts the host's own pointer in `*data`, or returns an error and says why in `error`. It runs on the
+// thread that first wants the name, and for several names at once. It may load other assets through `assets`, which is
+// valid until it returns; a world that has asked is busy. The name comes from the game's files, mods included.
+typedef jc_status (*jc_load_asset)(const jc_assets *assets,
+                                   const char *name,
+                                   void **data,
+                                   jc_asset_error *error,
+                                   void *user);
+
+// Ends what a load made, exactly once, on the thread that lets go of it last. It may be null.
+typedef void (*jc_unload_asset)(void *data, void *user);
+
+// Makes a cache with no loaders. The host frees it with `jc_assets_free`.
+jc_status jc_assets_new(jc_assets **out);
+
+// Frees the host's pointer, which no call may be using. Worlds and assets go on working. Null is ignored.
+void jc_assets_free(jc_assets *assets);
+
+// Registers the loader of a kind, such as "texture". The destructor runs once the cache, the worlds that use it and its
+// assets are all gone. It leaves no message: `JC_ERROR_INVALID` if `kind` has a loader, or cannot name a form.
+jc_status jc_assets_register(const jc_assets *assets,
+                             const char *kind,
+                             jc_load_asset load,
+                             jc_unload_asset unload,
+                             void *user,
+                             jc_destructor destructor);
+
+// Uses an asset, which is loaded now unless it is in use, or is waited for if another thread is loading it. `*data` is
+// what its loader made, and lasts until `*out` is freed. On failure, `error` says why, unless it is null.
+jc_status jc_assets_load(const jc_assets *assets,
+                         const char *kind,
+                         const char *name,
+                         void **data,
+                         jc_asset **out,
+                         jc_asset_error *error);
+
+// Makes each kind in `assets` a type of this world, with the field `name`. It has to come before the first read, and can
+// be called again for kinds that are added later.
+jc_status jc_use_assets(jc_world *world,
+                        const jc_assets *assets);
+
+// What the loader made for the member at `path`. It lasts while that member uses it. Unless `keep` is null, `*keep` is a
+// use of the host's own, for another thread or for later. `JC_ERROR_NOT_FOUND` if the member's object is not started or
+// the name is empty, and the loader's error if that failed. An `attach` hook may call it.
+jc_status jc_get_asset(jc_world *world,
+                       jc_handle from,
+                       jc_path path,
+                       void **data,
+                       jc_asset **keep);
+
+// Ends one use, on any thread. If it was the last, the asset is unloaded before this returns. Null is ignored.
+void jc_asset_free(jc_asset *asset);
+
+// ---- Services -------------------------------------------------------------------------------------------------------
+// A locator finds the host's own pointers, such as its audio, by name. Each world has one, which can fall back on the
+// application's. Any number of threads may use one at once. Only `jc_world_services` leaves a message.
+
+// A service locator.
+typedef struct jc_services jc_services;
+
+// Makes a locator with no services, for the application. The host frees it with `jc_services_free`.
+jc_status jc_services_new(jc_services **out);
+
+// A new pointer to the world's locator, which the host frees with `jc_services_free`. An `attach` hook may call it.
+jc_status jc_world_services(jc_world *world, jc_services **out);
+
+// Frees the host's pointer, which no call may be using. The services last while a world or another locator can find
+// them. Null is ignored.
+void jc_services_free(jc_services *services);
+
+// Has `services` find, of what it lacks, what `fallback` or its present fallbacks have, now or later.
+jc_status jc_services_fall_back_on(const jc_services *services, const jc_services *fallback);
+
+// Adds a service, in place of any of that name, whose destructor then runs. With `is_null`, it is one that does nothing,
+// and is found only where no real one is. If `service` is null, the real one is taken out, and `destructor` is not used.
+jc_status jc_services_provide(const jc_services *services,
+                              const char *name,
+                              bool is_null,
+                              void *service,
+                              jc_destructor destructor);
+
+// The locator's service, or else its fallback's, or else a null service of either, or else `JC_ERROR_NOT_FOUND`.
+// The pointer is valid until that service's destructor runs, so replace none that another thread is using.
+jc_status jc_services_get(const jc_services *services, const char *name, void **out);
+
 // ---- Snapshots and the world's hash ---------------------------------------------------------------------------------
 // Each call that takes a world is `JC_ERROR_BUSY` inside a callback other than the game loop's.
 
@@ -1470,6 +1578,109 @@ jc_status jc_replay_stop(jc_world *world);
 
 // Whether a replay is on.
 jc_status jc_is_replaying(jc_world *world, bool *out);
+
+// ---- Stores of updates ----------------------------------------------------------------------------------------------
+// A store is a folder for a game's signed updates, over the files that came with it. It belongs to no world, and any
+// number of threads may use it: each call's `world` only keeps its result or its error. To mount the version in use, set
+// the `store` of a `jc_source`.
+
+// Opens the store in `folder`, which need not exist yet, and is for this game alone. The host frees it with
+// `jc_store_free`. The version in use is the store's, unless the `shipped` files are as new or newer.
+// Their `list` and `read` are called one at a time, on any thread that uses the store or mounts it.
+jc_status jc_store_open(jc_world *world,
+                        const jc_source *shipped,
+                        void *user,
+                        jc_destructor destructor,
+                        const char *folder,
+                        jc_store **out);
+
+// Frees a store that no call is using. What is mounted from it, and an update of it, go on working. Null is ignored.
+void jc_store_free(jc_store *store);
+
+// The site's number for the version in use, or 0 for the shipped files.
+jc_status jc_store_version(jc_world *world, const jc_store *store, uint64_t *out);
+
+// The bytes of any file of the version in use, such as `art/orc.png`. They are valid until the next `jc_store_read`.
+jc_status jc_store_read(jc_world *world, const jc_store *store, const char *path, const void **out, size_t *len);
+
+// Where such a file is on disk, for streaming it. Its name there may be another, with no ending. The text is valid
+// until the next `jc_store_locate`. `JC_ERROR_NOT_FOUND` also for a shipped file that the host reads itself.
+jc_status jc_store_locate(jc_world *world, const jc_store *store, const char *path, jc_str *out);
+
+// Goes back to the version before the one in use, and from that to the shipped files. `changed`, which may be null, is
+// false if it was at those. The next update offers the newest version again. `JC_ERROR_BUSY` while one is under way.
+jc_status jc_store_restore_previous(jc_world *world, const jc_store *store, bool *changed);
+
+// ---- Updates --------------------------------------------------------------------------------------------------------
+// The library opens no socket. The host asks what to fetch, brings the bytes, and commits when nothing more is wanted.
+// An update belongs to one thread at a time, which need not be a world's, and keeps its own last error. After any error
+// the store is as it was, and `jc_update_next` says where to go on. `JC_ERROR_CONTENT` is a refusal of what the site sent.
+
+// An update under way.
+typedef struct jc_update jc_update;
+
+// What an update may be, and ask of a player's machine. Zero in a limit is the default.
+typedef struct jc_update_options {
+    // `sizeof(jc_update_options)`.
+    size_t size;
+    // The texts of `.pub` files. Any one of these keys has to have signed it.
+    const char *const *keys;
+    size_t key_count;
+    // The size of one file: 256 MiB.
+    size_t file_bytes;
+    // The size of all that it unpacks, in MiB: 4096.
+    size_t total_mebibytes;
+} jc_update_options;
+
+// A file for the host to fetch. Later versions may add fields at the end.
+typedef struct jc_request {
+    // Where to begin, since the bytes before are here already.
+    uint64_t offset;
+    // Its whole size. Only the first file has 0, and only that one ever changes, so no cache should keep it long.
+    uint64_t size;
+    // Its path in the site. It has only letters, digits, `.` and `/`.
+    const char *path;
+} jc_request;
+
+// How far an update has got.
+typedef struct jc_progress {
+    // The site's newest version, or 0 until the first file has arrived.
+    uint64_t version;
+    // The bytes of content that are here, from an earlier run too.
+    uint64_t received;
+    // All that are needed. It is 0 until that is known, which is before any of them is asked for.
+    uint64_t total;
+} jc_progress;
+
+// Begins an update, or takes up one that was interrupted. The host frees it with `jc_update_free`.
+// `JC_ERROR_BUSY` while another of that store is under way, in any process.
+jc_status jc_update_begin(jc_world *world,
+                          const jc_store *store,
+                          const jc_update_options *options,
+                          jc_update **out);
+
+// Frees an update, before or after its store. What has arrived is kept for the next one. Null is ignored.
+void jc_update_free(jc_update *update);
+
+// Why the last call on this update that failed did so, or null. It is valid until another fails or the update is freed.
+const jc_message *jc_update_last_error(const jc_update *update);
+
+// What to fetch now, or null once all is here. It is valid until the next `jc_update_next`.
+// A transfer that is under way is given up, and what it brought is kept.
+jc_status jc_update_next(jc_update *update, const jc_request **out);
+
+// Takes the next bytes of the file that was asked for.
+jc_status jc_update_receive(jc_update *update, const void *data, size_t len);
+
+// Says that the file has ended, and has it checked. `JC_ERROR_IO` if it is cut short.
+jc_status jc_update_end_request(jc_update *update);
+
+// How far it has got.
+jc_status jc_update_progress(jc_update *update, jc_progress *out);
+
+// Unpacks and checks the new version, and then switches the store to it in one step. `changed`, which may be null, is
+// false if it was in use already. A running world switches at `jc_remount`. This ends the update, even if it fails.
+jc_status jc_update_commit(jc_update *update, bool *changed);
 
 // ---- Other threads --------------------------------------------------------------------------------------------------
 

@@ -114,6 +114,7 @@ impl World {
         self.renew_budget();
         self.run.entries += 1;
         self.remove_abandoned();
+        self.tree.resources.detach_lingering();
         self.run.entries -= 1;
         if !self.tree.defs.warnings.is_empty() {
             self.report_warnings();

@@ -10,6 +10,7 @@
 #![allow(non_camel_case_types, reason = "a type has the same name here as in the header")]
 
 mod archive;
+mod assets;
 mod batch;
 mod callback;
 mod calls;
@@ -33,6 +34,7 @@ mod reload;
 mod resource;
 mod save;
 mod sender;
+mod services;
 mod snapshot;
 mod states;
 mod status;

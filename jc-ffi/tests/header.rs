@@ -32,6 +32,8 @@ const TOPICS: &[&[&str]] = &[
     &["archive"],
     &["resource"],
     &["native"],
+    &["assets"],
+    &["services"],
     &["snapshot"],
     &["save"],
     &["reload"],

@@ -22,6 +22,7 @@
 //! Everything is a method of [`World`]. Most take a [`Handle`] to start from, and a path from there ([`ToPath`]).
 
 mod archive;
+mod assets;
 mod calls;
 mod convert;
 mod edit;
@@ -62,6 +63,7 @@ pub use jc_json::update::{Progress, PublicKey, Request, Store, Update, UpdateLim
 #[cfg(feature = "publish")]
 pub use jc_json::update::{Published, SecretKey, publish};
 pub use jc_json::{FileEntry, Files, JsonOptions, Source};
+pub use jc_scene::{Asset, Assets, Services};
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::{WordInfo, built_in_words};
 pub use path::ToPath;

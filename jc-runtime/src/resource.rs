@@ -49,9 +49,13 @@ impl World {
     ///
     /// This fails if the value's owner is not started, and with the hook's error if that failed.
     pub fn resource<R: 'static>(&mut self, from: Handle, path: impl ToPath) -> Result<&mut R> {
+        let wrong = || Error::new(ErrorKind::WrongKind, format!("the resource is not a {}", type_name::<R>()));
+        self.any_resource(from, path)?.downcast_mut().ok_or_else(wrong)
+    }
+
+    pub(crate) fn any_resource(&mut self, from: Handle, path: impl ToPath) -> Result<&mut (dyn Any + Send)> {
         self.0.tidy();
         let id = follow(&mut self.0, from, path, |world, from, route| world.find_resource(from, route))?;
-        let wrong = || Error::new(ErrorKind::WrongKind, format!("the resource is not a {}", type_name::<R>()));
-        self.0.tree.resource(id)?.downcast_mut().ok_or_else(wrong)
+        self.0.tree.resource(id)
     }
 }

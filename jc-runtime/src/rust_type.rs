@@ -153,15 +153,18 @@ impl<T: Clone + Send + 'static> Type<T> {
     /// If `attach` fails, its error goes to the log, the game goes on unchanged, and there is nothing to detach.
     #[must_use]
     pub fn with_resource<R: Send + 'static>(
-        mut self,
+        self,
         attach: impl Fn(&mut View, Handle, &T, Why) -> Result<R> + Send + Sync + 'static,
         detach: impl Fn(R, Why) + Send + Sync + 'static,
     ) -> Self {
         let attach = move |view: &mut View, owner, value: &NativeValue, why| {
             attach(view, owner, value.downcast_ref().expect("the value is of the type that has this hook"), why)
         };
-        self.attacher = Some(attacher(attach, detach));
-        self
+        self.with_attacher(attacher(attach, detach))
+    }
+
+    pub(crate) fn with_attacher(self, attacher: Box<dyn Attacher>) -> Self {
+        Self { attacher: Some(attacher), ..self }
     }
 }
 

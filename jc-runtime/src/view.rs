@@ -7,7 +7,7 @@ use jc_core::{Handle, Kind, Result};
 use jc_json::JsonOptions;
 use ref_cast::{RefCastCustom, ref_cast_custom};
 
-use crate::{FromValue, IntoValue, ToPath, World};
+use crate::{Asset, FromValue, IntoValue, Services, ToPath, World};
 
 /// The methods of a [`World`] that only look. Nothing that is done through it shows in the game, or in its hash.
 #[derive(Debug, RefCastCustom)]
@@ -55,6 +55,8 @@ looks! {
     fn borrow[T: 'static](from: Handle, path: impl ToPath) -> Result<&T>;
     fn borrow_raw(from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>>;
     fn resource[R: 'static](from: Handle, path: impl ToPath) -> Result<&mut R>;
+    fn asset[T: Any](from: Handle, path: impl ToPath) -> Result<Asset<T>>;
+    fn services() -> &Services;
     fn root() -> Handle;
     fn is_alive(handle: Handle) -> bool;
     fn parent(handle: Handle) -> Result<Option<Handle>>;

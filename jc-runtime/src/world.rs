@@ -37,8 +37,9 @@ impl Default for Options {
 
 /// One game: its files, its live objects, and all that is under way in it.
 ///
-/// A world belongs to one thread at a time, and shares nothing with any other. A callback is given the world, and may
-/// do anything with it but run a frame or tasks, take or restore a snapshot, save, load, reload, hash it or collect its cycles.
+/// A world belongs to one thread at a time, and shares only the assets and services that it is given. A callback is given
+/// the world, and may do anything with it but run a frame or tasks, take or restore a snapshot, save, load, reload, hash it
+/// or collect its cycles.
 #[derive(RefCastCustom)]
 #[repr(transparent)]
 pub struct World(pub(crate) jc_core::World);
@@ -56,6 +57,9 @@ pub(crate) struct HostData {
     values: HashMap<TypeId, Box<dyn Any + Send>>,
     pub tape: Option<Tape>,
     pub frames: Frames,
+    /// The kinds of asset that are types here, and the cache of each.
+    pub asset_kinds: Vec<(String, crate::Assets)>,
+    pub services: Option<crate::Services>,
 }
 
 impl HostData {
@@ -110,6 +114,7 @@ impl World {
             world.tree.defs.disable_forms();
         }
         jc_script::install(&mut world, options.inbox);
+        jc_scene::register_asset_task(&mut world).expect("no file has been read");
         let built_in = world.tree.defs.registrations().len();
         world.layers.install(HostData {
             task_budget: Some(crate::tasks::DEFAULT_BUDGET),
@@ -271,6 +276,7 @@ pub(crate) struct Mounted {
 pub(crate) fn mount(defs: &mut jc_core::Defs, source: Source) -> Result<Mounted> {
     let content = Content { name: source.name().to_owned(), version: source.version().to_owned() };
     let path = source.path().map(PathBuf::from);
-    let selection = jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file), (".xml", jc_json::parse_xml)])?;
+    let selection =
+        jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file), (".xml", jc_json::parse_xml)])?;
     Ok(Mounted { content, folder: path.map(|path| (path, selection)) })
 }

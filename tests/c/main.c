@@ -102,6 +102,8 @@ int main(void) {
     saves_tests();
     archives_tests();
     resources_tests();
+    assets_tests();
+    services_tests();
     states_tests();
     actions_tests();
     tasks_tests();

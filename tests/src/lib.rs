@@ -50,6 +50,7 @@ pub fn seal(file: &mut [u8]) {
 #[doc = include_str!("../../docs/rollback.md")]
 #[doc = include_str!("../../docs/rust.md")]
 #[doc = include_str!("../../docs/native-types.md")]
+#[doc = include_str!("../../docs/assets.md")]
 #[doc = include_str!("../../docs/saves.md")]
 #[doc = include_str!("../../docs/updates.md")]
 struct Manual;

@@ -137,7 +137,8 @@ impl Defs {
     pub fn register_type(&mut self, info: TypeInfo) -> Result<Arc<TypeInfo>> {
         self.accept_name(info.name())?;
         let same = |known: &&Arc<TypeInfo>| {
-            known.name() == info.name() || info.rust().is_some() && known.rust() == info.rust()
+            // The types of shared resources differ only in their names and hooks.
+            known.name() == info.name() || info.rust().is_some() && !info.is_shared() && known.rust() == info.rust()
         };
         if let Some(known) = self.types.iter().find(same) {
             return Err(Error::new(ErrorKind::Invalid, format!("the type `{}` is registered already", known.name())));

@@ -162,6 +162,11 @@ impl TypeInfo {
         self.attacher.as_deref()
     }
 
+    /// Whether its values have resources, and equal values share one: see [`Attacher::is_shared`].
+    pub fn is_shared(&self) -> bool {
+        self.attacher().is_some_and(Attacher::is_shared)
+    }
+
     /// The name of the type, and of its form.
     pub fn name(&self) -> &str {
         &self.name

@@ -10,7 +10,7 @@ use super::entry::Entry;
 use super::field::FIELD_KINDS;
 use super::stand_in::{Outline, OutlineField, Types};
 use super::{MARK, VERSION, value};
-use crate::World;
+use crate::{Assets, World};
 
 /// Registering a type takes time by the square of its fields, as does registering all of them by their number.
 const MOST: usize = 4096;
@@ -36,6 +36,10 @@ pub(super) fn register(world: &mut World, top: Entry<'_>) -> Result<()> {
     }
     let mut types = Types::new();
     for entry in few(top.section("types")?, "types")? {
+        if entry.flag("asset")? {
+            register_asset(world, entry.name).map_err(|error| entry.blame(error))?;
+            continue;
+        }
         let stand_in = outline(entry)?.register(world, entry.name).map_err(|error| entry.blame(error))?;
         types.insert(entry.name.to_owned(), stand_in);
     }
@@ -51,6 +55,13 @@ pub(super) fn register(world: &mut World, top: Entry<'_>) -> Result<()> {
         world.connect(None, event.name, |_, _, _: Vec<Value>| Ok(()))?;
     }
     Ok(())
+}
+
+/// The game cannot tell what a loader makes, so with one that makes nothing it runs as it does in the host.
+fn register_asset(world: &mut World, kind: &str) -> Result<()> {
+    let assets = Assets::new();
+    assets.register(kind, |_, _| Ok(()))?;
+    world.use_assets(&assets)
 }
 
 fn check_version(top: Entry<'_>) -> Result<()> {

@@ -60,6 +60,7 @@ fn native_type(info: &Arc<TypeInfo>, has_own_form: bool) -> Json {
     Json::record([
         ("has_default", flag(default.is_some())),
         ("own_form", flag(has_own_form)),
+        ("asset", flag(info.is_shared())),
         ("archive", flag(info.has_archive())),
         ("fields", Some(Json::list(fields))),
     ])

@@ -1,6 +1,7 @@
 //! What a Rust host can do with a world, and what the documentation promises it.
 
 mod archives;
+mod assets;
 mod calls;
 mod connections;
 mod editing;
@@ -22,6 +23,7 @@ mod rhai;
 mod rollback;
 mod save_tools;
 mod saves;
+mod services;
 mod states;
 mod tasks;
 mod templates;

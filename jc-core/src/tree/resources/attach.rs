@@ -33,7 +33,8 @@ impl World {
                 self.attach(member, why);
             }
         }
-        (self.tree.resources.arriving, self.tree.resources.is_due) = (arriving, false);
+        let resources = &mut self.tree.resources;
+        (resources.arriving, resources.is_due) = (arriving, !resources.lingering.is_empty());
     }
 
     /// Attaches a member of an object that exists, unless it is attached or is of no such type.

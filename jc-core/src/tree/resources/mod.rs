@@ -6,6 +6,7 @@
 
 mod attach;
 mod reconcile;
+mod shared;
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -43,6 +44,12 @@ pub trait Attacher: Send + Sync {
 
     /// Ends what [`Attacher::attach`] made.
     fn detach(&self, resource: Box<dyn Any + Send>, why: Why);
+
+    /// Whether equal values share what is behind their resources. One is then detached only when the outermost entry, or
+    /// the load or rollback, is over, so that what is wanted again by then has never been without a user.
+    fn is_shared(&self) -> bool {
+        false
+    }
 }
 
 /// A slot, by a name that lasts while others are added to an object or taken from it.
@@ -84,9 +91,11 @@ impl Attachment {
 pub(crate) struct Resources {
     table: BTreeMap<Member, Attachment>,
     leaving: Vec<(Attachment, Why)>,
+    /// Those that have left and are shared.
+    lingering: Vec<(Attachment, Why)>,
     /// Each is looked at again when its turn comes, so one that no longer needs anything does no harm.
     arriving: Vec<(Member, Why)>,
-    /// Whether either queue has anything in it.
+    /// Whether any of the three queues has anything in it.
     is_due: bool,
     /// A hook is running.
     is_busy: bool,
@@ -122,7 +131,17 @@ impl Resources {
     fn detach_leaving(&mut self) {
         self.leaving.sort_unstable_by_key(|(attachment, _)| attachment.serial);
         while let Some((attachment, why)) = self.leaving.pop() {
-            attachment.detach(why);
+            match attachment.value.borrow().info.is_shared() {
+                true => self.lingering.push((attachment, why)),
+                false => attachment.detach(why),
+            }
+        }
+    }
+
+    pub(crate) fn detach_lingering(&mut self) {
+        if !self.lingering.is_empty() {
+            self.is_due = !self.leaving.is_empty() || !self.arriving.is_empty();
+            self.lingering.drain(..).for_each(|(attachment, why)| attachment.detach(why));
         }
     }
 
@@ -157,6 +176,7 @@ impl Drop for Resources {
     fn drop(&mut self) {
         self.leaving.extend(std::mem::take(&mut self.table).into_values().map(|attachment| (attachment, Why::Clear)));
         self.detach_leaving();
+        self.detach_lingering();
     }
 }
 

@@ -131,6 +131,7 @@ impl World {
         resources.detach_leaving();
         missing.sort_unstable();
         missing.into_iter().for_each(|(_, member)| self.attach(member, why));
+        self.tree.resources.detach_lingering();
     }
 }
 

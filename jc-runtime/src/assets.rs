@@ -1,0 +1,56 @@
+//! What a world shares with others: assets and services. Neither is game state, so nothing here is recorded.
+
+use std::any::Any;
+
+use jc_core::{Error, ErrorKind, Handle, NativeValue, Result};
+use jc_scene::{AnyAsset, Asset, AssetName, Assets, Services};
+
+use crate::{ToPath, Type, World};
+
+impl World {
+    /// Lets this world's files name assets: each kind in `assets` becomes a type, as in `"=texture orc.png"`. Such a
+    /// member of a started object is a user of its asset.
+    ///
+    /// Like any registration, this has to come before the first read. Call it again for kinds that are added later.
+    pub fn use_assets(&mut self, assets: &Assets) -> Result<()> {
+        let mut kinds = jc_scene::asset_kinds(assets);
+        kinds.retain(|kind| !self.host().asset_kinds.iter().any(|(known, from)| known == kind && from == assets));
+        let defs = &self.0.tree.defs;
+        for kind in &kinds {
+            defs.accept_name(kind)?;
+            if defs.types().iter().any(|info| info.name() == kind) {
+                return Err(Error::new(ErrorKind::Invalid, format!("the type `{kind}` is registered already")));
+            }
+        }
+        for kind in kinds {
+            let described = Type::<AssetName>::new(&kind)
+                .with_default()
+                .field("name", |name| &name.0, |name| &mut name.0)
+                .with_form(AssetName::from_form, |name| name.0.clone());
+            self.register_type(described.with_attacher(jc_scene::asset_attacher(assets)))?;
+            self.host().asset_kinds.push((kind, assets.clone()));
+        }
+        Ok(())
+    }
+
+    /// One more use of the asset that the member at `path` names, whose loader has to make a `T`.
+    ///
+    /// This fails if the member's object is not started or the name is empty, and with the loader's error if that failed.
+    pub fn asset<T: Any>(&mut self, from: Handle, path: impl ToPath) -> Result<Asset<T>> {
+        let resource = self.any_resource(from, path)?.downcast_ref::<Option<AnyAsset>>();
+        let asset = resource.ok_or_else(|| Error::new(ErrorKind::WrongKind, "the value is not an asset"))?;
+        asset.clone().ok_or_else(|| Error::new(ErrorKind::NotFound, "the member names no asset"))?.typed()
+    }
+
+    /// What the form `"=KIND NAME"` makes, ready to be written to this world or given to a call. It loads nothing.
+    pub fn asset_value(&self, kind: &str, name: &str) -> Result<NativeValue> {
+        let info = self.0.tree.defs.types().iter().find(|info| info.name() == kind);
+        let value = info.and_then(|info| info.wrap(AssetName(name.to_owned())));
+        value.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("`{kind}` is not a kind of asset in this world")))
+    }
+
+    /// This world's services. To add the application's, have them [fall back](Services::fall_back_on) on those.
+    pub fn services(&mut self) -> &Services {
+        self.host().services.get_or_insert_default()
+    }
+}
