@@ -36,6 +36,8 @@ const TOPICS: &[&[&str]] = &[
     &["components"],
     &["query"],
     &["subsystem"],
+    &["assets"],
+    &["services"],
     &["snapshot"],
     &["save"],
     &["reload"],

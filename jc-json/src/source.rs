@@ -9,7 +9,7 @@ use crate::{FileEntry, Files, Selection, encoding, removal};
 
 /// Files to mount at `DOCS`.
 ///
-/// Subfolders and files that end in `.json`, `.jsonc` or `.rhai`, in any letter case, become members. Names that begin
+/// Subfolders and files that end in `.json`, `.jsonc`, `.rhai` or `.xml`, in any letter case, become members. Names that begin
 /// with a dot are left out. `NAME.patch` is a patch for an earlier mount's `NAME`, and `_MOD.json` in the top folder says
 /// what the files are called and what they load after.
 pub struct Source {

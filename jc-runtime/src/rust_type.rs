@@ -163,7 +163,7 @@ impl<T: Clone + Send + 'static> Type<T> {
         self.with_attacher(attacher(attach, detach))
     }
 
-    pub(crate) fn with_attacher(self, attacher: Box<dyn jc_core::Attacher>) -> Self {
+    pub(crate) fn with_attacher(self, attacher: Box<dyn Attacher>) -> Self {
         Self { attacher: Some(attacher), ..self }
     }
 }

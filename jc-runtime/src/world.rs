@@ -37,8 +37,9 @@ impl Default for Options {
 
 /// One game: its files, its live objects, and all that is under way in it.
 ///
-/// A world belongs to one thread at a time, and shares nothing with any other. A callback is given the world, and may
-/// do anything with it but run a frame or tasks, take or restore a snapshot, save, load, reload, hash it or collect its cycles.
+/// A world belongs to one thread at a time, and shares only the assets and services that it is given. A callback is given
+/// the world, and may do anything with it but run a frame or tasks, take or restore a snapshot, save, load, reload, hash it
+/// or collect its cycles.
 #[derive(RefCastCustom)]
 #[repr(transparent)]
 pub struct World(pub(crate) jc_core::World);
@@ -57,6 +58,9 @@ pub(crate) struct HostData {
     values: HashMap<TypeId, Box<dyn Any + Send>>,
     pub tape: Option<Tape>,
     pub frames: Frames,
+    /// The kinds of asset that are types here, and the cache of each.
+    pub asset_kinds: Vec<(String, crate::Assets)>,
+    pub services: Option<crate::Services>,
 }
 
 impl Layer for HostData {
@@ -106,6 +110,7 @@ impl World {
         }
         jc_script::install(&mut world, options.inbox);
         crate::components::install(&mut world).expect("a new world has used no name");
+        jc_scene::register_asset_task(&mut world).expect("no file has been read");
         let built_in = world.tree.defs.registrations().len();
         world.layers.install(HostData {
             task_budget: Some(crate::tasks::DEFAULT_BUDGET),
@@ -275,6 +280,6 @@ pub(crate) struct Mounted {
 
 pub(crate) fn mount(defs: &mut jc_core::Defs, source: Source) -> Result<Mounted> {
     let path = source.path().map(PathBuf::from);
-    let selection = jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file)])?;
+    let selection = jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file), (".xml", jc_json::parse_xml)])?;
     Ok(Mounted { folder: path.map(|path| (path, selection)) })
 }

@@ -1,17 +1,21 @@
 //! Scenes, built on the tree. Games use `jc-runtime`, which offers what they need of this.
 
+mod assets;
 mod component;
 mod grid;
 mod roll;
+mod services;
 mod shape;
 mod space;
 mod step;
 mod transform;
 mod words;
 
+pub use assets::{AnyAsset, Asset, AssetName, Assets, asset_attacher, asset_kinds, register_asset_task};
 pub use component::{MARK, add_component, components, expect_component, owner};
 use jc_core::{Attacher, NativeValue, Result, World};
 pub use roll::{Notice, Row, era, rows, take_notices};
+pub use services::Services;
 pub use shape::{Bounds, Cubes, Plane, Shape};
 pub use space::{Hit, awake, cubes, places, search, set_cubes};
 pub use step::{begin_step, is_used, sense, update, with_awake};

@@ -5,10 +5,11 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 use jc_core::{Attacher, Flags, Handle, Hasher, Key, Layer, NativeValue, NodeId, Result, Target, Why, World};
+use parking_lot::Mutex;
 
 use crate::grid::{Grid, Span};
 use crate::{Bounds, Cubes, component};
@@ -128,7 +129,7 @@ impl Attacher for Marks {
 
     fn detach(&self, token: Box<dyn Any + Send>, why: Why) {
         let left = token.downcast::<Token>().ok().and_then(|token| token.0);
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(left.map(|left| (left, why)));
+        self.0.lock().extend(left.map(|left| (left, why)));
     }
 }
 
@@ -167,7 +168,7 @@ fn join(world: &mut World, handle: Handle, why: Why) -> Option<(u32, u64)> {
 }
 
 fn take_departures(world: &mut World) {
-    let departures = std::mem::take(&mut *scene(world).departures.lock().unwrap_or_else(PoisonError::into_inner));
+    let departures = std::mem::take(&mut *scene(world).departures.lock());
     for ((slot, serial), why) in departures {
         let scene = scene(world);
         let Some(entry) = scene.entries[slot as usize].take_if(|entry| entry.serial == serial) else { continue };

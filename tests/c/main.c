@@ -104,6 +104,8 @@ int main(void) {
     archives_tests();
     resources_tests();
     components_tests();
+    assets_tests();
+    services_tests();
     states_tests();
     actions_tests();
     tasks_tests();

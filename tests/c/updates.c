@@ -34,15 +34,15 @@ static int remove_one(const char *path, UNUSED const struct stat *about, UNUSED 
     return remove(path);
 }
 
-static jc_status begin(const jc_store *store, size_t file_bytes, jc_update **out) {
+static jc_status begin(const jc_store *store, size_t file_bytes, jc_updater **out) {
     char key[256];
     const char *keys[] = {key};
     read_file("", "studio.pub", key, sizeof key);
     return jc_update_begin(world, store, &(jc_update_options){sizeof(jc_update_options), keys, 1, file_bytes, 0}, out);
 }
 
-static jc_status fetch_all(jc_update *update) {
-    const jc_request *request;
+static jc_status fetch_all(jc_updater *update) {
+    const jc_fetch *request;
     jc_status status;
     while ((status = jc_update_next(update, &request)) == JC_OK && request) {
         char buffer[4096];
@@ -68,7 +68,7 @@ static void a_running_game_is_updated_and_goes_back(void) {
     char folder[] = "/tmp/jc-store-XXXXXX";
     jc_source shipped = {.size = sizeof shipped, .list = list_shipped, .read = read_shipped};
     jc_store *store;
-    jc_update *update;
+    jc_updater *update;
     jc_handle game;
     pthread_t thread;
     uint64_t version;
@@ -112,9 +112,9 @@ static void a_faulty_update_says_why(void) {
     char folder[] = "/tmp/jc-store-XXXXXX";
     jc_source shipped = {.size = sizeof shipped, .folder = FIXTURE "shipped"};
     const char *keys[] = {"no key"};
-    const jc_request *request;
+    const jc_fetch *request;
     jc_store *store;
-    jc_update *update, *second;
+    jc_updater *update, *second;
     CHECK(mkdtemp(folder) != NULL);
     INVALID(jc_store_open(world, &shipped, NULL, NULL, NULL, &store));
     OK(jc_store_open(world, &shipped, NULL, NULL, folder, &store));

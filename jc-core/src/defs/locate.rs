@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::builder::{Built, Spans};
+use super::builder::{Anchors, Built, Spans};
 use super::text::Texts;
 use super::{Builder, Defs, FileTree, Parser, PlaceId, Span, Store, SyntaxError};
 use crate::image::ExcerptOrigin;
@@ -62,7 +62,7 @@ pub(super) struct Source {
     /// What it was part of, if a save has carried it.
     pub carried: Option<ExcerptOrigin>,
     digest: OnceCell<u64>,
-    spans: OnceCell<Vec<Spans>>,
+    spans: OnceCell<(Vec<Spans>, Anchors)>,
 }
 
 impl Source {
@@ -87,7 +87,7 @@ impl Source {
         let sent = document.root.build(&mut builder);
         let source = Self::of(document.texts, |_, _| Ok(()), place);
         let built = builder.finish(sent).map_err(|error| source.error(error))?;
-        Ok(Self { root: built.root, spans: built.spans.into(), ..source })
+        Ok(Self { root: built.root, spans: (built.spans, built.anchors).into(), ..source })
     }
 
     pub fn parse(&self, store: &mut Store, limits: &Limits, forms: bool, exact: bool) -> Result<Built, SyntaxError> {
@@ -101,19 +101,21 @@ impl Source {
     }
 
     fn bytes(&self) -> usize {
-        self.texts.len() + self.spans.get().map_or(0, |spans| size_of_val(&spans[..]))
+        self.texts.len() + self.spans.get().map_or(0, |(spans, _)| size_of_val(&spans[..]))
     }
 
     fn span(&self, index: u32, spot: Spot, limits: &Limits) -> Span {
-        let parse = || self.parse(&mut Store::default(), limits, false, true).map(|built| built.spans);
-        let spans = self.spans.get_or_init(|| parse().unwrap_or_default());
+        let parse = || self.parse(&mut Store::default(), limits, false, true).map(|built| (built.spans, built.anchors));
+        let (spans, anchors) = self.spans.get_or_init(|| parse().unwrap_or_default());
         let Spans { key, value } = spans.get(index as usize).copied().unwrap_or_default();
+        let inside = |offset| match anchors.range((value.start, 0)..=(value.start, offset)).next_back() {
+            Some(((_, anchored), written)) => (written + (offset - anchored)).min(value.end),
+            None => self.texts.inside(value, offset),
+        };
         match spot {
             Spot { offset: u32::MAX, .. } => key,
             Spot { len: 0, .. } => value,
-            Spot { offset, len, .. } => {
-                Span { start: self.texts.inside(value, offset), end: self.texts.inside(value, offset + len) }
-            }
+            Spot { offset, len, .. } => Span { start: inside(offset), end: inside(offset + len) },
         }
     }
 }

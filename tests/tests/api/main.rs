@@ -1,6 +1,7 @@
 //! What a Rust host can do with a world, and what the documentation promises it.
 
 mod archives;
+mod assets;
 mod calls;
 mod components;
 mod connections;
@@ -25,6 +26,7 @@ mod rhai;
 mod rollback;
 mod save_tools;
 mod saves;
+mod services;
 mod states;
 mod tasks;
 mod templates;
@@ -32,6 +34,7 @@ mod time;
 mod updates;
 mod watch;
 mod world;
+mod xml;
 
 use std::fmt::Debug;
 
