@@ -109,8 +109,10 @@ pub fn untie(world: &mut World, tie: TieId) {
     }
 }
 
-/// Ends all that is tied to `node`, in the order made. Ending one runs deferred blocks, which may end others.
+/// Ends all that is tied to `node`: its subscriptions, and then the rest in the order made. Ending one of those runs deferred
+/// blocks, which may end others.
 pub(crate) fn close(world: &mut World, node: NodeId) {
+    scope_of(world, node).into_iter().for_each(|scope| end_subscriptions(world, scope));
     while let Some(scope) = scope_of(world, node) {
         if !end_first(world, scope) {
             return world.tree.flags_mut(node).clear(Flags::SCOPED);
@@ -120,7 +122,19 @@ pub(crate) fn close(world: &mut World, node: NodeId) {
 
 /// The same for a state that is being left.
 pub(crate) fn close_state(world: &mut World, scope: ScopeId) {
+    end_subscriptions(world, scope);
     while end_first(world, scope) {}
+}
+
+/// These go first, so that what a deferred block raises is heard by none of them, whichever was made first.
+fn end_subscriptions(world: &mut World, scope: ScopeId) {
+    let mut next = events(world).state.scopes.get(scope).map(|ties| ties.first).unwrap_or_default();
+    while let Some(&tie) = events(world).state.ties.get(next) {
+        next = tie.next;
+        if tie.kind == Kind::Subscription {
+            channel::cancel(world, KeyData::from_ffi(tie.id).into());
+        }
+    }
 }
 
 /// Ends the oldest thing in `scope`. If there is none, it drops the scope and returns false.

@@ -280,6 +280,7 @@ pub(crate) struct Mounted {
 
 pub(crate) fn mount(defs: &mut jc_core::Defs, source: Source) -> Result<Mounted> {
     let path = source.path().map(PathBuf::from);
-    let selection = jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file), (".xml", jc_json::parse_xml)])?;
+    let selection =
+        jc_json::mount(defs, source, &[(".rhai", jc_script::parse_rhai_file), (".xml", jc_json::parse_xml)])?;
     Ok(Mounted { folder: path.map(|path| (path, selection)) })
 }

@@ -198,7 +198,13 @@ type Seen = (Vec<String>, usize, u64);
 
 fn seen(world: &mut World, printed: &Printed) -> Seen {
     // A timer complains of a setting once in each game that is loaded, and a replay begins with a load.
-    let is_timers = |text: &str| text.contains("a timer's") || text.contains("is not a member of") && text.split(' ').any(|word| word.ends_with("/pulse") || word.ends_with("/slow") || word.ends_with("/TIME"));
+    let is_timers = |text: &str| {
+        text.contains("a timer's")
+            || text.contains("is not a member of")
+                && text
+                    .split(' ')
+                    .any(|word| word.ends_with("/pulse") || word.ends_with("/slow") || word.ends_with("/TIME"))
+    };
     let counts = |message: &&Error| message.severity() == Severity::Error && !is_timers(message.message());
     let errors = world.take_messages().iter().filter(counts).count();
     (printed.take(), errors, world.hash().unwrap())

@@ -87,7 +87,8 @@ fn files_that_gain_a_member_which_nothing_uses_print_the_same() {
         let (expected, mut run) = (undisturbed(&files), Run::new(&files));
         for (frame, (printed, ..)) in expected.iter().enumerate() {
             if rng.u8(..4) == 0 {
-                let edited = files.iter().map(|(path, text)| (*path, format!("{{ \"unused\": {frame}, {}", &text[1..])));
+                let edited =
+                    files.iter().map(|(path, text)| (*path, format!("{{ \"unused\": {frame}, {}", &text[1..])));
                 assert_eq!(run.world.remount([Source::texts(edited)], LoadOptions::default()), Ok(Vec::new()));
             }
             assert_eq!(run.frame(frame).0, *printed, "frame {frame}");
