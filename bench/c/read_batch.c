@@ -53,7 +53,7 @@ int main(void) {
     const char *columns[] = {"pos", "sprite"}, *keys[] = {"pos", "x", "y", "sprite"};
     check(world, jc_world_new(NULL, &world));
     check(world, jc_mount_text(world, "main.json",
-        "{ all: [], thing: ['=then', { '=': 'prefab' }, { '=': 'component drawn', pos: '=v2 0 0', sprite: 0,"
+        "{ all: [], thing: ['=then', '=component drawn', { '=': 'prefab', pos: '=v2 0 0', sprite: 0,"
         "    init: ['=fn i', '$i 1000 % $i 13 * 1000 % v2 !pos  $i 50 % !sprite'] }],"
         "  init: ['=fn', '10000 [ ->i @thing @all ( $i ) spawn drop ] times'] }"));
     check(world, jc_start_game(world, jc_at("main"), NULL));

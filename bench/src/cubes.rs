@@ -8,7 +8,7 @@ use crate::pairs::{Side, compare};
 /// A field of 1,000 by 1,000, one unit apart, with the anchor in the middle of the cube of 100 by 100 in its corner.
 const GAME: &str = r#"{
     "eye": { "transform": { "=": "transform", "pos": "=v3 50 50 50" }, "anchor": "=anchor" },
-    "plant": ["=then", { "=": "prefab" }, { "=": "component plant", "pos": "=v2 0 0", "age": 0,
+    "plant": ["=then", "=component plant", { "=": "prefab", "pos": "=v2 0 0", "age": 0,
         "init": ["=fn x y", "$x $y v2 !pos"], "update": ["=fn dt", "@age $dt + !age"] }],
     "field": [],
     "sow": ["=fn y", "1000 [ ->x @plant @field ( $x $y ) spawn drop ] times"],

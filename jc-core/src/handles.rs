@@ -22,6 +22,7 @@ const TAG_SHIFT: u32 = 48;
 /// It does not keep its object. Using it once that is gone, or in another world, is an error. Two handles to the same
 /// object are equal. The default handle names nothing.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(transparent)]
 pub struct Handle(u64);
 
 impl Handle {

@@ -16,9 +16,6 @@ use crate::value::jc_handle;
 /// Chosen members of all the started components of a family.
 pub struct jc_query {
     query: Query,
-    components: Vec<jc_handle>,
-    /// The ids that `components` is for.
-    ids: Vec<i64>,
     changes: Changes,
 }
 
@@ -67,14 +64,10 @@ pub struct jc_row_changes {
 }
 
 impl jc_query {
-    fn rows(&mut self) -> jc_rows {
-        let is_same = |(kept, now): (&jc_handle, jc_runtime::Handle)| kept.bits == now.to_bits();
-        if self.ids != self.query.ids() || !self.components.iter().zip(self.query.components()).all(is_same) {
-            self.query.ids().clone_into(&mut self.ids);
-            self.components.clear();
-            self.components.extend(self.query.components().map(jc_handle::from));
-        }
-        jc_rows { ids: self.ids.as_ptr(), components: self.components.as_ptr(), count: self.ids.len() }
+    fn rows(&self) -> jc_rows {
+        // Both kinds of handle are one `u64`.
+        let (ids, components) = (self.query.ids(), self.query.components().as_ptr().cast());
+        jc_rows { ids: ids.as_ptr(), components, count: ids.len() }
     }
 }
 
@@ -146,8 +139,7 @@ pub unsafe extern "C" fn jc_query_new(
                 JC_ONLY_AWAKE => query.only_awake(),
                 _ => return Err(invalid("`flags` has one that this version of the library does not know")),
             };
-            let (components, ids, changes) = Default::default();
-            Ok(Box::into_raw(Box::new(jc_query { query, components, ids, changes })))
+            Ok(Box::into_raw(Box::new(jc_query { query, changes: Changes::default() })))
         })
     })
 }

@@ -1,6 +1,6 @@
 //! Between Rust's types and [`Value`].
 
-use jc_core::{Error, ErrorKind, Handle, NativeValue, Result, V2, V3, Value, with_article};
+use jc_core::{Error, ErrorKind, Handle, NativeValue, Result, Tag, V2, V3, Val, Value, with_article};
 
 /// What can be written to a world, or given to a call.
 pub trait IntoValue {
@@ -12,6 +12,13 @@ pub trait IntoValue {
 pub trait FromValue: Sized {
     /// Fails with [`ErrorKind::WrongKind`] if `value` is of another kind, or does not fit.
     fn from_value(value: Value) -> Result<Self>;
+
+    /// A short way for a column of plain values. `None` leaves it to [`FromValue::from_value`].
+    #[doc(hidden)]
+    #[inline(always)]
+    fn from_plain(val: Val) -> Option<Self> {
+        Self::from_value(Value::from_inert(val)?).ok()
+    }
 }
 
 #[cold]
@@ -58,7 +65,7 @@ impl<T: IntoValue> IntoValue for Vec<T> {
 }
 
 macro_rules! from_value {
-    ($($type:ty, $wanted:literal: $($pattern:pat => $result:expr),+;)*) => {$(
+    ($($type:ty, $wanted:literal $([$val:ident => $plain:expr])?: $($pattern:pat => $result:expr),+;)*) => {$(
         impl FromValue for $type {
             #[inline]
             fn from_value(value: Value) -> Result<Self> {
@@ -67,17 +74,25 @@ macro_rules! from_value {
                     other => Err(mismatch($wanted, &other)),
                 }
             }
+
+            $(#[inline(always)]
+            fn from_plain($val: Val) -> Option<Self> {
+                $plain
+            })?
         }
     )*};
 }
 
 from_value! {
     bool, "a bool": Value::Bool(value) => value;
-    f64, "a number": Value::Float(float) => float, Value::Int(int) => int as f64;
-    f32, "a number": Value::Float(float) => float as f32, Value::Int(int) => int as f32;
+    f64, "a number" [val => val.to_number()]: Value::Float(float) => float, Value::Int(int) => int as f64;
+    f32, "a number" [val => if val.tag() == Tag::INT { Some(val.as_int() as f32) } else { Some(val.to_number()? as f32) }]:
+        Value::Float(float) => float as f32, Value::Int(int) => int as f32;
     String, "a string": Value::String(text) => text;
-    V2, "a v2": Value::V2(vector) => vector;
-    V3, "a v3": Value::V3(vector) => vector;
+    V2, "a v2" [val => (val.tag() == Tag::V2).then_some(val.lanes()).map(|[x, y, _]| V2 { x, y })]:
+        Value::V2(vector) => vector;
+    V3, "a v3" [val => (val.tag() == Tag::V3).then_some(val.lanes()).map(|[x, y, z]| V3 { x, y, z })]:
+        Value::V3(vector) => vector;
     NativeValue, "a native value": Value::Native(native) => native;
     Handle, "an object, a list or a method": Value::Handle(handle) => handle;
 }
@@ -93,6 +108,11 @@ macro_rules! int_from_value {
                     _ => None,
                 };
                 int.ok_or_else(|| mismatch(concat!("a whole number that fits ", stringify!($type)), &value))
+            }
+
+            #[inline(always)]
+            fn from_plain(val: Val) -> Option<Self> {
+                val.as_int().try_into().ok().filter(|_| val.tag() == Tag::INT)
             }
         }
     )*};

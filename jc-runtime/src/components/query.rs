@@ -1,8 +1,7 @@
 //! Reading and writing chosen members of all the started components of a family.
 
-use jc_core::{Error, ErrorKind, Handle, Hinted, Intent, Path, Result, Route, Start, V3, Val, Value};
+use jc_core::{Error, ErrorKind, Handle, Intent, NodeId, Path, Result, Route, Start, Step, Tree, V3, Value};
 use jc_scene::{Bounds, Row};
-use smallvec::SmallVec;
 
 use crate::{FromValue, IntoValue, World};
 
@@ -30,7 +29,10 @@ pub struct Query {
     /// What the rows were selected at.
     stamp: Option<(u64, u64)>,
     rows: Vec<Row>,
+    /// The parts of the rows, each by itself.
     ids: Vec<i64>,
+    nodes: Vec<NodeId>,
+    components: Vec<Handle>,
     /// The ids and the values, row by row, that [`World::query_changes`] last saw.
     seen: (Vec<i64>, Vec<Value>),
 }
@@ -66,8 +68,8 @@ impl Query {
     }
 
     /// Each row's component.
-    pub fn components(&self) -> impl ExactSizeIterator<Item = Handle> {
-        self.rows.iter().map(|row| row.handle)
+    pub fn components(&self) -> &[Handle] {
+        &self.components
     }
 
     fn check(&self, world: &jc_core::World, len: usize) -> Result<()> {
@@ -87,6 +89,11 @@ impl Query {
     }
 }
 
+fn refill<T>(parts: &mut Vec<T>, rows: &[Row], part: impl Fn(&Row) -> T) {
+    parts.clear();
+    parts.extend(rows.iter().map(part));
+}
+
 #[cold]
 fn in_row(world: &jc_core::World, row: Row, path: &Path, error: Error) -> Error {
     match world.tree.is_alive(row.node) {
@@ -95,29 +102,23 @@ fn in_row(world: &jc_core::World, row: Row, path: &Path, error: Error) -> Error 
     }
 }
 
-/// Reads from the first of `rows` on, for as long as values are plain and where they were expected. Returns how many.
+/// Reads from the first of `nodes` on, for as long as values are plain and where they were expected. Returns how many.
 #[inline(always)]
-fn read_plain<T: FromValue>(
-    tree: &mut jc_core::Tree,
-    rows: &[Row],
-    steps: &[Hinted],
-    mut each: impl FnMut(T),
-) -> usize {
-    let hot = tree.hot();
-    let read = |row: &Row| {
-        let raw = match steps {
-            [only] => hot.under(row.node.into(), only)?,
-            _ => steps.iter().try_fold(Val::from(row.node), |raw, step| hot.under(raw, step))?,
-        };
-        T::from_value(Value::from_inert(raw)?).ok()
-    };
-    rows.iter().map_while(read).map(&mut each).count()
+fn read_plain<T: FromValue>(tree: &Tree, nodes: &[NodeId], steps: &[Step], mut each: impl FnMut(usize, T)) -> usize {
+    let mut take = |index, val| T::from_plain(val).map(|value| each(index, value)).is_some();
+    match steps {
+        [only] => tree.gather(nodes, only.key, take),
+        _ => {
+            let peek = |node: &NodeId| tree.is_alive(*node).then(|| tree.peek(*node, steps)).flatten();
+            nodes.iter().map_while(peek).enumerate().take_while(|(index, val)| take(*index, *val)).count()
+        }
+    }
 }
 
 impl World {
     /// A query of the started components of `family`. A column is a path from the component: `&/&/hp` is its owner's `hp`.
     pub fn query(&mut self, family: &str, columns: &[&str]) -> Result<Query> {
-        let (columns, (rows, ids, seen)) =
+        let (columns, (rows, ids, nodes, components, seen)) =
             (columns.iter().map(|path| Path::new(path)).collect::<Result<_>>()?, Default::default());
         Ok(Query {
             world: self.0.tag(),
@@ -127,6 +128,8 @@ impl World {
             stamp: None,
             rows,
             ids,
+            nodes,
+            components,
             seen,
         })
     }
@@ -142,8 +145,9 @@ impl World {
                 true => jc_scene::awake(&mut self.0, &query.family, &mut query.rows),
                 false => rows.clone_into(&mut query.rows),
             }
-            query.ids.clear();
-            query.ids.extend(query.rows.iter().map(|row| row.id));
+            refill(&mut query.ids, &query.rows, |row| row.id);
+            refill(&mut query.nodes, &query.rows, |row| row.node);
+            refill(&mut query.components, &query.rows, |row| row.handle);
         }
         Ok(query.rows.len())
     }
@@ -159,13 +163,10 @@ impl World {
         query.check(&self.0, usize::MAX)?;
         let (world, path, mut next) = (&mut self.0, query.column(column)?, 0);
         let route = Route::from(path);
-        let steps: SmallVec<[Hinted; 4]> = route.steps.iter().map(|step| (*step).into()).collect();
         loop {
             if route.start == Start::Up(0) {
-                let mut index = next;
-                next += read_plain(&mut world.tree, &query.rows[next..], &steps, |value| {
-                    each(index, value);
-                    index += 1;
+                next += read_plain(&world.tree, &query.nodes[next..], route.steps, |index, value| {
+                    each(next + index, value)
                 });
             }
             let Some(&row) = query.rows.get(next) else { break };
