@@ -23,6 +23,7 @@ mod files;
 mod game_loop;
 mod gate;
 mod import;
+mod input;
 mod message;
 mod mods;
 mod native;

@@ -43,6 +43,7 @@ const TOPICS: &[&[&str]] = &[
     &["store"],
     &["update"],
     &["sender"],
+    &["input"],
     &["tools"],
 ];
 

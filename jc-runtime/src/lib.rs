@@ -29,6 +29,7 @@ mod edit;
 mod extend;
 mod foreign;
 mod game_loop;
+mod input;
 mod json;
 mod manifest;
 mod patch;

@@ -55,6 +55,7 @@ pub(crate) struct HostData {
     pub watcher: Option<crate::watch::Watcher>,
     /// Its own data, by type.
     values: HashMap<TypeId, Box<dyn Any + Send>>,
+    pub commands: Option<Box<crate::input::Commands>>,
     pub tape: Option<Tape>,
     pub frames: Frames,
 }

@@ -2,6 +2,7 @@
 
 mod component;
 mod grid;
+pub mod input;
 mod roll;
 mod shape;
 mod space;

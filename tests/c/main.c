@@ -108,6 +108,7 @@ int main(void) {
     actions_tests();
     tasks_tests();
     templates_tests();
+    input_tests();
     loop_tests();
     record_tests();
     reentry_tests();

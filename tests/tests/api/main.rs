@@ -10,6 +10,7 @@ mod fake_clock;
 mod files;
 mod game_loop;
 mod handles;
+mod input;
 mod jobs;
 mod manifest;
 mod memory;
