@@ -64,7 +64,7 @@ pub(crate) struct User {
 
 // SAFETY: the header tells the host that its callbacks run on whichever thread uses the world.
 unsafe impl Send for User {}
-// SAFETY: as above. Only a type's hooks can run on two threads at once, which `jc_sender_post` says.
+// SAFETY: as above. Only a type's hooks and a scene's clock can run on two threads at once, which the header says.
 unsafe impl Sync for User {}
 
 impl User {

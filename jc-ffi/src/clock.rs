@@ -1,6 +1,7 @@
 //! Real time, as the host tells it.
 
 use std::ffi::c_void;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use jc_runtime::{Clock, Result};
@@ -27,11 +28,19 @@ pub struct jc_clock {
     pub sleep: jc_clock_sleep,
 }
 
-struct HostClock {
+/// Its clones tell the same time.
+#[derive(Clone)]
+pub(crate) struct HostClock {
     functions: jc_clock,
-    user: User,
+    user: Arc<User>,
     /// The first reading of the system's clock. That is left alone until it is needed, since some platforms have none.
-    start: Option<Instant>,
+    start: Arc<OnceLock<Instant>>,
+}
+
+impl HostClock {
+    pub(crate) fn new(functions: jc_clock, user: User) -> Self {
+        Self { functions, user: Arc::new(user), start: Arc::default() }
+    }
 }
 
 impl Clock for HostClock {
@@ -39,7 +48,7 @@ impl Clock for HostClock {
         match self.functions.now {
             // SAFETY: the host vouches for its callback.
             Some(now) => Duration::from_nanos(unsafe { now(self.user.get()) }),
-            None => self.start.get_or_insert_with(Instant::now).elapsed(),
+            None => self.start.get_or_init(Instant::now).elapsed(),
         }
     }
 
@@ -67,6 +76,6 @@ pub unsafe extern "C" fn jc_set_clock(
 ) -> jc_status {
     let user = User::new(user, destructor);
     enter(world, move |world, _| {
-        sized(clock, "clock").map(|functions| world.set_clock(HostClock { functions, user, start: None }))
+        sized(clock, "clock").map(|functions| world.set_clock(HostClock::new(functions, user)))
     })
 }

@@ -108,7 +108,7 @@ impl jc_world {
     pub(crate) unsafe fn close(pointer: *mut Self) -> jc_status {
         let Some(gate) = pointer.as_ref() else { return JC_ERROR_INVALID };
         if gate.callbacks.get() > 0 || gate.lent.take().is_none() && gate.poison.take().is_none() {
-            return gate.busy("a world cannot be freed inside a callback");
+            return gate.busy("a world cannot be freed inside a callback, or while a scene has it");
         }
         // Destructors and hooks run now, and may knock at the gate, so that goes last.
         let status = guard(|| {
@@ -156,6 +156,18 @@ impl jc_world {
         result
     }
 
+    /// Fails where the borrow at the gate is a callback's, and not the whole world.
+    pub(crate) fn refuse_in_callback(&self, message: &str) -> Result<()> {
+        if self.callbacks.get() > 0 { Err(Error::new(ErrorKind::Busy, message)) } else { Ok(()) }
+    }
+
+    /// Moves the world out, for a scene. The gate stays empty meanwhile, but for what is lent to it.
+    /// Only straight after an export that has succeeded outside any callback.
+    pub(crate) unsafe fn send_away(&self) -> (World, Away) {
+        let mut place = self.lent.take().expect("the export has put it back");
+        (std::mem::take(place.as_mut()), Away { home: Home::of(self), place })
+    }
+
     #[cold]
     fn fail(&self, error: Error) -> jc_status {
         self.last_error.set(status_of(&error), error)
@@ -174,8 +186,10 @@ impl jc_world {
                 self.last_error.set(JC_ERROR_PANIC, error)
             }
             None if self.shown.get().is_some() => self.busy("an `attach` hook can only read the world"),
-            None => self
-                .busy("the world cannot be used from a destructor, a sink, a file reader, a hook, a form or a clock"),
+            None => self.busy(
+                "the world cannot be used from a destructor, a sink, a file reader, a hook, a form or a clock, \
+                 or while a scene has it",
+            ),
         }
     }
 
@@ -204,6 +218,30 @@ impl Home {
     /// Only for code that the world runs, which the gate outlives.
     pub unsafe fn gate(&self) -> &jc_world {
         self.0.as_ref()
+    }
+}
+
+/// The right to put a world back behind its gate, which is busy and cannot be closed until then.
+pub(crate) struct Away {
+    home: Home,
+    place: NonNull<World>,
+}
+
+impl Away {
+    pub fn home(&self) -> Home {
+        self.home
+    }
+
+    /// With an error, the world was lost to a panic.
+    pub unsafe fn bring_back(mut self, world: Result<World>) {
+        let gate = self.home.gate();
+        match world {
+            Ok(world) => {
+                *self.place.as_mut() = world;
+                gate.lent.set(Some(self.place));
+            }
+            Err(error) => _ = gate.poison.replace(Some(error.message().to_owned())),
+        }
     }
 }
 

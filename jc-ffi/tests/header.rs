@@ -44,6 +44,9 @@ const TOPICS: &[&[&str]] = &[
     &["update"],
     &["sender"],
     &["input"],
+    &["sight"],
+    &["controller"],
+    &["scene"],
     &["tools"],
 ];
 

@@ -41,6 +41,7 @@ mod resource;
 mod rollback;
 mod rust_type;
 mod save;
+mod stage;
 mod states;
 mod tasks;
 mod template;
@@ -66,6 +67,7 @@ pub use jc_json::update::{Progress, PublicKey, Request, Store, Update, UpdateLim
 #[cfg(feature = "publish")]
 pub use jc_json::update::{Published, SecretKey, publish};
 pub use jc_json::{FileEntry, Files, JsonFile, JsonOptions, Source};
+pub use jc_scene::threads::{Controller, Frame, FrameRows, FrameValue, Timing, Viewer, Visible};
 pub use jc_scene::{Bounds, Cubes, Plane, Shape};
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::WordInfo;
@@ -73,6 +75,7 @@ pub use path::ToPath;
 pub use raw_type::{RawField, RawHooks, RawType};
 pub use rust_type::{FieldType, Type};
 pub use save::{Content, LoadOptions, SaveHeader, save_to_json};
+pub use stage::{Application, Scene, SceneOptions};
 pub use template::Template;
 pub use time::{Job, OpenTicket};
 pub use view::View;

@@ -7,6 +7,7 @@ mod roll;
 mod shape;
 mod space;
 mod step;
+pub mod threads;
 mod transform;
 mod words;
 
@@ -14,7 +15,7 @@ pub use component::{MARK, add_component, components, expect_component, owner};
 use jc_core::{Attacher, NativeValue, Result, World};
 pub use roll::{Notice, Row, era, rows, take_notices};
 pub use shape::{Bounds, Cubes, Plane, Shape};
-pub use space::{Hit, awake, cubes, places, search, set_cubes};
+pub use space::{Hit, awake, copy_cubes, cubes, places, search, set_cubes};
 pub use step::{begin_step, is_used, sense, update, with_awake};
 pub use transform::matrix;
 pub use words::WORDS;

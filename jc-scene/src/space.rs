@@ -35,6 +35,15 @@ pub fn cubes(world: &mut World, family: &str) -> Cubes {
     scene(world).families[family].cubes.clone()
 }
 
+/// Makes `copy` the same, which allocates nothing if it is already.
+pub fn copy_cubes(world: &mut World, family: &str, copy: &mut Cubes) {
+    let family = scene(world).family(family);
+    let cubes = &scene(world).families[family].cubes;
+    if copy != cubes {
+        copy.clone_from(cubes);
+    }
+}
+
 /// A transform that starts moves all in its owner.
 pub(crate) fn stir_if_transform(world: &mut World, family: usize, node: NodeId) {
     if world.tree.stirred.wants_moves && scene(world).families[family].name == TRANSFORM {

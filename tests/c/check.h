@@ -73,6 +73,7 @@ void record_tests(void);
 void reentry_tests(void);
 void resources_tests(void);
 void saves_tests(void);
+void stage_tests(void);
 void states_tests(void);
 void tasks_tests(void);
 void templates_tests(void);

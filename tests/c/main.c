@@ -113,6 +113,7 @@ int main(void) {
     record_tests();
     reentry_tests();
     arguments_tests();
+    stage_tests();
     threads_tests();
     tools_tests();
     updates_tests();

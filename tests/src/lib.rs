@@ -53,5 +53,6 @@ pub fn seal(file: &mut [u8]) {
 #[doc = include_str!("../../docs/rust.md")]
 #[doc = include_str!("../../docs/native-types.md")]
 #[doc = include_str!("../../docs/saves.md")]
+#[doc = include_str!("../../docs/threads.md")]
 #[doc = include_str!("../../docs/updates.md")]
 struct Manual;

@@ -100,3 +100,22 @@ fn steady_states_and_tweens_allocate_nothing() {
     assert_eq!(cost(|| frames(200)), (0, 0));
     assert!(world.get::<i64>(game, "ticks").unwrap() == 2200 && world.get::<f64>(game, "x").unwrap() > 0.0);
 }
+
+#[test]
+fn a_steady_step_of_a_scene_allocates_nothing_while_a_key_is_held() {
+    let main = r#"{ "speed": 0, "walk": ["=fn speed", "$speed !speed"],
+        "controls": { "=": "component input", "commands": { "walk": { "on": "change", "inputs": ["key/d"] } } },
+        "body": { "=": "component sprite", "pos": "=v2 0 0", "move": ["=on CLOCK/tick", "@pos/x @GAME/speed + !pos/x"] } }"#;
+    let (mut world, mut cubes) = (World::new(), jc_runtime::Cubes::default());
+    (cubes.position, cubes.detail_distances) = (Some("pos".into()), vec![10.0]);
+    world.set_cubes("sprite", cubes).unwrap();
+    start(&mut world, main);
+    world.input("key/d", 1.0 / 64.0).unwrap();
+    let mut scene = jc_runtime::Scene::new(world, jc_runtime::SceneOptions::new(50.0).unwrap());
+    scene.publish("sprite", &[("pos", jc_runtime::Kind::V2)]).unwrap();
+    scene.add_view("view", None, |frame, _| frame.rows("sprite").map(drop)).unwrap();
+    let mut run = |steps| (0..steps).for_each(|_| scene.advance(0.04).unwrap());
+    run(4);
+    assert_eq!(cost(|| run(60)), (0, 0));
+    assert_eq!(scene.viewer().read().0.rows("sprite").unwrap().current(0), Ok(&[jc_runtime::V2::new(2.0, 0.0)][..]));
+}

@@ -1,0 +1,83 @@
+//! Several scenes at once.
+
+use jc_core::{Error, ErrorKind, Result, nearest};
+
+use super::Scene;
+
+/// Scenes by name, in the order added. Each has a world of its own, and one that fails leaves the others running.
+#[derive(Debug, Default)]
+pub struct Application {
+    scenes: Vec<(String, Scene)>,
+}
+
+impl Application {
+    /// One with no scenes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a scene, running or not. If the name is taken this fails, and the scene is dropped.
+    pub fn add(&mut self, name: &str, scene: Scene) -> Result<&mut Scene> {
+        if self.names().any(|taken| taken == name) {
+            return Err(Error::new(ErrorKind::Invalid, format!("there is a scene named `{name}` already")));
+        }
+        Ok(&mut self.scenes.push_mut((name.to_owned(), scene)).1)
+    }
+
+    /// The names of its scenes.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.scenes.iter().map(|(name, _)| &**name)
+    }
+
+    fn find(&self, name: &str) -> Result<usize> {
+        let missing = || Error::new(ErrorKind::NotFound, format!("there is no scene named `{name}`"));
+        self.names().position(|own| own == name).ok_or_else(|| nearest(missing(), name, self.names()))
+    }
+
+    /// One of its scenes.
+    pub fn scene(&mut self, name: &str) -> Result<&mut Scene> {
+        self.find(name).map(|index| &mut self.scenes[index].1)
+    }
+
+    /// Takes a scene out, as it is. Dropping that stops it, and frees its world.
+    pub fn remove(&mut self, name: &str) -> Result<Scene> {
+        self.find(name).map(|index| self.scenes.remove(index).1)
+    }
+
+    /// Does `work` to every scene, whichever fail, and returns the first error with its scene's name.
+    fn each(&mut self, work: impl Fn(&mut Scene) -> Result<()>) -> Result<()> {
+        let results = self.scenes.iter_mut().map(|(name, scene)| work(scene).map_err(|error| named(name, error)));
+        results.reduce(Result::and).unwrap_or(Ok(()))
+    }
+
+    /// [`Scene::start`] for each that is not running. One that fails does not keep the rest from starting.
+    pub fn start(&mut self) -> Result<()> {
+        self.each(|scene| if is_threaded(scene) { Ok(()) } else { scene.start() })
+    }
+
+    /// [`Scene::advance`] for each that is not on threads. One that fails does not keep the rest from advancing.
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        self.each(|scene| if is_threaded(scene) { Ok(()) } else { scene.advance(seconds) })
+    }
+
+    /// [`Scene::stop`] for all. Returns the first failure.
+    pub fn stop(&mut self) -> Result<()> {
+        self.scenes.iter().for_each(|(_, scene)| scene.ask_to_stop());
+        self.each(Scene::stop)
+    }
+
+    /// The scenes whose threads an error or a panic has stopped, each with its [`Scene::failure`].
+    /// `start` and `advance` leave those alone until they have been stopped.
+    pub fn failures(&self) -> impl Iterator<Item = (&str, Error)> {
+        self.scenes.iter().filter_map(|(name, scene)| Some((&**name, scene.failure()?)))
+    }
+}
+
+/// A failure is noted before its scene stops running, so in this order none is missed.
+fn is_threaded(scene: &Scene) -> bool {
+    scene.is_running() || scene.failure().is_some()
+}
+
+fn named(name: &str, error: Error) -> Error {
+    error.with_prefix(&format!("in the scene `{name}`: "))
+}

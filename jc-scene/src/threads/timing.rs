@@ -1,0 +1,21 @@
+//! What a part of a scene reports.
+
+use std::time::Duration;
+
+/// How the model, a controller or a view has spent its time, by the scene's clock.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The name that it was added with. The model's is `model`.
+    pub name: String,
+    /// How often it has run.
+    pub turns: u64,
+    /// How many turns it has left out because it was late.
+    pub skipped: u64,
+    /// How long all its turns took together. Sleeping is not counted.
+    pub busy: Duration,
+    /// How long the last took.
+    pub last: Duration,
+    /// How long the longest took.
+    pub longest: Duration,
+}
