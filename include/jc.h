@@ -28,7 +28,8 @@
 //            The game loop's callbacks may do all but free it, and an `attach` hook may read it. In any other callback
 //            the world is busy: each call on it is JC_ERROR_BUSY. A callback has to return: no C++ exception or
 //            `longjmp` may leave it.
-// Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share nothing.
+// Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share nothing. A scene
+//            hands its world between its model's thread and the host's.
 
 #ifndef JC_H
 #define JC_H
@@ -1080,8 +1081,8 @@ typedef struct jc_entry {
 typedef struct jc_template {
     // `sizeof(jc_template)`.
     size_t size;
-    // `states INITIAL` for a state group, or `task` for a task, whose method `slice` does a little of the work and
-    // replies true once all is done. Null is a plain object, which `begin`, `update` or `end` makes an action.
+    // `states INITIAL` for a state group, `component FAMILY` for a component, or `task` for a task, whose method `slice`
+    // does a little of the work and replies true once all is done. Null is a plain object, which `begin`, `update` or `end` makes an action.
     const char *form;
     // Its members, which are in the order in which they are first named.
     const jc_entry *entries;
@@ -1279,6 +1280,251 @@ jc_status jc_borrow(jc_world *world, jc_handle from, jc_path path, const char *t
 
 // The same, to change it until the next call on this world. That counts as a write.
 jc_status jc_borrow_mut(jc_world *world, jc_handle from, jc_path path, const char *type_name, void **out);
+
+// ---- Components and cubes -------------------------------------------------------------------------------------------
+// A component is an object that is written `{"=": "component FAMILY", …}`, or with a template whose `form` says that.
+
+// A `jc_shape` of `center` and `extent`.
+#define JC_SHAPE_BOX 1
+
+// One of `center` and `radius`.
+#define JC_SHAPE_SPHERE 2
+
+// What is within `radius` of the eye at `center`, and not wholly outside one of the `planes`.
+#define JC_SHAPE_FRUSTUM 3
+
+// A family's grid. Zero in any field but `size` is the default.
+typedef struct jc_cubes {
+    // `sizeof(jc_cubes)`.
+    size_t size;
+    // The side of a cube: 16.
+    float side;
+    // A cube farther than this from every anchor sleeps. By default none ever does.
+    float inactive_distance;
+    // The distances at which the level of detail goes up by one, in rising order.
+    const float *detail_distances;
+    size_t detail_count;
+    // The member that is a component's place in the world. By default its owner's transform gives that.
+    const char *position;
+    // The member that is half its size. By default it is a point.
+    const char *extent;
+} jc_cubes;
+
+// One side of a view. A point `p` is inside where `normal · p + offset` is not negative. All zero cuts nothing off.
+typedef struct jc_plane {
+    jc_vec3 normal;
+    float offset;
+} jc_plane;
+
+// What to search with. Touching counts.
+typedef struct jc_shape {
+    // A `JC_SHAPE_`.
+    uint32_t kind;
+    jc_vec3 center;
+    jc_vec3 extent;
+    float radius;
+    jc_plane planes[6];
+} jc_shape;
+
+// A component that a search has found.
+typedef struct jc_found {
+    jc_handle component;
+    // Its lasting id.
+    int64_t id;
+    // From the shape's `center` to the nearest point of the component.
+    float distance;
+    // The level of detail for that, from 0.
+    uint32_t detail;
+} jc_found;
+
+// A box along the axes: its middle, and half its size.
+typedef struct jc_bounds {
+    jc_vec3 center;
+    jc_vec3 extent;
+} jc_bounds;
+
+// The object that holds `component`, as a member or in a list that is one, or none.
+jc_status jc_owner(jc_world *world, jc_handle component, jc_handle *out);
+
+// The components of a family that `object` holds, in order. The array is valid until the next `jc_components`.
+jc_status jc_components(jc_world *world, jc_handle object, const char *family, const jc_handle **out, size_t *count);
+
+// Gives `object` a copy of the component `source` as its member `id`, in place of any other, and starts that if the
+// object is started. `out` may be null.
+jc_status jc_add_component(jc_world *world, jc_handle object, const char *id, jc_handle source, jc_handle *out);
+
+// From the space of `object`, or of a component's owner, to the world's: three rows of four, so `out` has room for 12.
+jc_status jc_world_matrix(jc_world *world, jc_handle object, float *out);
+
+// Says where a family's components are, how large its cubes are, and when they sleep. Like what is registered, this is
+// no part of a save, and has to be the same in each run.
+jc_status jc_set_cubes(jc_world *world, const char *family, const jc_cubes *cubes);
+
+// The started components of a family that touch `shape`, asleep or not, the nearest first. The array is valid until the
+// next `jc_search`.
+jc_status jc_search(jc_world *world,
+                    const char *family,
+                    const jc_shape *shape,
+                    const jc_found **out,
+                    size_t *count);
+
+// ---- Queries --------------------------------------------------------------------------------------------------------
+// A query is a family, and paths from each of its components: the columns. Running it selects the rows. After a load, a
+// reload or a rollback, reading or writing is `JC_ERROR_STALE` until it is run again.
+
+// A flag of `jc_query_new`: leave out the components that are asleep or disabled.
+#define JC_ONLY_AWAKE 1
+
+// Chosen members of all the started components of a family.
+typedef struct jc_query jc_query;
+
+// A query's rows, in rising order of id. It is valid until that query is next run.
+typedef struct jc_rows {
+    // The lasting id of each row's component.
+    const int64_t *ids;
+    const jc_handle *components;
+    size_t count;
+} jc_rows;
+
+// How a query's rows differ from those of the time before. It is valid until the next `jc_query_changes` of that query.
+typedef struct jc_row_changes {
+    jc_rows rows;
+    // The numbers of the rows that were not there, and of those with another value in any column.
+    const size_t *added;
+    size_t added_count;
+    const size_t *changed;
+    size_t changed_count;
+    // The lasting ids that have no row any more.
+    const int64_t *removed;
+    size_t removed_count;
+} jc_row_changes;
+
+// The C type of each item in an array of the host's.
+typedef uint32_t jc_format;
+
+// `bool`.
+#define JC_AS_BOOL 1
+
+// `int32_t`.
+#define JC_AS_INT32 2
+
+// `int64_t`.
+#define JC_AS_INT64 3
+
+// `float`.
+#define JC_AS_FLOAT 4
+
+// `double`.
+#define JC_AS_DOUBLE 5
+
+// `jc_vec2`.
+#define JC_AS_VEC2 6
+
+// `jc_vec3`.
+#define JC_AS_VEC3 7
+
+// Makes a query for this world, which the host frees with `jc_query_free`. `&/&/hp` is the `hp` of a component's owner.
+jc_status jc_query_new(jc_world *world,
+                       const char *family,
+                       const char *const *columns,
+                       size_t count,
+                       uint32_t flags,
+                       jc_query **out);
+
+// Frees a query that no call is using, before or after its world. Null is ignored.
+void jc_query_free(jc_query *query);
+
+// Selects the rows.
+jc_status jc_query_run(jc_world *world, jc_query *query, jc_rows *out);
+
+// Runs the query, and says what has changed since this was last called for it. It compares values, so it sees through a
+// rollback or a load, and a write of the same value is no change.
+jc_status jc_query_changes(jc_world *world, jc_query *query, jc_row_changes *out);
+
+// Fills an array of `count` items, each `stride` bytes after the last, with a column. A `stride` of 0 is the item's size.
+// It only looks, and no lazy copy is made real. If it fails, the rows before the faulty one have been filled.
+jc_status jc_query_read(jc_world *world,
+                        const jc_query *query,
+                        size_t column,
+                        jc_format format,
+                        void *data,
+                        size_t stride,
+                        size_t count);
+
+// Writes such an array to a column, as `jc_set` would. A component that has been removed is passed over. If it fails, the
+// rows before the faulty one have been written.
+jc_status jc_query_write(jc_world *world,
+                         const jc_query *query,
+                         size_t column,
+                         jc_format format,
+                         const void *data,
+                         size_t stride,
+                         size_t count);
+
+// Fills an array of `count` with where each row's component is, as its family's cubes say. Nowhere is NaN.
+jc_status jc_query_bounds(jc_world *world, const jc_query *query, jc_bounds *out, size_t count);
+
+// ---- Subsystems -----------------------------------------------------------------------------------------------------
+// A subsystem is native code that serves a family of components. It is told who has joined and left before any of its
+// hooks runs, so a hook may spawn and destroy. An error in a hook is logged, and the step goes on.
+
+// A component has joined. This may do what a `jc_attach` may, and call `jc_owner`, `jc_components` and
+// `jc_world_matrix`. If it fails, the subsystem does without that component.
+typedef jc_status (*jc_join)(jc_world *world, jc_handle component, jc_why why, void **data, jc_reply *reply, void *user);
+
+// A component, and what `attach` made for it.
+typedef struct jc_attached {
+    jc_handle component;
+    void *data;
+} jc_attached;
+
+// What a subsystem's hook is called with. It is valid until that returns. Later versions may add fields at the end.
+typedef struct jc_step {
+    // The step's length, or 0 for an event.
+    double seconds;
+    // Those that were awake and enabled when the step began, in rising order of their lasting ids. An event has none.
+    const jc_attached *awake;
+    size_t awake_count;
+    // The type of an event, or null, and its arguments.
+    const char *event;
+    const jc_value *args;
+    size_t arg_count;
+} jc_step;
+
+// A subsystem's hook. It may use the world as a word may.
+typedef jc_status (*jc_hook)(jc_world *world, const jc_step *step, jc_reply *reply, void *user);
+
+// A subsystem. Any callback may be null.
+typedef struct jc_subsystem {
+    // `sizeof(jc_subsystem)`.
+    size_t size;
+    // In each phase, a lower number comes first, and equal ones in the order registered.
+    ptrdiff_t order;
+    jc_join attach;
+    jc_detach detach;
+    // In each step of the main timer: before the components' `update` methods, after those, and after the triggers.
+    jc_hook pre_update;
+    jc_hook update;
+    jc_hook post_update;
+    // It gets the events of these types that `jc_tell_subsystems` sends.
+    jc_hook hear;
+    const char *const *events;
+    size_t event_count;
+} jc_subsystem;
+
+// Has `subsystem` serve the components of `family`, those that are started already too. A family can have several.
+// `JC_ERROR_BUSY` inside a callback other than the game loop's.
+jc_status jc_register_subsystem(jc_world *world,
+                                const char *family,
+                                const jc_subsystem *subsystem,
+                                void *user,
+                                jc_destructor destructor);
+
+// Tells all subsystems now who has joined and left, as the next step would. `JC_ERROR_BUSY` inside a hook of one.
+jc_status jc_settle_subsystems(jc_world *world);
+
+// Sends an event to the subsystems that hear its type, once the hook that is running has returned. Only a hook can.
+jc_status jc_tell_subsystems(jc_world *world, const char *event, const jc_value *args, size_t count);
 
 // ---- Snapshots and the world's hash ---------------------------------------------------------------------------------
 // Each call that takes a world is `JC_ERROR_BUSY` inside a callback other than the game loop's.
@@ -1617,6 +1863,264 @@ jc_status jc_sender_post(const jc_sender *sender,
                          jc_path path,
                          const jc_value *args,
                          size_t count);
+
+// ---- Input ----------------------------------------------------------------------------------------------------------
+
+// Tells the game that an input, such as "key/space" or "pad/left_x", now has `value`: 1 for pressed, 0 for released,
+// or an analogue reading. The commands that `input` components bind to it are called at once. `is_bound` may be null,
+// and says whether an enabled command listens to it. A faulty binding, or an error in a command, goes to the log.
+// `JC_ERROR_BUSY` where `jc_frame` is.
+jc_status jc_input(jc_world *world, const char *name, double value, bool *is_bound);
+
+// Lets go of every input that is held: for a window that has lost the focus, and after loading a save.
+// `change` commands are told 0, and no `release` command is called. `JC_ERROR_BUSY` where `jc_frame` is.
+jc_status jc_release_inputs(jc_world *world);
+
+// ---- Published frames -----------------------------------------------------------------------------------------------
+// A frame is what one whole step of a scene left, and never changes. Any number of threads may read one at once. These
+// functions never wait for a step, and leave no message: `JC_ERROR_NOT_FOUND` for a family or a column that is not
+// published, `JC_ERROR_WRONG_KIND` if `kind` is not the column's, and `JC_ERROR_LIMIT` if `capacity` is too small.
+// A column of `JC_BOOL`, `JC_INT`, `JC_FLOAT`, `JC_V2` or `JC_V3` is an array of `bool`, `int64_t`, `double`,
+// `jc_vec2` or `jc_vec3`.
+
+// Reads a scene's frames. It belongs to one thread at a time, such as the one that an engine has to render on.
+typedef struct jc_viewer jc_viewer;
+
+// A frame, at a moment. It and all that comes from it are valid until its viewer reads again or is freed, or until the
+// callback that was given it returns.
+typedef struct jc_sight {
+    // The library's own.
+    const void *frame;
+    // How many steps the scene had run.
+    uint64_t step;
+    // The main timer's `now`.
+    double time;
+    // Where to interpolate, from 0 for the previous step to 1 for this one: the part of a step that has passed since.
+    // A controller's is 1. The host may change it.
+    double alpha;
+} jc_sight;
+
+// A row that a view can see.
+typedef struct jc_visible {
+    // Its index in the ids and the columns.
+    uint64_t row;
+    // Where it is at the sight's `alpha`.
+    jc_bounds bounds;
+    // How far it is from the shape's middle or eye.
+    float distance;
+    // The family's level of detail at that distance.
+    uint32_t detail;
+} jc_visible;
+
+// Gives the latest frame. Once the scene has stopped or is gone, that is its last.
+jc_status jc_viewer_read(jc_viewer *viewer, jc_sight *out);
+
+// Frees a viewer, before or after its scene. Null is ignored.
+void jc_viewer_free(jc_viewer *viewer);
+
+// A family's rows: how many, their lasting ids in rising order, and for each the three numbers of the cube that its
+// middle is in. `ids` and `cubes` may be null.
+jc_status jc_sight_rows(const jc_sight *sight,
+                        const char *family,
+                        const int64_t **ids,
+                        const int32_t **cubes,
+                        size_t *count);
+
+// A column, by its place among those published, a step earlier and now. Either output may be null.
+// A row that is new has its current value in both, as all have after a load or a rollback.
+jc_status jc_sight_column(const jc_sight *sight,
+                          const char *family,
+                          size_t column,
+                          jc_kind kind,
+                          const void **previous,
+                          const void **current);
+
+// Fills `out`, which has room for `capacity` items, with a column at the sight's `alpha`. Bools and ints are the
+// current ones.
+jc_status jc_sight_interpolate(const jc_sight *sight,
+                               const char *family,
+                               size_t column,
+                               jc_kind kind,
+                               void *out,
+                               size_t capacity);
+
+// Fills `out` with the rows that touch `shape` at the sight's `alpha`, in order, and gives how many. `capacity` has to
+// be at least the number of all the family's rows.
+jc_status jc_sight_visible(const jc_sight *sight,
+                           const char *family,
+                           const jc_shape *shape,
+                           jc_visible *out,
+                           size_t capacity,
+                           size_t *count);
+
+// ---- Controllers ----------------------------------------------------------------------------------------------------
+// A controller is one source of commands for a scene. They are carried out at the start of `step`, which counts from
+// 1, or with 0 of the next: by source, in the order in which the scene made its controllers, and then in the order
+// sent.
+//
+// Any number of threads may use one at once. Sending never waits for a step, and leaves no message: `JC_ERROR_LIMIT`
+// if the queue is full, and `JC_ERROR_STALE` if that step has begun or the scene is gone. An error in the command
+// itself goes to the world's log.
+
+// Sends commands to a scene.
+typedef struct jc_controller jc_controller;
+
+// Sends what `jc_input` takes.
+jc_status jc_controller_input(const jc_controller *controller, uint64_t step, const char *name, double value);
+
+// Sends a `jc_release_inputs`.
+jc_status jc_controller_release_inputs(const jc_controller *controller, uint64_t step);
+
+// Sends a call. `path` starts at `from`, or at `ROOT` if that is none, and cannot be a key. The hooks of a native
+// value among the arguments run on this thread.
+jc_status jc_controller_call(const jc_controller *controller,
+                             uint64_t step,
+                             jc_handle from,
+                             jc_path path,
+                             const jc_value *args,
+                             size_t count);
+
+// The same from the object with a lasting id, such as a row of a frame. If that has been removed by then, the call is
+// dropped.
+jc_status jc_controller_call_id(const jc_controller *controller,
+                                uint64_t step,
+                                int64_t id,
+                                jc_path path,
+                                const jc_value *args,
+                                size_t count);
+
+// Frees a controller from `jc_scene_controller` that no thread is using, before or after its scene. Null is ignored.
+void jc_controller_free(jc_controller *controller);
+
+// ---- Scenes ---------------------------------------------------------------------------------------------------------
+// A scene runs a world in fixed steps, with controllers that send it commands and views that read its frames: each on
+// a thread of its own, or all on the host's. Any number of scenes can run at once, each with its own world.
+//
+// While a scene has a world, the host may use that `jc_world` only inside the world's callbacks, which run on the
+// model's thread, and in a `jc_scene_visitor`. A scene belongs to one thread at a time, and keeps its own last error.
+// Inside a callback that one of these functions runs, the scene is busy. The first callback that fails, or a panic,
+// stops it.
+
+// A world with controllers and views around it.
+typedef struct jc_scene jc_scene;
+
+// How a scene keeps time. Zero in any field but `size` is the default.
+typedef struct jc_scene_options {
+    // `sizeof(jc_scene_options)`.
+    size_t size;
+    // In place of the system's. All the scene's threads and viewers call it, at the same time.
+    const jc_clock *clock;
+    // The model's steps a second: 60.
+    double rate;
+    // How many steps a model that is late makes up for: 8. The game loses the time beyond.
+    uint32_t max_steps;
+    // How many commands can be waiting: 4096.
+    uint32_t queue;
+} jc_scene_options;
+
+// A member to publish.
+typedef struct jc_published {
+    // From the component.
+    const char *path;
+    // `JC_BOOL`, `JC_INT`, `JC_FLOAT`, `JC_V2` or `JC_V3`.
+    jc_kind kind;
+} jc_published;
+
+// The same at the end of a step, with its number.
+typedef jc_status (*jc_scene_hook)(jc_world *world, uint64_t step, void *user);
+
+// One turn of a controller, or of a view, for which `controller` is null. It must not use the world.
+typedef jc_status (*jc_scene_part)(const jc_sight *sight, const jc_controller *controller, void *user);
+
+// Is given the world between two steps, and may do all that a host can but free it.
+typedef jc_status (*jc_scene_visitor)(jc_world *world, void *user);
+
+// How the model, a controller or a view has spent its time, in seconds of the scene's clock.
+typedef struct jc_timing {
+    // How often it has run.
+    uint64_t turns;
+    // How many turns it has left out because it was late.
+    uint64_t skipped;
+    // All its turns together. Sleeping is not counted.
+    double busy;
+    double last;
+    double longest;
+    // The model's is "model".
+    const char *name;
+} jc_timing;
+
+// Makes a scene, which has `world` until the host frees it with `jc_scene_free`. Nothing runs yet. `options` may be
+// null. `user` and `destructor` are its clock's. An error is left on the world: `JC_ERROR_BUSY` inside any callback.
+jc_status jc_scene_new(jc_world *world,
+                       const jc_scene_options *options,
+                       void *user,
+                       jc_destructor destructor,
+                       jc_scene **out);
+
+// Stops and frees a scene, and runs the destructors of its callbacks. Its `jc_world` is then the host's again, and is
+// poisoned if a panic happened in it. Inside any of the scene's callbacks it is `JC_ERROR_BUSY`, and the scene stays.
+jc_status jc_scene_free(jc_scene *scene);
+
+// Why the last call on this scene that failed did so; null if none has, or if `scene` is null or busy.
+// It is valid until another fails or the scene is freed.
+const jc_message *jc_scene_error(jc_scene *scene);
+
+// Has each frame hold the ids, bounds and cubes of a family, and these of its members, beginning with one now.
+// A component that has no such member fails this call, or the step in which it appears.
+jc_status jc_scene_publish(jc_scene *scene,
+                           const char *family,
+                           const jc_published *columns,
+                           size_t count);
+
+// Has `hook` called on the model's thread at the end of each step, before its frame is published.
+jc_status jc_scene_after_step(jc_scene *scene, jc_scene_hook hook, void *user, jc_destructor destructor);
+
+// Has `part` called `rate` times a second with the latest frame, to send commands as a new source. With a rate of 0
+// its thread never sleeps. If the scene is running, it begins at once.
+jc_status jc_scene_add_controller(jc_scene *scene,
+                                  const char *name,
+                                  double rate,
+                                  jc_scene_part part,
+                                  void *user,
+                                  jc_destructor destructor);
+
+// The same for a view. A rate of 0 suits one that waits for the display.
+jc_status jc_scene_add_view(jc_scene *scene,
+                            const char *name,
+                            double rate,
+                            jc_scene_part part,
+                            void *user,
+                            jc_destructor destructor);
+
+// Makes a new source of commands, for a thread of the host's. The host frees it with `jc_controller_free`.
+jc_status jc_scene_controller(jc_scene *scene, jc_controller **out);
+
+// Makes a new reader of frames, for a thread of the host's. The host frees it with `jc_viewer_free`.
+jc_status jc_scene_viewer(jc_scene *scene, jc_viewer **out);
+
+// Starts a thread for the model, and one for each controller and view.
+jc_status jc_scene_start(jc_scene *scene);
+
+// The same for just `steps` steps. It returns when they are done, as `jc_scene_stop` does.
+jc_status jc_scene_run(jc_scene *scene, uint64_t steps);
+
+// Whether its threads are running. If they have stopped by themselves, `jc_scene_stop` says why.
+jc_status jc_scene_is_running(jc_scene *scene, bool *out);
+
+// Stops the threads, if there are any, and waits for the turns that are under way. It fails with what stopped them
+// earlier, if something did. The scene can be started again.
+jc_status jc_scene_stop(jc_scene *scene);
+
+// In place of threads: lets `seconds` pass, and runs the controllers, steps and views that have come due.
+jc_status jc_scene_advance(jc_scene *scene, double seconds);
+
+// Calls `visitor` now, on this thread, between two steps: to save, load, reload or anything else. The model waits
+// meanwhile, and views go on. If it fails, so does this call, and the scene goes on.
+jc_status jc_scene_with_world(jc_scene *scene, jc_scene_visitor visitor, void *user);
+
+// The model's timing, and then those of the other parts in the order added. It never waits for a turn.
+// The array is valid until the next `jc_scene_timings`, or until the scene is freed.
+jc_status jc_scene_timings(jc_scene *scene, const jc_timing **out, size_t *count);
 
 // ---- The manifest and the watcher -----------------------------------------------------------------------------------
 
