@@ -28,7 +28,8 @@
 //            The game loop's callbacks may do all but free it, and an `attach` hook may read it. In any other callback
 //            the world is busy: each call on it is JC_ERROR_BUSY. A callback has to return: no C++ exception or
 //            `longjmp` may leave it.
-// Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share nothing.
+// Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share nothing. A scene
+//            hands its world between its model's thread and the host's.
 
 #ifndef JC_H
 #define JC_H
@@ -1862,6 +1863,264 @@ jc_status jc_sender_post(const jc_sender *sender,
                          jc_path path,
                          const jc_value *args,
                          size_t count);
+
+// ---- Input ----------------------------------------------------------------------------------------------------------
+
+// Tells the game that an input, such as "key/space" or "pad/left_x", now has `value`: 1 for pressed, 0 for released,
+// or an analogue reading. The commands that `input` components bind to it are called at once. `is_bound` may be null,
+// and says whether an enabled command listens to it. A faulty binding, or an error in a command, goes to the log.
+// `JC_ERROR_BUSY` where `jc_frame` is.
+jc_status jc_input(jc_world *world, const char *name, double value, bool *is_bound);
+
+// Lets go of every input that is held: for a window that has lost the focus, and after loading a save.
+// `change` commands are told 0, and no `release` command is called. `JC_ERROR_BUSY` where `jc_frame` is.
+jc_status jc_release_inputs(jc_world *world);
+
+// ---- Published frames -----------------------------------------------------------------------------------------------
+// A frame is what one whole step of a scene left, and never changes. Any number of threads may read one at once. These
+// functions never wait for a step, and leave no message: `JC_ERROR_NOT_FOUND` for a family or a column that is not
+// published, `JC_ERROR_WRONG_KIND` if `kind` is not the column's, and `JC_ERROR_LIMIT` if `capacity` is too small.
+// A column of `JC_BOOL`, `JC_INT`, `JC_FLOAT`, `JC_V2` or `JC_V3` is an array of `bool`, `int64_t`, `double`,
+// `jc_vec2` or `jc_vec3`.
+
+// Reads a scene's frames. It belongs to one thread at a time, such as the one that an engine has to render on.
+typedef struct jc_viewer jc_viewer;
+
+// A frame, at a moment. It and all that comes from it are valid until its viewer reads again or is freed, or until the
+// callback that was given it returns.
+typedef struct jc_sight {
+    // The library's own.
+    const void *frame;
+    // How many steps the scene had run.
+    uint64_t step;
+    // The main timer's `now`.
+    double time;
+    // Where to interpolate, from 0 for the previous step to 1 for this one: the part of a step that has passed since.
+    // A controller's is 1. The host may change it.
+    double alpha;
+} jc_sight;
+
+// A row that a view can see.
+typedef struct jc_visible {
+    // Its index in the ids and the columns.
+    uint64_t row;
+    // Where it is at the sight's `alpha`.
+    jc_bounds bounds;
+    // How far it is from the shape's middle or eye.
+    float distance;
+    // The family's level of detail at that distance.
+    uint32_t detail;
+} jc_visible;
+
+// Gives the latest frame. Once the scene has stopped or is gone, that is its last.
+jc_status jc_viewer_read(jc_viewer *viewer, jc_sight *out);
+
+// Frees a viewer, before or after its scene. Null is ignored.
+void jc_viewer_free(jc_viewer *viewer);
+
+// A family's rows: how many, their lasting ids in rising order, and for each the three numbers of the cube that its
+// middle is in. `ids` and `cubes` may be null.
+jc_status jc_sight_rows(const jc_sight *sight,
+                        const char *family,
+                        const int64_t **ids,
+                        const int32_t **cubes,
+                        size_t *count);
+
+// A column, by its place among those published, a step earlier and now. Either output may be null.
+// A row that is new has its current value in both, as all have after a load or a rollback.
+jc_status jc_sight_column(const jc_sight *sight,
+                          const char *family,
+                          size_t column,
+                          jc_kind kind,
+                          const void **previous,
+                          const void **current);
+
+// Fills `out`, which has room for `capacity` items, with a column at the sight's `alpha`. Bools and ints are the
+// current ones.
+jc_status jc_sight_interpolate(const jc_sight *sight,
+                               const char *family,
+                               size_t column,
+                               jc_kind kind,
+                               void *out,
+                               size_t capacity);
+
+// Fills `out` with the rows that touch `shape` at the sight's `alpha`, in order, and gives how many. `capacity` has to
+// be at least the number of all the family's rows.
+jc_status jc_sight_visible(const jc_sight *sight,
+                           const char *family,
+                           const jc_shape *shape,
+                           jc_visible *out,
+                           size_t capacity,
+                           size_t *count);
+
+// ---- Controllers ----------------------------------------------------------------------------------------------------
+// A controller is one source of commands for a scene. They are carried out at the start of `step`, which counts from
+// 1, or with 0 of the next: by source, in the order in which the scene made its controllers, and then in the order
+// sent.
+//
+// Any number of threads may use one at once. Sending never waits for a step, and leaves no message: `JC_ERROR_LIMIT`
+// if the queue is full, and `JC_ERROR_STALE` if that step has begun or the scene is gone. An error in the command
+// itself goes to the world's log.
+
+// Sends commands to a scene.
+typedef struct jc_controller jc_controller;
+
+// Sends what `jc_input` takes.
+jc_status jc_controller_input(const jc_controller *controller, uint64_t step, const char *name, double value);
+
+// Sends a `jc_release_inputs`.
+jc_status jc_controller_release_inputs(const jc_controller *controller, uint64_t step);
+
+// Sends a call. `path` starts at `from`, or at `ROOT` if that is none, and cannot be a key. The hooks of a native
+// value among the arguments run on this thread.
+jc_status jc_controller_call(const jc_controller *controller,
+                             uint64_t step,
+                             jc_handle from,
+                             jc_path path,
+                             const jc_value *args,
+                             size_t count);
+
+// The same from the object with a lasting id, such as a row of a frame. If that has been removed by then, the call is
+// dropped.
+jc_status jc_controller_call_id(const jc_controller *controller,
+                                uint64_t step,
+                                int64_t id,
+                                jc_path path,
+                                const jc_value *args,
+                                size_t count);
+
+// Frees a controller from `jc_scene_controller` that no thread is using, before or after its scene. Null is ignored.
+void jc_controller_free(jc_controller *controller);
+
+// ---- Scenes ---------------------------------------------------------------------------------------------------------
+// A scene runs a world in fixed steps, with controllers that send it commands and views that read its frames: each on
+// a thread of its own, or all on the host's. Any number of scenes can run at once, each with its own world.
+//
+// While a scene has a world, the host may use that `jc_world` only inside the world's callbacks, which run on the
+// model's thread, and in a `jc_scene_visitor`. A scene belongs to one thread at a time, and keeps its own last error.
+// Inside a callback that one of these functions runs, the scene is busy. The first callback that fails, or a panic,
+// stops it.
+
+// A world with controllers and views around it.
+typedef struct jc_scene jc_scene;
+
+// How a scene keeps time. Zero in any field but `size` is the default.
+typedef struct jc_scene_options {
+    // `sizeof(jc_scene_options)`.
+    size_t size;
+    // In place of the system's. All the scene's threads and viewers call it, at the same time.
+    const jc_clock *clock;
+    // The model's steps a second: 60.
+    double rate;
+    // How many steps a model that is late makes up for: 8. The game loses the time beyond.
+    uint32_t max_steps;
+    // How many commands can be waiting: 4096.
+    uint32_t queue;
+} jc_scene_options;
+
+// A member to publish.
+typedef struct jc_published {
+    // From the component.
+    const char *path;
+    // `JC_BOOL`, `JC_INT`, `JC_FLOAT`, `JC_V2` or `JC_V3`.
+    jc_kind kind;
+} jc_published;
+
+// The same at the end of a step, with its number.
+typedef jc_status (*jc_scene_hook)(jc_world *world, uint64_t step, void *user);
+
+// One turn of a controller, or of a view, for which `controller` is null. It must not use the world.
+typedef jc_status (*jc_scene_part)(const jc_sight *sight, const jc_controller *controller, void *user);
+
+// Is given the world between two steps, and may do all that a host can but free it.
+typedef jc_status (*jc_scene_visitor)(jc_world *world, void *user);
+
+// How the model, a controller or a view has spent its time, in seconds of the scene's clock.
+typedef struct jc_timing {
+    // How often it has run.
+    uint64_t turns;
+    // How many turns it has left out because it was late.
+    uint64_t skipped;
+    // All its turns together. Sleeping is not counted.
+    double busy;
+    double last;
+    double longest;
+    // The model's is "model".
+    const char *name;
+} jc_timing;
+
+// Makes a scene, which has `world` until the host frees it with `jc_scene_free`. Nothing runs yet. `options` may be
+// null. `user` and `destructor` are its clock's. An error is left on the world: `JC_ERROR_BUSY` inside any callback.
+jc_status jc_scene_new(jc_world *world,
+                       const jc_scene_options *options,
+                       void *user,
+                       jc_destructor destructor,
+                       jc_scene **out);
+
+// Stops and frees a scene, and runs the destructors of its callbacks. Its `jc_world` is then the host's again, and is
+// poisoned if a panic happened in it. Inside any of the scene's callbacks it is `JC_ERROR_BUSY`, and the scene stays.
+jc_status jc_scene_free(jc_scene *scene);
+
+// Why the last call on this scene that failed did so; null if none has, or if `scene` is null or busy.
+// It is valid until another fails or the scene is freed.
+const jc_message *jc_scene_error(jc_scene *scene);
+
+// Has each frame hold the ids, bounds and cubes of a family, and these of its members, beginning with one now.
+// A component that has no such member fails this call, or the step in which it appears.
+jc_status jc_scene_publish(jc_scene *scene,
+                           const char *family,
+                           const jc_published *columns,
+                           size_t count);
+
+// Has `hook` called on the model's thread at the end of each step, before its frame is published.
+jc_status jc_scene_after_step(jc_scene *scene, jc_scene_hook hook, void *user, jc_destructor destructor);
+
+// Has `part` called `rate` times a second with the latest frame, to send commands as a new source. With a rate of 0
+// its thread never sleeps. If the scene is running, it begins at once.
+jc_status jc_scene_add_controller(jc_scene *scene,
+                                  const char *name,
+                                  double rate,
+                                  jc_scene_part part,
+                                  void *user,
+                                  jc_destructor destructor);
+
+// The same for a view. A rate of 0 suits one that waits for the display.
+jc_status jc_scene_add_view(jc_scene *scene,
+                            const char *name,
+                            double rate,
+                            jc_scene_part part,
+                            void *user,
+                            jc_destructor destructor);
+
+// Makes a new source of commands, for a thread of the host's. The host frees it with `jc_controller_free`.
+jc_status jc_scene_controller(jc_scene *scene, jc_controller **out);
+
+// Makes a new reader of frames, for a thread of the host's. The host frees it with `jc_viewer_free`.
+jc_status jc_scene_viewer(jc_scene *scene, jc_viewer **out);
+
+// Starts a thread for the model, and one for each controller and view.
+jc_status jc_scene_start(jc_scene *scene);
+
+// The same for just `steps` steps. It returns when they are done, as `jc_scene_stop` does.
+jc_status jc_scene_run(jc_scene *scene, uint64_t steps);
+
+// Whether its threads are running. If they have stopped by themselves, `jc_scene_stop` says why.
+jc_status jc_scene_is_running(jc_scene *scene, bool *out);
+
+// Stops the threads, if there are any, and waits for the turns that are under way. It fails with what stopped them
+// earlier, if something did. The scene can be started again.
+jc_status jc_scene_stop(jc_scene *scene);
+
+// In place of threads: lets `seconds` pass, and runs the controllers, steps and views that have come due.
+jc_status jc_scene_advance(jc_scene *scene, double seconds);
+
+// Calls `visitor` now, on this thread, between two steps: to save, load, reload or anything else. The model waits
+// meanwhile, and views go on. If it fails, so does this call, and the scene goes on.
+jc_status jc_scene_with_world(jc_scene *scene, jc_scene_visitor visitor, void *user);
+
+// The model's timing, and then those of the other parts in the order added. It never waits for a turn.
+// The array is valid until the next `jc_scene_timings`, or until the scene is freed.
+jc_status jc_scene_timings(jc_scene *scene, const jc_timing **out, size_t *count);
 
 // ---- The manifest and the watcher -----------------------------------------------------------------------------------
 

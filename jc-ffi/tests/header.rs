@@ -45,6 +45,10 @@ const TOPICS: &[&[&str]] = &[
     &["store"],
     &["update"],
     &["sender"],
+    &["input"],
+    &["sight"],
+    &["controller"],
+    &["scene"],
     &["tools"],
 ];
 

@@ -56,6 +56,7 @@ pub(crate) struct HostData {
     pub watcher: Option<crate::watch::Watcher>,
     /// Its own data, by type.
     values: HashMap<TypeId, Box<dyn Any + Send>>,
+    pub commands: Option<Box<crate::input::Commands>>,
     pub tape: Option<Tape>,
     pub frames: Frames,
     /// The kinds of asset that are types here, and the cache of each.

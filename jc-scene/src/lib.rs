@@ -3,11 +3,13 @@
 mod assets;
 mod component;
 mod grid;
+pub mod input;
 mod roll;
 mod services;
 mod shape;
 mod space;
 mod step;
+pub mod threads;
 mod transform;
 mod words;
 
@@ -17,7 +19,7 @@ use jc_core::{Attacher, NativeValue, Result, World};
 pub use roll::{Notice, Row, era, rows, take_notices};
 pub use services::Services;
 pub use shape::{Bounds, Cubes, Plane, Shape};
-pub use space::{Hit, awake, cubes, places, search, set_cubes};
+pub use space::{Hit, awake, copy_cubes, cubes, places, search, set_cubes};
 pub use step::{begin_step, is_used, sense, update, with_awake};
 pub use transform::matrix;
 pub use words::WORDS;

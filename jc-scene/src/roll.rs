@@ -88,6 +88,8 @@ pub struct Scene {
     departures: Departures,
     /// The components whose place has to be worked out again.
     pub(crate) unplaced: Vec<u32>,
+    /// A buffer to use again.
+    pub(crate) spare: Vec<NodeId>,
     /// The tree has been replaced, so nodes may be others.
     is_stale: bool,
     /// How often that has happened.

@@ -35,6 +35,15 @@ pub fn cubes(world: &mut World, family: &str) -> Cubes {
     scene(world).families[family].cubes.clone()
 }
 
+/// Makes `copy` the same, which allocates nothing if it is already.
+pub fn copy_cubes(world: &mut World, family: &str, copy: &mut Cubes) {
+    let family = scene(world).family(family);
+    let cubes = &scene(world).families[family].cubes;
+    if copy != cubes {
+        copy.clone_from(cubes);
+    }
+}
+
 /// A transform that starts moves all in its owner.
 pub(crate) fn stir_if_transform(world: &mut World, family: usize, node: NodeId) {
     if world.tree.stirred.wants_moves && scene(world).families[family].name == TRANSFORM {
@@ -71,7 +80,7 @@ pub(crate) fn refresh(world: &mut World, family: usize) {
 }
 
 pub(crate) fn take_stirrings(world: &mut World) {
-    let mut nodes = Vec::new();
+    let mut nodes = std::mem::take(&mut scene(world).spare);
     while let Some(node) = world.tree.stirred.written.pop() {
         let scene = scene(world);
         scene.by_node.get(&node).copied().into_iter().for_each(|slot| scene.unplace(slot));
@@ -88,6 +97,7 @@ pub(crate) fn take_stirrings(world: &mut World) {
             unplace_all_in(world, top.unwrap_or(node), &mut nodes);
         }
     }
+    scene(world).spare = nodes;
 }
 
 fn bounds(reading: &mut Reading<'_>, node: NodeId, cubes: &Cubes) -> Result<Bounds> {

@@ -110,10 +110,12 @@ int main(void) {
     actions_tests();
     tasks_tests();
     templates_tests();
+    input_tests();
     loop_tests();
     record_tests();
     reentry_tests();
     arguments_tests();
+    stage_tests();
     threads_tests();
     tools_tests();
     updates_tests();

@@ -48,10 +48,12 @@ pub fn seal(file: &mut [u8]) {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/mods.md")]
+#[doc = include_str!("../../docs/input.md")]
 #[doc = include_str!("../../docs/rollback.md")]
 #[doc = include_str!("../../docs/rust.md")]
 #[doc = include_str!("../../docs/native-types.md")]
 #[doc = include_str!("../../docs/assets.md")]
 #[doc = include_str!("../../docs/saves.md")]
+#[doc = include_str!("../../docs/threads.md")]
 #[doc = include_str!("../../docs/updates.md")]
 struct Manual;
