@@ -5,6 +5,8 @@ use jc_runtime::{Cubes, FromValue, Handle, Source, World};
 use crate::Result;
 use crate::pairs::{Side, compare};
 
+const STEPS: usize = 8;
+
 /// A field of 1,000 by 1,000, one unit apart, with the anchor in the middle of the cube of 100 by 100 in its corner.
 const GAME: &str = r#"{
     "eye": { "transform": { "=": "transform", "pos": "=v3 50 50 50" }, "anchor": "=anchor" },
@@ -31,7 +33,7 @@ impl Field {
 
 impl Side for Field {
     fn work(&mut self) -> Result<()> {
-        Ok(self.0.frame(1.0 / 64.0)?)
+        Ok((0..STEPS).try_for_each(|_| self.0.frame(1.0 / 64.0))?)
     }
 
     fn checksum(&mut self) -> Result<f64> {
@@ -40,5 +42,5 @@ impl Side for Field {
 }
 
 pub fn run() -> Result<()> {
-    compare("cubes", 1, &mut Field::new(Some(40.0))?, &mut Field::new(None)?, "JC, with every cube awake")
+    compare("cubes", STEPS, &mut Field::new(Some(40.0))?, &mut Field::new(None)?, "JC, with every cube awake")
 }
