@@ -28,8 +28,8 @@
 //            The game loop's callbacks may do all but free it, and an `attach` hook may read it. In any other callback
 //            the world is busy: each call on it is JC_ERROR_BUSY. A callback has to return: no C++ exception or
 //            `longjmp` may leave it.
-// Threads    A world belongs to one thread at a time, where its callbacks run. Worlds share nothing. A scene
-//            hands its world between its model's thread and the host's.
+// Threads    A world belongs to one thread at a time, where its callbacks run. A scene hands its world between its
+//            model's thread and the host's. Worlds share only the assets and services that they are given.
 
 #ifndef JC_H
 #define JC_H
@@ -455,7 +455,7 @@ typedef jc_status (*jc_read_file)(const char *file, size_t limit, jc_reply *repl
 
 // Files to mount. Set exactly one of `folder`, `files`, `store`, and `list` with `read`.
 //
-// Subfolders and files that end in `.json` or `.jsonc` become members. Names that begin with a dot are left out.
+// Subfolders and files that end in `.json`, `.jsonc` or `.xml` become members, unless a name begins with a dot.
 typedef struct jc_source {
     // `sizeof(jc_source)`.
     size_t size;
@@ -1526,6 +1526,108 @@ jc_status jc_settle_subsystems(jc_world *world);
 // Sends an event to the subsystems that hear its type, once the hook that is running has returned. Only a hook can.
 jc_status jc_tell_subsystems(jc_world *world, const char *event, const jc_value *args, size_t count);
 
+// ---- Assets ---------------------------------------------------------------------------------------------------------
+// An asset, such as a texture, is loaded once for each name, and is unloaded when its last user goes. A user is a member
+// of a started object, written `"=texture orc.png"`, or a `jc_asset` of the host's. Any number of threads and worlds may
+// use one `jc_assets` at once.
+
+// One use of an asset, which is the host's to free. It may outlive every world and the `jc_assets`.
+typedef struct jc_asset jc_asset;
+
+// Loaders by kind, and all that they have loaded and is still in use.
+typedef struct jc_assets jc_assets;
+
+// Why an asset could not be loaded. There may be no world to keep that.
+typedef struct jc_asset_error {
+    // It ends at a NUL, and is cut short if need be.
+    char text[512];
+} jc_asset_error;
+
+// Loads `name` and puts the host's own pointer in `*data`, or returns an error and says why in `error`. It runs on the
+// thread that first wants the name, and for several names at once. It may load other assets through `assets`, which is
+// valid until it returns; a world that has asked is busy. The name comes from the game's files, mods included.
+typedef jc_status (*jc_load_asset)(const jc_assets *assets,
+                                   const char *name,
+                                   void **data,
+                                   jc_asset_error *error,
+                                   void *user);
+
+// Ends what a load made, exactly once, on the thread that lets go of it last. It may be null.
+typedef void (*jc_unload_asset)(void *data, void *user);
+
+// Makes a cache with no loaders. The host frees it with `jc_assets_free`.
+jc_status jc_assets_new(jc_assets **out);
+
+// Frees the host's pointer, which no call may be using. Worlds and assets go on working. Null is ignored.
+void jc_assets_free(jc_assets *assets);
+
+// Registers the loader of a kind, such as "texture". The destructor runs once the cache, the worlds that use it and its
+// assets are all gone. It leaves no message: `JC_ERROR_INVALID` if `kind` has a loader, or cannot name a form.
+jc_status jc_assets_register(const jc_assets *assets,
+                             const char *kind,
+                             jc_load_asset load,
+                             jc_unload_asset unload,
+                             void *user,
+                             jc_destructor destructor);
+
+// Uses an asset, which is loaded now unless it is in use, or is waited for if another thread is loading it. `*data` is
+// what its loader made, and lasts until `*out` is freed. On failure, `error` says why, unless it is null.
+jc_status jc_assets_load(const jc_assets *assets,
+                         const char *kind,
+                         const char *name,
+                         void **data,
+                         jc_asset **out,
+                         jc_asset_error *error);
+
+// Makes each kind in `assets` a type of this world, with the field `name`. It has to come before the first read, and can
+// be called again for kinds that are added later.
+jc_status jc_use_assets(jc_world *world,
+                        const jc_assets *assets);
+
+// What the loader made for the member at `path`. It lasts while that member uses it. Unless `keep` is null, `*keep` is a
+// use of the host's own, for another thread or for later. `JC_ERROR_NOT_FOUND` if the member's object is not started or
+// the name is empty, and the loader's error if that failed. An `attach` hook may call it.
+jc_status jc_get_asset(jc_world *world,
+                       jc_handle from,
+                       jc_path path,
+                       void **data,
+                       jc_asset **keep);
+
+// Ends one use, on any thread. If it was the last, the asset is unloaded before this returns. Null is ignored.
+void jc_asset_free(jc_asset *asset);
+
+// ---- Services -------------------------------------------------------------------------------------------------------
+// A locator finds the host's own pointers, such as its audio, by name. Each world has one, which can fall back on the
+// application's. Any number of threads may use one at once. Only `jc_world_services` leaves a message.
+
+// A service locator.
+typedef struct jc_services jc_services;
+
+// Makes a locator with no services, for the application. The host frees it with `jc_services_free`.
+jc_status jc_services_new(jc_services **out);
+
+// A new pointer to the world's locator, which the host frees with `jc_services_free`. An `attach` hook may call it.
+jc_status jc_world_services(jc_world *world, jc_services **out);
+
+// Frees the host's pointer, which no call may be using. The services last while a world or another locator can find
+// them. Null is ignored.
+void jc_services_free(jc_services *services);
+
+// Has `services` find, of what it lacks, what `fallback` or its present fallbacks have, now or later.
+jc_status jc_services_fall_back_on(const jc_services *services, const jc_services *fallback);
+
+// Adds a service, in place of any of that name, whose destructor then runs. With `is_null`, it is one that does nothing,
+// and is found only where no real one is. If `service` is null, the real one is taken out, and `destructor` is not used.
+jc_status jc_services_provide(const jc_services *services,
+                              const char *name,
+                              bool is_null,
+                              void *service,
+                              jc_destructor destructor);
+
+// The locator's service, or else its fallback's, or else a null service of either, or else `JC_ERROR_NOT_FOUND`.
+// The pointer is valid until that service's destructor runs, so replace none that another thread is using.
+jc_status jc_services_get(const jc_services *services, const char *name, void **out);
+
 // ---- Snapshots and the world's hash ---------------------------------------------------------------------------------
 // Each call that takes a world is `JC_ERROR_BUSY` inside a callback other than the game loop's.
 
@@ -1777,7 +1879,7 @@ jc_status jc_store_restore_previous(jc_world *world, const jc_store *store, bool
 // the store is as it was, and `jc_update_next` says where to go on. `JC_ERROR_CONTENT` is a refusal of what the site sent.
 
 // An update under way.
-typedef struct jc_update jc_update;
+typedef struct jc_updater jc_updater;
 
 // What an update may be, and ask of a player's machine. Zero in a limit is the default.
 typedef struct jc_update_options {
@@ -1793,14 +1895,14 @@ typedef struct jc_update_options {
 } jc_update_options;
 
 // A file for the host to fetch. Later versions may add fields at the end.
-typedef struct jc_request {
+typedef struct jc_fetch {
     // Where to begin, since the bytes before are here already.
     uint64_t offset;
     // Its whole size. Only the first file has 0, and only that one ever changes, so no cache should keep it long.
     uint64_t size;
     // Its path in the site. It has only letters, digits, `.` and `/`.
     const char *path;
-} jc_request;
+} jc_fetch;
 
 // How far an update has got.
 typedef struct jc_progress {
@@ -1817,30 +1919,30 @@ typedef struct jc_progress {
 jc_status jc_update_begin(jc_world *world,
                           const jc_store *store,
                           const jc_update_options *options,
-                          jc_update **out);
+                          jc_updater **out);
 
 // Frees an update, before or after its store. What has arrived is kept for the next one. Null is ignored.
-void jc_update_free(jc_update *update);
+void jc_update_free(jc_updater *update);
 
 // Why the last call on this update that failed did so, or null. It is valid until another fails or the update is freed.
-const jc_message *jc_update_last_error(const jc_update *update);
+const jc_message *jc_update_last_error(const jc_updater *update);
 
 // What to fetch now, or null once all is here. It is valid until the next `jc_update_next`.
 // A transfer that is under way is given up, and what it brought is kept.
-jc_status jc_update_next(jc_update *update, const jc_request **out);
+jc_status jc_update_next(jc_updater *update, const jc_fetch **out);
 
 // Takes the next bytes of the file that was asked for.
-jc_status jc_update_receive(jc_update *update, const void *data, size_t len);
+jc_status jc_update_receive(jc_updater *update, const void *data, size_t len);
 
 // Says that the file has ended, and has it checked. `JC_ERROR_IO` if it is cut short.
-jc_status jc_update_end_request(jc_update *update);
+jc_status jc_update_end_request(jc_updater *update);
 
 // How far it has got.
-jc_status jc_update_progress(jc_update *update, jc_progress *out);
+jc_status jc_update_progress(jc_updater *update, jc_progress *out);
 
 // Unpacks and checks the new version, and then switches the store to it in one step. `changed`, which may be null, is
 // false if it was in use already. A running world switches at `jc_remount`. This ends the update, even if it fails.
-jc_status jc_update_commit(jc_update *update, bool *changed);
+jc_status jc_update_commit(jc_updater *update, bool *changed);
 
 // ---- Other threads --------------------------------------------------------------------------------------------------
 
