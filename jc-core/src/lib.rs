@@ -26,6 +26,7 @@ mod val;
 mod value;
 mod vector;
 mod world;
+mod zone;
 
 pub use defs::{
     Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, FileTree, Findings, Form,
@@ -50,3 +51,4 @@ pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};
 pub use vector::{V2, V3};
 pub use world::{Tap, World};
+pub use zone::{Profiler, Zone, ZoneKind, ZoneWork};

@@ -187,8 +187,20 @@ impl World {
     /// Runs `method`. This is no event: that is `jc-events`' business.
     #[inline(always)]
     pub fn invoke(&mut self, method: MethodId, call: &Invocation) -> Outcome {
+        if self.is_profiled() { self.invoke_in_zone(method, call) } else { self.invoke_plainly(method, call) }
+    }
+
+    #[inline(always)]
+    fn invoke_plainly(&mut self, method: MethodId, call: &Invocation) -> Outcome {
         let invoke = self.tree.defs.method(method).kind.invoke;
         self.nested(Some(method), |world| invoke(world, method, call))
+    }
+
+    /// Apart, so that a call with no profiler makes no closure.
+    #[cold]
+    #[inline(never)]
+    fn invoke_in_zone(&mut self, method: MethodId, call: &Invocation) -> Outcome {
+        self.method_zone(method, |world| world.invoke_plainly(method, call))
     }
 
     /// Runs `body`, which runs `method` if any, one call deeper.

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use crate::handles::Handles;
 use crate::layer::{SLOTS, Saved};
 use crate::tree::{Census, State};
-use crate::{Error, ErrorKind, Result, Tree, World};
+use crate::{Error, ErrorKind, Result, Tree, World, ZoneKind};
 
 /// The game's state at one moment, in memory, for the world that it was taken from.
 ///
@@ -43,6 +43,11 @@ impl World {
     /// Copies the game's state into `snapshot`.
     pub fn snapshot(&mut self, snapshot: &mut Snapshot) -> Result<()> {
         self.between_entries("taking a snapshot")?;
+        self.zone(ZoneKind::Save, "snapshot", |world| world.copy_into(snapshot));
+        Ok(())
+    }
+
+    fn copy_into(&mut self, snapshot: &mut Snapshot) {
         self.tidy();
         snapshot.taken.take_if(|(world, _)| *world != self.number() || snapshot.reloads != self.snapshots.reloads);
         snapshot.reloads = self.snapshots.reloads;
@@ -57,7 +62,6 @@ impl World {
         lock(state).clone_from(&self.tree.state);
         self.tree.resources.count(&mut snapshot.resources);
         self.layers.each().for_each(|(slot, layer)| layer.save(&mut snapshot.layers[slot]));
-        Ok(())
     }
 
     /// Puts the game back as it was when `snapshot` was taken.
@@ -71,6 +75,11 @@ impl World {
                 Error::new(ErrorKind::Stale, "the snapshot is from before a reload, and fits the old files only");
             return Err(error.with_help("a save can be loaded under other files"));
         }
+        self.zone(ZoneKind::Save, "restore", |world| world.copy_from(snapshot, state));
+        Ok(())
+    }
+
+    fn copy_from(&mut self, snapshot: &Snapshot, state: &Mutex<State>) {
         self.settle_resources();
         self.tree.state.clone_from(&lock(state));
         let mut afterwards: [fn(&mut World); SLOTS] = [|_| {}; SLOTS];
@@ -82,7 +91,6 @@ impl World {
         afterwards.into_iter().for_each(|restored| restored(self));
         self.roll_resources_back(&snapshot.resources);
         self.tidy();
-        Ok(())
     }
 
     pub(crate) fn forget_snapshots(&mut self) {
@@ -113,9 +121,11 @@ impl World {
     /// A hash of the game's state, and of nothing else.
     pub fn hash(&mut self) -> Result<u64> {
         self.between_entries("hashing the world")?;
-        let mut hasher = self.hasher(None);
-        hasher.layers().hash(&mut hasher);
-        Ok(hasher.finish())
+        self.zone(ZoneKind::Save, "hash", |world| {
+            let mut hasher = world.hasher(None);
+            hasher.layers().hash(&mut hasher);
+            Ok(hasher.finish())
+        })
     }
 
     /// Frees the removed objects that only keep each other in memory, and returns how many objects and lists that was.

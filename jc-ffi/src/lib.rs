@@ -32,6 +32,7 @@ mod native;
 mod objects;
 mod path;
 mod pointer;
+mod profile;
 mod query;
 mod read;
 mod record;

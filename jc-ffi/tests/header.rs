@@ -49,6 +49,7 @@ const TOPICS: &[&[&str]] = &[
     &["sight"],
     &["controller"],
     &["scene"],
+    &["profile"],
     &["tools"],
 ];
 

@@ -65,7 +65,7 @@ impl World {
         if has_input(&self.0.tree)
             && !self.is_replaying()
             && jc_sched::check_frame(&self.0, seconds).is_ok()
-            && let Err(error) = self.run_commands(None)
+            && let Err(error) = self.zone(jc_core::ZoneKind::Phase, "input", |world| world.run_commands(None))
         {
             self.0.report(error);
         }

@@ -35,6 +35,7 @@ mod json;
 mod manifest;
 mod patch;
 mod path;
+mod profile;
 mod raw_type;
 mod read;
 mod record;
@@ -60,7 +61,7 @@ pub use foreign::{AnyPath, RawCopier};
 pub use game_loop::{Game, LoopOptions};
 pub use jc_core::{
     Caller, Change, ChangeKind, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result,
-    Severity, Snapshot, V2, V3, Value, Why,
+    Severity, Snapshot, V2, V3, Value, Why, Zone, ZoneKind, ZoneWork,
 };
 pub use jc_events::Collected;
 #[cfg(feature = "updates")]

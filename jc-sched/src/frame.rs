@@ -1,6 +1,6 @@
 //! One frame, and the calls that are posted for its end.
 
-use jc_core::{Hasher, Invocation, Key, MethodId, NodeId, PackId, Result, Spot, Step, Val, World};
+use jc_core::{Hasher, Invocation, Key, MethodId, NodeId, PackId, Result, Spot, Step, Val, World, ZoneKind};
 
 use crate::time::units;
 use crate::{Budget, Outside, inbox, scheduler, state, task, timer};
@@ -35,11 +35,19 @@ pub fn frame(world: &mut World, seconds: f64, budget: Option<Budget>, outside: &
     world.between_entries("a frame")?;
     let time = units(seconds, "a frame")?;
     let start = matches!(budget, Some(Budget::Time(_))).then(|| scheduler(world).clock.now());
-    world.tree.end_loans();
-    world.tidy();
-    jc_events::forget_dead_sources(world);
-    inbox::deliver(world, outside);
-    timer::advance_main(world, time);
+    world.zone(ZoneKind::Frame, "frame", |world| {
+        world.tree.end_loans();
+        world.tidy();
+        jc_events::forget_dead_sources(world);
+        world.zone(ZoneKind::Phase, "inbox", |world| inbox::deliver(world, outside));
+        world.zone(ZoneKind::Phase, "timers", |world| timer::advance_main(world, time));
+        world.zone(ZoneKind::Phase, "posted", make_posted_calls);
+        budget.into_iter().for_each(|budget| task::run_since(world, budget, start, outside));
+    });
+    Ok(())
+}
+
+fn make_posted_calls(world: &mut World) {
     for _ in 0..state(world).posted.len() {
         let Some(Posted { method, values, caller }) = state(world).posted.pop_front() else { break };
         world.entry(|world| {
@@ -50,8 +58,6 @@ pub fn frame(world: &mut World, seconds: f64, budget: Option<Budget>, outside: &
             world.run.callers.clear();
         });
     }
-    budget.into_iter().for_each(|budget| task::run_since(world, budget, start, outside));
-    Ok(())
 }
 
 /// Has the call made at the end of the frame. It is dropped if its object has been removed by then.

@@ -147,9 +147,9 @@ pub(crate) fn run(world: &mut World, alarm: Alarm, step: Units) {
     }
     match action {
         Action::Resume(code) if period > 0 => {
-            let resume = scheduler(world).language.resume;
+            let language = scheduler(world).language;
             if let Outcome::Waiting(run) = world.nested(Some(code.method), |world| {
-                resume(world, Resumption { routine: None, scope, code, frame, value: Val::NULL })
+                language.resume_in_zone(world, Resumption { routine: None, scope, code, frame, value: Val::NULL })
             }) {
                 adopt(world, id, RoutineId::from_bits(run));
             }

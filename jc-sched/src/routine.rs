@@ -265,13 +265,21 @@ fn run(world: &mut World, id: RoutineId, value: Val) -> Outcome {
     let mut began = false;
     let outcome = world.nested(Some(code.method), |world| {
         began = true;
-        (language.resume)(world, Resumption { routine: Some(id), scope, code, frame, value })
+        language.resume_in_zone(world, Resumption { routine: Some(id), scope, code, frame, value })
     });
     if !began {
         (language.unwind)(world, scope, code, frame);
     }
     world.run.callers.truncate(callers);
     outcome
+}
+
+impl Language {
+    #[inline(always)]
+    pub(crate) fn resume_in_zone(&self, world: &mut World, resumption: Resumption) -> Outcome {
+        let resume = self.resume;
+        world.method_zone(resumption.code.method, move |world| resume(world, resumption))
+    }
 }
 
 /// Acts on how the running routine `id` came out.

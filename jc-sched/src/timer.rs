@@ -1,6 +1,8 @@
 //! Timers. Their settings are members in the tree; here is how far each has got, and what waits on it.
 
-use jc_core::{Error, ErrorKind, Flags, Hasher, Intent, Key, NodeId, Result, Step, Tag, Val, World, reusing_clone};
+use jc_core::{
+    Error, ErrorKind, Flags, Hasher, Intent, Key, NodeId, Result, Step, Tag, Val, World, ZoneKind, reusing_clone,
+};
 use jc_events::Kind;
 use slotmap::{Key as _, new_key_type};
 
@@ -239,10 +241,13 @@ fn step(world: &mut World, id: TimerId, length: Units) -> Option<()> {
     if let Err(error) = world.tree.set_gauge(node, Key::new("now"), seconds(now)) {
         complain(world, id, error);
     }
-    while let Some(alarm) = state(world).timers.get_mut(id)?.wheel.pop(now) {
-        ring(world, id, alarm, length);
-    }
-    jc_events::raise_apart(world, node, TICK, Val::float(seconds(length)));
+    world.zone(ZoneKind::Phase, "waits", |world| {
+        while let Some(alarm) = state(world).timers.get_mut(id)?.wheel.pop(now) {
+            ring(world, id, alarm, length);
+        }
+        Some(())
+    })?;
+    world.zone(ZoneKind::Phase, "tick", |world| jc_events::raise_apart(world, node, TICK, Val::float(seconds(length))));
     // A timer that these start waits for the next step, or each could start one more and the step would never end.
     for index in 0..state(world).timers.get(id)?.children.len() {
         let child = state(world).timers.get(id)?.children[index];

@@ -24,6 +24,7 @@ impl Defs {
     /// Definitions with the same registrations, and nothing mounted.
     pub fn blank(&self) -> Result<Self> {
         let mut defs = Self::new(self.limits.clone());
+        defs.zones = self.zones.renewed();
         if self.mounts.without_forms {
             defs.disable_forms();
         }

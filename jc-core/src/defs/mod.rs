@@ -60,6 +60,7 @@ pub(crate) use walk::no_member;
 
 use crate::key::known;
 use crate::native::Pools;
+use crate::zone::Zones;
 use crate::{Error, Key, Limits, Result, Step, Tag, TypeInfo, Val};
 
 const NONE: u32 = u32::MAX;
@@ -119,6 +120,7 @@ pub struct Defs {
     pub(crate) empty: [DefId; 3],
     /// Warnings that the world has yet to report.
     pub(crate) warnings: Vec<Error>,
+    pub(crate) zones: Zones,
     methods: method::Methods,
     mounts: mount::Mounts,
     registrations: Vec<generation::Registration>,
@@ -157,6 +159,7 @@ impl Defs {
             root: DefId(0),
             empty: [DefId(0); 3],
             warnings: Vec::new(),
+            zones: Zones::default(),
             methods: method::Methods::default(),
             mounts: mount::Mounts::default(),
             registrations: Vec::new(),

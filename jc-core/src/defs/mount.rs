@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::locate::{Origin, Source};
 use super::mods::{Act, Mounted, Part, Plans, join};
 use super::{Builder, Def, DefFlags, DefId, Defs, Layer, Patcher, PlaceId, Site, SyntaxError};
-use crate::{Digest, Error, ErrorKind, Key, Limits, Result, Tag, Val};
+use crate::{Digest, Error, ErrorKind, Key, Limits, Result, Tag, Val, ZoneKind};
 
 /// Reads a file's text into a builder.
 pub type Parser = fn(&str, &mut Builder<'_>) -> Result<(), SyntaxError>;
@@ -130,7 +130,10 @@ impl Defs {
         let mut id = Digest::of(mount as u64);
         id.add_text(&path);
         let root = match is_file {
-            true => self.read_file(mount, &path, layer.home, id.finish()),
+            true => match self.zones.probe(ZoneKind::File, &path, &self.mounts.mounts[mount].label(&path), 0) {
+                Some(probe) => probe.run(|| self.read_file(mount, &path, layer.home, id.finish())),
+                None => self.read_file(mount, &path, layer.home, id.finish()),
+            },
             false => self.list_folder(mount, &path, id.finish()),
         };
         self.mounts.items[index].root.insert(root).clone()

@@ -106,6 +106,11 @@ impl Defs {
         }
     }
 
+    /// The name of the member that `def` is in the files, if it is one.
+    pub(crate) fn member_name(&self, def: DefId) -> Option<&str> {
+        if let PlaceStep::Member(key) = self.places[self.place_of(def)?].step { self.name(key) } else { None }
+    }
+
     /// `def`, as what is at `place`. All that inherit or copy a plain object share its definition, but a copy that the
     /// game makes has to know which of them it came from, to follow that one into a later version of the files.
     pub(crate) fn placed(&mut self, def: DefId, place: PlaceId) -> DefId {

@@ -5,7 +5,7 @@ mod subsystem;
 
 use std::sync::Arc;
 
-use jc_core::{Handle, Intent, Result, Val};
+use jc_core::{Handle, Intent, Result, Val, ZoneKind};
 use jc_scene::{Cubes, Shape};
 use jc_script::{HostFn, HostWord, WordInfo};
 
@@ -60,14 +60,17 @@ pub(crate) fn install(world: &mut jc_core::World) -> Result<()> {
 }
 
 fn step(world: &mut jc_core::World, seconds: f64) {
-    if jc_scene::is_used(world) {
+    if !jc_scene::is_used(world) {
+        return;
+    }
+    world.zone(ZoneKind::Phase, "components", |world| {
         jc_scene::begin_step(world);
         subsystem::run(world, subsystem::Phase::Pre, seconds);
         jc_scene::update(world, seconds);
         subsystem::run(world, subsystem::Phase::Update, seconds);
-        jc_scene::sense(world);
+        world.zone(ZoneKind::Phase, "triggers", jc_scene::sense);
         subsystem::run(world, subsystem::Phase::Post, seconds);
-    }
+    });
 }
 
 impl World {

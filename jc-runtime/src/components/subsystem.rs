@@ -3,7 +3,7 @@
 use std::any::{Any, type_name};
 use std::collections::VecDeque;
 
-use jc_core::{Error, ErrorKind, Handle, Result, Value, Why};
+use jc_core::{Error, ErrorKind, Handle, Result, Value, Why, ZoneKind};
 use jc_scene::{Notice, Row};
 
 use crate::{Arguments, View, World, record};
@@ -238,8 +238,9 @@ fn notify(world: &mut World, all: &mut [Registered]) {
 fn call(world: &mut World, all: &mut [Registered], index: usize, hook: Hook<'_>) {
     notify(world, all);
     let Registered { family, hosted, .. } = &mut all[index];
-    let result =
-        jc_scene::with_awake(&mut world.0, family, |world, awake| hosted.call(World::wrap(world), awake, hook));
+    let result = world.0.zone(ZoneKind::Subsystem, family, |world| {
+        jc_scene::with_awake(world, family, |world, awake| hosted.call(World::wrap(world), awake, hook))
+    });
     if let Some(error) = result.err().filter(|error| !jc_core::World::has_reported(error)) {
         world.0.report(error.with_prefix(&format!("the subsystem of `{family}`: ")));
     }

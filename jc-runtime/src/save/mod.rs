@@ -13,6 +13,7 @@ use std::path::Path;
 
 use jc_core::{
     Change, Defs, Error, ErrorKind, Intent, Key, Loaded, Loader, Memory, NodeId, Numbering, Result, Saver, Step,
+    ZoneKind,
 };
 use serde::{Deserialize, Serialize};
 
@@ -166,6 +167,10 @@ impl World {
     ///
     /// It holds only what differs from the files. It fails inside a callback, or if a native value cannot be saved.
     pub fn save(&mut self, header: &SaveHeader) -> Result<Vec<u8>> {
+        self.zone(ZoneKind::Save, "save", |world| world.write_save(header))
+    }
+
+    fn write_save(&mut self, header: &SaveHeader) -> Result<Vec<u8>> {
         let (game, nodes, _) = self.capture(Keep::Game)?;
         let time = self.0.tree.read(
             NodeId::ROOT.into(),
@@ -212,6 +217,10 @@ impl World {
         if self.is_taped() {
             return self.taped_jump(|world| world.load_named(save, options));
         }
+        self.zone(ZoneKind::Save, "load", |world| world.read_save(save, options))
+    }
+
+    fn read_save(&mut self, save: &[u8], options: LoadOptions) -> Result<Vec<Change>> {
         let (header, game, digest) = self.unpack_within_limit(save)?;
         let (content, former) = (self.content()?, self.host().recent.find(digest));
         let loaded = self.install((&game, &former, &Memory::default()), (Keep::Game, options), None, |_| Ok(()))?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use jc_core::{Change, Defs, Error, ErrorKind, Invocation, Key, NodeId, Result, Severity, Step};
+use jc_core::{Change, Defs, Error, ErrorKind, Invocation, Key, NodeId, Result, Severity, Step, ZoneKind};
 use jc_json::Source;
 
 use super::{Keep, LoadOptions};
@@ -40,7 +40,7 @@ impl World {
             // A patch stands for its file.
             named.extend(files.into_iter().filter(|file| path.starts_with(file)));
         }
-        self.change_files(defs, named, options)
+        self.zone(ZoneKind::Save, "reload", |world| world.change_files(defs, named, options))
     }
 
     /// Puts `sources` in the place of all that is mounted, as an update or a change of mods does, by the same rules.
@@ -53,7 +53,8 @@ impl World {
         }
         defs.content().map_err(|error| self.0.report(error))?;
         let former = std::mem::replace(&mut self.host().mounted, mounted);
-        let changes = self.change_files(defs, Vec::new(), options).inspect_err(|_| self.host().mounted = former)?;
+        let changes = self.zone(ZoneKind::Save, "reload", |world| world.change_files(defs, Vec::new(), options));
+        let changes = changes.inspect_err(|_| self.host().mounted = former)?;
         self.watch_mounts();
         Ok(changes)
     }

@@ -45,7 +45,8 @@ pub(super) fn has_work(world: &mut World, id: TaskId) -> bool {
 pub(super) fn take_turn(world: &mut World, id: TaskId, steps: u64) -> u64 {
     world.entry(|world| {
         let node = state(world).tasks[id].node;
-        let (outcome, used) = work_for(world, id, node, steps).unwrap_or_else(|error| {
+        let worked = world.task_zone(node, |world| work_for(world, id, node, steps));
+        let (outcome, used) = worked.unwrap_or_else(|error| {
             complain(world, node, error);
             (Some(Outcome::Failed), 0)
         });

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::time::Duration;
 
 use hashbrown::HashMap;
-use jc_core::{Error, ErrorKind, NodeId, Result, Val, World};
+use jc_core::{Error, ErrorKind, NodeId, Result, Val, World, ZoneKind};
 
 use super::order::{self, Standing};
 use super::{End, TaskId, complain, end, member, slice};
@@ -45,9 +45,12 @@ pub fn run_tasks(world: &mut World, budget: Budget, outside: &mut dyn Outside) -
 
 /// The same, for a time that is counted from `start` on the clock.
 pub(crate) fn run_since(world: &mut World, budget: Budget, start: Option<Duration>, outside: &mut dyn Outside) {
-    if state(world).tasks.is_empty() {
-        return;
+    if !state(world).tasks.is_empty() {
+        world.zone(ZoneKind::Phase, "tasks", |world| run_round(world, budget, start, outside));
     }
+}
+
+fn run_round(world: &mut World, budget: Budget, start: Option<Duration>, outside: &mut dyn Outside) {
     let limit = match budget {
         Budget::Time(time) => Budget::Time(start.unwrap_or_else(|| scheduler(world).clock.now()).saturating_add(time)),
         steps => steps,

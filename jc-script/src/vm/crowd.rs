@@ -63,6 +63,10 @@ impl<'a> Plan<'a> {
 }
 
 pub(crate) fn run_crowd(world: &mut World, crowd: Crowd, call: &Invocation) -> usize {
+    // Only the general way makes a zone of each method.
+    if world.is_profiled() {
+        return crowd.positions.start;
+    }
     let base = open(world, 0);
     let (done, stopped) = run_while_fast(world, &crowd, call, base);
     if let Some((mut frame, steps)) = stopped {

@@ -171,7 +171,8 @@ pub(crate) fn unwind(world: &mut World, scope: Scope, code: jc_sched::Code, fram
     let Code { defers, first_note, .. } = library.codes[index];
     if defers && library.notes[first_note as usize + position_of(world, code)].unit == Unit::Whole {
         let kept = world.tree.pack(frame);
-        run_deferred(world, (code.method, scope), [kept[0], kept[1], kept[2]]);
+        let shared = [kept[0], kept[1], kept[2]];
+        world.method_zone(code.method, |world| run_deferred(world, (code.method, scope), shared));
     }
 }
 

@@ -1,0 +1,54 @@
+//! Where a world's time and memory go.
+
+use std::sync::Arc;
+
+use jc_core::{Zone, ZoneKind, ZoneWork};
+
+use crate::World;
+
+impl World {
+    #[inline(always)]
+    pub(crate) fn zone<T>(&mut self, kind: ZoneKind, name: &str, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.0.zone(kind, name, |world| work(Self::wrap(world)))
+    }
+
+    /// Has `profiler` run the work of each [`Zone`]: frames and their phases, methods, tasks, subsystems, files and saves.
+    /// It replaces an earlier one, and makes no difference to the game.
+    ///
+    /// Zones nest, so it is entered again while it runs. A guard that it holds around `work.run()` is all that `tracing`,
+    /// Tracy or `puffin` need.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, World, ZoneKind};
+    /// # let mut world = World::new();
+    /// let (sender, times) = std::sync::mpsc::channel();
+    /// world.on_zone(move |zone, work| {
+    ///     let start = std::time::Instant::now();
+    ///     work.run();
+    ///     sender.send((zone.clone(), start.elapsed())).ok();
+    /// });
+    /// world.mount(Source::texts([("main.json", r#"{ "think": ["=on CLOCK/tick"] }"#)]))?;
+    /// world.start_game("main")?;
+    /// world.frame(1.0 / 60.0)?;
+    ///
+    /// let (think, _time) = times.try_iter().find(|(zone, _)| zone.kind == ZoneKind::Method).unwrap();
+    /// assert_eq!((&*think.name, &*think.file, think.line), ("think", "main.json", 1));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn on_zone(&mut self, profiler: impl Fn(&Zone, ZoneWork<'_>) + Send + Sync + 'static) {
+        self.0.set_profiler(Some(Arc::new(profiler)));
+    }
+
+    /// Takes the profiler away. It is dropped once the zones that it is running have ended.
+    ///
+    /// ```
+    /// # let mut world = jc_runtime::World::new();
+    /// world.on_zone(|_, _| unreachable!());
+    /// world.stop_profiling();
+    /// world.frame(1.0 / 60.0)?;
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn stop_profiling(&mut self) {
+        self.0.set_profiler(None);
+    }
+}
