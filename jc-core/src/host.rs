@@ -41,7 +41,7 @@ impl World {
     /// `value`, for the tree. A list or object is made with no parent, and removed unless it is stored in this entry.
     #[inline]
     pub fn import(&mut self, value: Value) -> Result<Val> {
-        value.to_inert().map_or_else(|| self.import_owned(value, 0), Ok)
+        value.to_inert().map_or_else(|| self.import_at(value, 0), Ok)
     }
 
     /// Whether the type of `native` was registered in this world.
@@ -49,7 +49,8 @@ impl World {
         self.tree.defs.types().iter().any(|info| std::sync::Arc::ptr_eq(info, native.borrow().info))
     }
 
-    fn import_owned(&mut self, value: Value, depth: u32) -> Result<Val> {
+    /// The same as [`World::import`], for a value that is inside `depth` others.
+    pub fn import_at(&mut self, value: Value, depth: u32) -> Result<Val> {
         match value {
             Value::String(text) => self.tree.string(&text),
             Value::Native(native) if self.has_type_of(&native) => self.tree.native(native),
@@ -71,7 +72,7 @@ impl World {
                 Ok(self.tree.detached(val))
             }
             Value::Strong(handle) => {
-                let val = self.import_owned(Value::Handle(handle), depth)?;
+                let val = self.import_at(Value::Handle(handle), depth)?;
                 self.tree.node(val).map(|_| val.retagged(Tag::STRONG))
             }
             Value::List(_) | Value::Object(_) if depth >= self.tree.defs.limits.nesting => {
@@ -81,7 +82,7 @@ impl World {
                 let list = self.tree.new_list()?;
                 self.tree.orphan(list);
                 for item in items {
-                    let item = self.import_owned(item, depth + 1)?;
+                    let item = self.import_at(item, depth + 1)?;
                     self.add(list, item)?;
                 }
                 Ok(list.into())
@@ -90,14 +91,20 @@ impl World {
                 let object = self.tree.new_object(false)?;
                 self.tree.orphan(object);
                 for (name, member) in members {
-                    let (name, member) = (self.tree.string(&name)?, self.import_owned(member, depth + 1)?);
-                    let name = self.tree.name(object.into(), name)?;
-                    self.put(object, name, member)?;
+                    let member = self.import_at(member, depth + 1)?;
+                    self.put_by_text(object, &name, member)?;
                 }
                 Ok(object.into())
             }
+            Value::Pending(pending) => self.import_at(self.tree.defs.finish(*pending)?, depth),
             plain => Ok(plain.to_inert().unwrap_or_default()),
         }
+    }
+
+    /// Sets the member `name` of `object`, adding it if need be.
+    pub fn put_by_text(&mut self, object: NodeId, name: &str, val: Val) -> Result<()> {
+        let name = self.tree.string(name).and_then(|name| self.tree.name(object.into(), name))?;
+        self.put(object, name, val)
     }
 
     /// Makes `val` the host's own until it stores or releases it, and returns its handle.

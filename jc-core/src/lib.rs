@@ -9,6 +9,7 @@ mod flat;
 mod defs;
 mod digest;
 mod error;
+mod foreign_error;
 mod handles;
 mod host;
 pub mod image;
@@ -17,8 +18,10 @@ mod layer;
 mod limits;
 mod native;
 mod path;
+mod pending;
 mod replace;
 mod run;
+mod serial;
 mod slice;
 mod snapshot;
 mod tree;
@@ -41,7 +44,9 @@ pub use layer::{Layer, Layers, Undo};
 pub use limits::Limits;
 pub use native::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo, fields_of};
 pub use path::{Path, Route, Start, Step};
+pub use pending::Pending;
 pub use run::{Invocation, Outcome, Run, Scope};
+pub use serial::{SERDE_HANDLE, SERDE_V2, SERDE_V3};
 pub use snapshot::Snapshot;
 pub use tree::{
     Address, Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId,

@@ -49,7 +49,9 @@ impl Limits {
         passed(format!("a chain of includes, copies or references passes the limit of {}", self.chain))
     }
 
-    pub(crate) fn expansion_error(&self) -> Error {
+    /// The error for passing [`Limits::expansion`].
+    #[doc(hidden)]
+    pub fn expansion_error(&self) -> Error {
         passed(format!("the expansion of this object passes the limit of {} values", self.expansion))
     }
 

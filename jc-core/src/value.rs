@@ -31,6 +31,9 @@ pub enum Value {
     List(Vec<Value>),
     /// The members of an object that is yet to be made.
     Object(Vec<(String, Value)>),
+    /// What only a world can finish, or refuse.
+    #[doc(hidden)]
+    Pending(Box<crate::Pending>),
 }
 
 impl Value {

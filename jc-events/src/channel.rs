@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use crate::scope::ScopeId;
 use crate::{HostId, Kind, State, TieId, events, host, scope};
 
-/// About what a subscription and a channel cost.
-const SUBSCRIPTION_BYTES: usize = 112;
+/// About what a subscription, with its share of a scope, and a channel cost.
+const SUBSCRIPTION_BYTES: usize = 152;
 const CHANNEL_BYTES: usize = 160;
 
 new_key_type! {

@@ -97,10 +97,8 @@ pub(crate) unsafe fn text<'a>(data: *const c_char, what: &str) -> Result<&'a str
     if data.is_null() { Err(null(what)) } else { utf8(CStr::from_ptr(data).to_bytes(), what) }
 }
 
-/// Reads a struct that begins with its own size as a `usize`, and for which all zeroes are the default.
-///
-/// An older host's struct is shorter, and a newer one's is longer, which is fine while it asks for nothing new.
-pub(crate) unsafe fn sized<T: Copy>(pointer: *const T, what: &str) -> Result<T> {
+/// The size that a struct begins with.
+unsafe fn own_size<T>(pointer: *const T, what: &str) -> Result<usize> {
     const LARGEST: usize = 4096;
     if pointer.is_null() {
         return Err(null(what));
@@ -109,6 +107,23 @@ pub(crate) unsafe fn sized<T: Copy>(pointer: *const T, what: &str) -> Result<T> 
     if size == 0 || size > LARGEST || !size.is_multiple_of(size_of::<usize>()) {
         return Err(invalid(format!("the `size` of `{what}` is {size}")).with_help("set it to the `sizeof` the struct"));
     }
+    Ok(size)
+}
+
+/// Fills a struct that begins with its own size, and leaves that be. What only the host's version has becomes zero.
+pub(crate) unsafe fn output_sized<T: Copy>(out: *mut T, value: T, what: &str) -> Result<()> {
+    let size = own_size(out, what)?;
+    out.cast::<u8>().write_bytes(0, size);
+    out.cast::<u8>().copy_from_nonoverlapping((&raw const value).cast(), size.min(size_of::<T>()));
+    out.cast::<usize>().write(size);
+    Ok(())
+}
+
+/// Reads a struct that begins with its own size as a `usize`, and for which all zeroes are the default.
+///
+/// An older host's struct is shorter, and a newer one's is longer, which is fine while it asks for nothing new.
+pub(crate) unsafe fn sized<T: Copy>(pointer: *const T, what: &str) -> Result<T> {
+    let size = own_size(pointer, what)?;
     let (known, mut value) = (size.min(size_of::<T>()), MaybeUninit::<T>::zeroed());
     if bytes(pointer.cast::<c_char>().add(known), size - known, what)?.iter().any(|byte| *byte != 0) {
         return Err(invalid(format!("`{what}` sets a field that this version of the library does not have")));

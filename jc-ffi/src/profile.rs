@@ -7,6 +7,7 @@ use jc_runtime::{Zone, ZoneKind, ZoneWork};
 
 use crate::callback::{User, jc_destructor};
 use crate::gate::{enter, jc_world};
+use crate::pointer::output_sized;
 use crate::status::{invalid, jc_status};
 
 /// What sort of work a zone is. A later version may add more.
@@ -130,5 +131,31 @@ pub unsafe extern "C" fn jc_on_zone(
             _ => return Err(invalid("a profiler needs both `begin` and `end`")),
         }
         Ok(())
+    })
+}
+
+/// What `jc_memory` is made of, in bytes.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct jc_memory_report {
+    /// `sizeof(jc_memory_report)`, which the host sets.
+    pub size: usize,
+    /// What `jc_memory` gives.
+    pub total: usize,
+    /// The files that have been read: their text, their definitions and their compiled methods.
+    pub definitions: usize,
+    /// Live objects and their values, subscriptions, waits, timers and components.
+    pub game: usize,
+}
+
+/// Fills as much of `out` as its `size` says; a field that this version lacks becomes 0. It is quick enough to ask on
+/// every frame. `JC_ERROR_INVALID` if `size` is not set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jc_memory_use(world: *mut jc_world, out: *mut jc_memory_report) -> jc_status {
+    enter(world, |world, _| {
+        let used = world.memory_use();
+        let report =
+            jc_memory_report { size: 0, total: world.memory(), definitions: used.definitions, game: used.game };
+        output_sized(out, report, "out")
     })
 }

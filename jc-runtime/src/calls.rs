@@ -34,7 +34,7 @@ pub(crate) fn push_arguments(
     arguments: impl Arguments,
 ) -> Result<Invocation> {
     let args = world.top;
-    arguments.each(|value| world.import(value).map(|val| world.push(val)))?;
+    arguments.push_all(world)?;
     Ok(Invocation::new(this, args, world.top - args))
 }
 
@@ -58,7 +58,7 @@ pub(crate) fn call_back<I: Inputs, T>(
     callback: impl FnOnce(&mut World, Handle, I) -> Result<T>,
 ) -> Result<T> {
     let this = world.handle(call.this);
-    let inputs = I::from_values((call.args..call.args + call.count).map(|index| world.export(world.stack[index])))?;
+    let inputs = I::from_stack(world, call.args..call.args + call.count)?;
     callback(World::wrap(world), this, inputs)
 }
 

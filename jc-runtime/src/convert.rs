@@ -1,11 +1,27 @@
 //! Between Rust's types and [`Value`].
 
+use std::ops::Range;
+
 use jc_core::{Error, ErrorKind, Handle, NativeValue, Result, Tag, V2, V3, Val, Value, with_article};
 
 /// What can be written to a world, or given to a call.
 pub trait IntoValue {
     /// The value.
     fn into_value(self) -> Value;
+
+    /// The value in the tree. A type that can build itself there does so; any other is given to `import`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn into_tree(
+        self,
+        world: &mut jc_core::World,
+        import: impl FnOnce(&mut jc_core::World, Value) -> Result<Val>,
+    ) -> Result<Val>
+    where
+        Self: Sized,
+    {
+        import(world, self.into_value())
+    }
 }
 
 /// What can be read from a world. An int passes as a float, and a float with no fraction as an int.
@@ -19,10 +35,17 @@ pub trait FromValue: Sized {
     fn from_plain(val: Val) -> Option<Self> {
         Self::from_value(Value::from_inert(val)?).ok()
     }
+
+    /// The way for a type that looks inside an object or a list, of which a [`Value`] has only the handle.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn from_tree(world: &mut jc_core::World, val: Val) -> Result<Self> {
+        Self::from_value(world.export(val))
+    }
 }
 
 #[cold]
-fn mismatch(wanted: &str, found: &Value) -> Error {
+pub(crate) fn mismatch(wanted: &str, found: &Value) -> Error {
     let found = match found {
         Value::Null => "null".to_owned(),
         Value::Bool(_) => "a bool".to_owned(),
@@ -32,6 +55,7 @@ fn mismatch(wanted: &str, found: &Value) -> Error {
         Value::V2(_) => "a v2".to_owned(),
         Value::V3(_) => "a v3".to_owned(),
         Value::Native(native) => with_article(native.type_name()),
+        Value::Pending(pending) if let jc_core::Pending::Refused(error) = &**pending => return error.clone(),
         _ => "an object, a list or a method".to_owned(),
     };
     Error::new(ErrorKind::WrongKind, format!("expected {wanted}, found {found}"))
@@ -104,7 +128,7 @@ macro_rules! int_from_value {
             fn from_value(value: Value) -> Result<Self> {
                 let int = match value {
                     Value::Int(int) => int.try_into().ok(),
-                    Value::Float(float) if float.fract() == 0.0 => (float as i128).try_into().ok(),
+                    Value::Float(float) if float.fract() == 0.0 && float.abs() < i128::MAX as f64 => (float as i128).try_into().ok(),
                     _ => None,
                 };
                 int.ok_or_else(|| mismatch(concat!("a whole number that fits ", stringify!($type)), &value))
@@ -118,7 +142,7 @@ macro_rules! int_from_value {
     )*};
 }
 
-int_from_value!(i8, i16, i32, i64, u8, u16, u32, u64, usize);
+int_from_value!(i8, i16, i32, i64, u8, u16, u32, u64, usize, isize, i128, u128);
 
 impl FromValue for Value {
     #[inline]
@@ -132,12 +156,32 @@ impl<T: FromValue> FromValue for Option<T> {
     fn from_value(value: Value) -> Result<Self> {
         if matches!(value, Value::Null) { Ok(None) } else { T::from_value(value).map(Some) }
     }
+
+    #[inline(always)]
+    fn from_plain(val: Val) -> Option<Self> {
+        if val.tag() == Tag::NULL { Some(None) } else { T::from_plain(val).map(Some) }
+    }
+
+    #[inline]
+    fn from_tree(world: &mut jc_core::World, val: Val) -> Result<Self> {
+        if val.tag() == Tag::NULL { Ok(None) } else { T::from_tree(world, val).map(Some) }
+    }
 }
 
 /// The arguments of a call: `()`, a tuple such as `(3, "fire")`, or an array, slice or vector of values.
 pub trait Arguments {
     /// Gives each value to `each`, in order.
     fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()>;
+
+    /// Puts each value on the stack.
+    #[doc(hidden)]
+    #[inline]
+    fn push_all(self, world: &mut jc_core::World) -> Result<()>
+    where
+        Self: Sized,
+    {
+        self.each(|value| push(world, value))
+    }
 }
 
 /// What a callback takes: `()`, a tuple such as `(Handle, f64)`, or a `Vec<Value>` of all that it is given.
@@ -148,6 +192,13 @@ pub trait Inputs: Sized {
 
     /// Takes the values.
     fn from_values(values: impl Iterator<Item = Value>) -> Result<Self>;
+
+    /// Takes them from these places on the stack.
+    #[doc(hidden)]
+    #[inline]
+    fn from_stack(world: &mut jc_core::World, places: Range<usize>) -> Result<Self> {
+        Self::from_values(places.map(|place| world.export(world.stack[place])))
+    }
 }
 
 /// What a word leaves on the stack: `()`, one value, or a tuple of them.
@@ -157,6 +208,21 @@ pub trait Outputs {
 
     /// Gives each value to `each`, in order.
     fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()>;
+
+    /// Puts each value on the stack.
+    #[doc(hidden)]
+    #[inline]
+    fn leave(self, world: &mut jc_core::World) -> Result<()>
+    where
+        Self: Sized,
+    {
+        self.each(|value| push(world, value))
+    }
+}
+
+#[inline(always)]
+fn push(world: &mut jc_core::World, value: impl IntoValue) -> Result<()> {
+    value.into_tree(world, jc_core::World::import).map(|val| world.push(val))
 }
 
 impl<T: IntoValue> Outputs for T {
@@ -164,6 +230,11 @@ impl<T: IntoValue> Outputs for T {
 
     fn each(self, mut each: impl FnMut(Value) -> Result<()>) -> Result<()> {
         each(self.into_value())
+    }
+
+    #[inline]
+    fn leave(self, world: &mut jc_core::World) -> Result<()> {
+        push(world, self)
     }
 }
 
@@ -194,9 +265,9 @@ impl Inputs for Vec<Value> {
     }
 }
 
-fn input<T: FromValue>(value: Option<Value>, index: usize) -> Result<T> {
-    let numbered = |error: Error| Error::new(error.kind(), format!("input {}: {}", index + 1, error.message()));
-    T::from_value(value.unwrap_or_default()).map_err(numbered)
+#[inline]
+fn input<T>(value: Result<T>, index: usize) -> Result<T> {
+    value.map_err(|error| error.with_prefix(&format!("input {}: ", index + 1)))
 }
 
 macro_rules! tuples {
@@ -207,6 +278,12 @@ macro_rules! tuples {
                 let values: [Value; $count] = [$(self.$index.into_value()),*];
                 values.into_iter().try_for_each(each)
             }
+
+            #[inline]
+            fn push_all(self, _world: &mut jc_core::World) -> Result<()> {
+                $(push(_world, self.$index)?;)*
+                Ok(())
+            }
         }
 
         impl<$($type: IntoValue),*> Outputs for ($($type,)*) {
@@ -214,6 +291,11 @@ macro_rules! tuples {
 
             fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()> {
                 Arguments::each(self, each)
+            }
+
+            #[inline]
+            fn leave(self, world: &mut jc_core::World) -> Result<()> {
+                self.push_all(world)
             }
         }
 
@@ -223,7 +305,15 @@ macro_rules! tuples {
             #[inline]
             fn from_values(values: impl Iterator<Item = Value>) -> Result<Self> {
                 let _values = &mut values.fuse();
-                Ok(($(input::<$type>(_values.next(), $index)?,)*))
+                Ok(($(input($type::from_value(_values.next().unwrap_or_default()), $index)?,)*))
+            }
+
+            #[inline]
+            fn from_stack(_world: &mut jc_core::World, mut _places: Range<usize>) -> Result<Self> {
+                Ok(($({
+                    let val = _places.next().map_or(Val::NULL, |place| _world.stack[place]);
+                    input($type::from_tree(_world, val), $index)?
+                },)*))
             }
         }
     )*};

@@ -12,9 +12,12 @@ use crate::{Arguments, IntoValue, ToPath, World};
 /// The value for the tree, and its handle if that is to name the member where it is stored.
 #[inline]
 fn import(world: &mut jc_core::World, value: impl IntoValue) -> Result<(Val, Option<Handle>)> {
-    let value = value.into_value();
-    let moves = if let Value::Handle(handle) = value { world.box_of(handle).map(|_| handle) } else { None };
-    Ok((world.import(value)?, moves))
+    let mut moves = None;
+    let val = value.into_tree(world, |world, value| {
+        moves = if let Value::Handle(handle) = value { world.box_of(handle).map(|_| handle) } else { None };
+        world.import(value)
+    })?;
+    Ok((val, moves))
 }
 
 /// The text of `step`, which is the last of `route`.
@@ -162,13 +165,14 @@ impl World {
         if self.is_taped() {
             return self.taped(Verb::Create, &[], (value,));
         }
-        self.0.entry(|world| match value.into_value() {
+        let import = |world: &mut jc_core::World, value| match value {
             Value::Handle(_) | Value::Strong(_) => {
                 Err(Error::new(ErrorKind::Invalid, "a handle's value has been made already")
                     .with_help("`copy` makes another"))
             }
-            value => world.import(value).and_then(|val| world.hand_over(val)),
-        })
+            value => world.import(value),
+        };
+        self.0.entry(|world| value.into_tree(world, import).and_then(|val| world.hand_over(val)))
     }
 
     /// Makes an empty object with no parent, which keeps its members in byte order of their names.

@@ -6,7 +6,37 @@ use jc_core::{Zone, ZoneKind, ZoneWork};
 
 use crate::World;
 
+/// What [`World::memory`] is made of, in bytes.
+///
+/// ```
+/// let world = jc_runtime::World::new();
+/// let used: jc_runtime::MemoryUse = world.memory_use();
+/// assert_eq!(used.definitions + used.game, world.memory());
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// The files that have been read: their text, their definitions and their compiled methods.
+    pub definitions: usize,
+    /// Live objects and their values, subscriptions, waits, timers and components.
+    pub game: usize,
+}
+
 impl World {
+    /// About how much of its memory the files take, and how much the game. It is quick enough to ask on every frame.
+    ///
+    /// ```
+    /// # let mut world = jc_runtime::World::new();
+    /// let before = world.memory_use();
+    /// world.create("x".repeat(5000))?;
+    /// assert!(world.memory_use().game > before.game + 5000);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn memory_use(&self) -> MemoryUse {
+        let definitions = self.0.tree.definition_bytes();
+        MemoryUse { definitions, game: self.memory() - definitions }
+    }
+
     #[inline(always)]
     pub(crate) fn zone<T>(&mut self, kind: ZoneKind, name: &str, work: impl FnOnce(&mut Self) -> T) -> T {
         self.0.zone(kind, name, |world| work(Self::wrap(world)))

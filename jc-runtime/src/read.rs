@@ -1,14 +1,29 @@
 //! Looking at the tree. Nothing here changes what the game does next, or its hash.
 
-use jc_core::{Handle, Intent, Kind, Result, Route, Target, Val, Value};
+use jc_core::{Error, Handle, Intent, Kind, NodeId, Result, Route, Step, Target, Tree, Val, Value};
 use jc_json::JsonOptions;
 
+use crate::edit::last_name;
 use crate::path::{follow, node_of};
 use crate::{FromValue, ToPath, World};
 
 #[inline]
 fn read(world: &mut jc_core::World, from: Handle, path: impl ToPath) -> Result<Val> {
     follow(world, from, path, |world, from, route| world.tree.read(from, route, Intent::Look))
+}
+
+/// It is given the innermost object or list on the path, and the steps from there to the value.
+type Placer = fn(&mut Tree, NodeId, &[Step], Error) -> Error;
+
+/// Says first which value `error` is about.
+#[cold]
+fn about(world: &mut jc_core::World, from: Val, route: Route<'_>, place: Placer, error: Error) -> Error {
+    let Ok((owner, steps)) = world.tree.owner_on(from, route) else { return error };
+    let mut path = world.tree.describe(owner).into_owned();
+    for step in steps {
+        path = format!("{path}/{}", Route::escape(&last_name(world, route, *step).unwrap_or("?".into())));
+    }
+    place(&mut world.tree, owner, steps, error).with_prefix(&format!("{path}: "))
 }
 
 impl World {
@@ -35,7 +50,18 @@ impl World {
     /// The value at `path`, as a `T`. An object, a list or a method is read as a [`Handle`], and anything as a [`Value`].
     #[inline]
     pub fn get<T: FromValue>(&mut self, from: Handle, path: impl ToPath) -> Result<T> {
-        self.look(from, path, |world, val| T::from_value(world.export(val)))
+        self.get_or(from, path, |_, _, _, error| error)
+    }
+
+    /// The same, where `place` adds to the error of a value that is no `T`.
+    #[inline]
+    pub(crate) fn get_or<T: FromValue>(&mut self, from: Handle, path: impl ToPath, place: Placer) -> Result<T> {
+        let result = follow(&mut self.0, from, path, |world, from, route| {
+            let val = world.tree.read(from, route, Intent::Look)?;
+            T::from_tree(world, val).map_err(|error| about(world, from, route, place, error))
+        });
+        self.0.tidy();
+        result
     }
 
     /// The string at `path`, without a copy.
@@ -113,7 +139,7 @@ impl World {
     pub fn values<T: FromValue>(&mut self, from: Handle, path: impl ToPath) -> Result<Vec<T>> {
         self.look(from, path, |world, val| {
             let vals = world.tree.values(world.tree.node(val)?, Intent::Look)?;
-            vals.into_iter().map(|val| T::from_value(world.export(val))).collect()
+            vals.into_iter().map(|val| T::from_tree(world, val)).collect()
         })
     }
 

@@ -105,7 +105,7 @@ impl World {
             return self.taped(Verb::Enqueue { job: job.0 }, &[], (action,));
         }
         self.0.entry(|world| {
-            world.import(action.into_value()).and_then(|action| jc_script::enqueue(world, job.0, action))
+            action.into_tree(world, jc_core::World::import).and_then(|action| jc_script::enqueue(world, job.0, action))
         })
     }
 
@@ -123,7 +123,9 @@ impl World {
         if self.is_taped() {
             return self.taped_ticket(ticket, Ok(value.into_value()));
         }
-        self.0.entry(|world| world.import(value.into_value()).and_then(|val| jc_sched::finish(world, ticket, Ok(val))))
+        self.0.entry(|world| {
+            value.into_tree(world, jc_core::World::import).and_then(|val| jc_sched::finish(world, ticket, Ok(val)))
+        })
     }
 
     /// Ends the script that waits on `ticket` with `error`, which is logged with the place of its word.

@@ -6,8 +6,9 @@ use std::ptr::NonNull;
 use jc_core::{Handle, Kind, Result};
 use jc_json::JsonOptions;
 use ref_cast::{RefCastCustom, ref_cast_custom};
+use serde::de::DeserializeOwned;
 
-use crate::{Asset, FromValue, IntoValue, Services, ToPath, World};
+use crate::{Asset, FromValue, IntoValue, Services, Subtree, ToPath, World};
 
 /// The methods of a [`World`] that only look. Nothing that is done through it shows in the game, or in its hash.
 #[derive(Debug, RefCastCustom)]
@@ -41,6 +42,8 @@ macro_rules! looks {
 
 looks! {
     fn get[T: FromValue](from: Handle, path: impl ToPath) -> Result<T>;
+    fn deserialize[T: DeserializeOwned](from: Handle, path: impl ToPath) -> Result<T>;
+    fn subtree(from: Handle, path: impl ToPath) -> Result<Subtree<'_>>;
     fn get_str(from: Handle, path: impl ToPath) -> Result<&str>;
     fn handle(from: Handle, path: impl ToPath) -> Result<Handle>;
     fn has(from: Handle, path: impl ToPath) -> Result<bool>;

@@ -16,6 +16,9 @@ use crate::{Bounds, Cubes, component};
 
 pub(crate) const UPDATE: Key = Key::new("update");
 
+/// About what the roll and a grid keep for each component.
+const COMPONENT_BYTES: usize = size_of::<Option<Entry>>() + 2 * size_of::<Row>() + 128;
+
 /// A started component.
 #[derive(Clone, Copy)]
 pub struct Row {
@@ -163,6 +166,7 @@ fn join(world: &mut World, handle: Handle, why: Why) -> Option<(u32, u64)> {
     (own.count, own.updaters, own.stamp) = (own.count + 1, own.updaters + usize::from(updates), serial);
     own.notices.iter_mut().for_each(|notices| notices.push(Notice { row, has_joined: true, why }));
     scene.unplace(slot);
+    count_memory(world);
     if why == Why::Start || why == Why::Write {
         crate::space::stir_if_transform(world, family, node);
     }
@@ -186,7 +190,13 @@ fn take_departures(world: &mut World) {
         if family.rows.len() > 2 * family.count + 64 {
             scene.rows(entry.family);
         }
+        count_memory(world);
     }
+}
+
+fn count_memory(world: &mut World) {
+    let Scene { entries, free, .. } = world.layers.get();
+    world.tree.set_index_bytes((entries.len() - free.len()) * COMPONENT_BYTES);
 }
 
 /// Brings the roll up to date. All that reads it begins with this.

@@ -12,7 +12,7 @@ use crate::wheel::Alarm;
 use crate::{Join, Scheduler, State, Ticket, scheduler, state};
 
 /// About what a routine costs beyond its frame.
-const ROUTINE_BYTES: usize = 256;
+const ROUTINE_BYTES: usize = 320;
 /// How many of the methods that wait on a resumed one are shown in its errors.
 const SHOWN_WAITERS: usize = 6;
 

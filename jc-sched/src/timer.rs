@@ -12,6 +12,9 @@ use crate::{State, job, routine, scheduler, state};
 
 const TICK: Key = Key::new("tick");
 
+/// About what a timer costs, with its scope and its entries in the tables.
+const TIMER_BYTES: usize = size_of::<Timer>() + 160;
+
 new_key_type! {
     pub(crate) struct TimerId;
 }
@@ -31,10 +34,18 @@ reusing_clone! {
         children: Vec<TimerId>,
         /// What was last reported to be wrong with it, so that it is not reported on every frame.
         complaint: Option<Error>,
+        /// How much of its memory has been charged for.
+        charged: usize,
     }
 }
 
 impl Timer {
+    /// How many bytes it has grown by since it was last asked.
+    fn growth(&mut self) -> usize {
+        let bytes = TIMER_BYTES + self.wheel.bytes();
+        bytes - std::mem::replace(&mut self.charged, bytes)
+    }
+
     pub fn hash(&self, hasher: &mut Hasher<'_>) {
         hasher.about(|tree| format!("the time of {}", tree.describe(self.node)));
         let node = hasher.node(self.node);
@@ -51,6 +62,8 @@ pub(crate) fn of(world: &mut World, node: NodeId) -> Option<TimerId> {
         return None;
     }
     let id = add(state(world), node, 0, 0);
+    let bytes = state(world).timers[id].growth();
+    world.tree.charge_anyway(bytes);
     jc_events::tie(world, node, Kind::Timer, id.data().as_ffi());
     Some(id)
 }
@@ -91,6 +104,7 @@ pub(crate) fn remove(world: &mut World, id: TimerId) {
     let State { timers, timer_of, .. } = state(world);
     let Some(mut timer) = timers.remove(id) else { return };
     timer_of.remove(&timer.node);
+    world.tree.refund(timer.charged);
     let mut alarms = Vec::new();
     timer.wheel.retain(|alarm| {
         alarms.push(*alarm);
@@ -166,7 +180,12 @@ pub(crate) fn advance_main(world: &mut World, time: Units) {
     let State { timers, started, .. } = state(world);
     started.retain(|id| timers.contains_key(*id));
     let (main, count) = (started[0], started.len());
-    timers.values_mut().for_each(|timer| timer.children.clear());
+    let mut grown = 0;
+    for timer in timers.values_mut() {
+        timer.children.clear();
+        grown += timer.growth();
+    }
+    world.tree.charge_anyway(grown);
     for pass in [find_parent, join_parent] {
         for index in 1..count {
             let id = state(world).started[index];

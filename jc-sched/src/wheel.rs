@@ -41,6 +41,11 @@ impl Wheel {
         self.len
     }
 
+    /// What its slots take, whether or not anything is in them. It never shrinks.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.slots[..])
+    }
+
     /// Adds an alarm for a later step.
     #[inline]
     pub fn add(&mut self, alarm: Alarm) {

@@ -70,6 +70,7 @@ void input_tests(void);
 void loop_tests(void);
 void mods_tests(void);
 void native_tests(void);
+void profile_tests(void);
 void record_tests(void);
 void reentry_tests(void);
 void resources_tests(void);

@@ -117,6 +117,7 @@ int main(void) {
     arguments_tests();
     stage_tests();
     threads_tests();
+    profile_tests();
     tools_tests();
     updates_tests();
     puts("all passed");

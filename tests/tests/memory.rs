@@ -119,3 +119,103 @@ fn a_steady_step_of_a_scene_allocates_nothing_while_a_key_is_held() {
     assert_eq!(cost(|| run(60)), (0, 0));
     assert_eq!(scene.viewer().read().0.rows("sprite").unwrap().current(0), Ok(&[jc_runtime::V2::new(2.0, 0.0)][..]));
 }
+
+#[test]
+fn a_steady_frame_allocates_nothing_with_a_profiler() {
+    static ZONES: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+    let mut world = World::new();
+    world.on_zone(|_, work| {
+        ZONES.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        work.run();
+    });
+    let game = start(&mut world, MOVE);
+    world.call(game, "fill", (100,)).and_then(|_| world.frame(1.0 / 64.0)).unwrap();
+    assert_eq!(cost(|| (0..50).for_each(|_| world.frame(1.0 / 64.0).unwrap())), (0, 0));
+    assert!(ZONES.load(std::sync::atomic::Ordering::Relaxed) > 5000);
+}
+
+/// What the allocator has given the world that `make` returns, over what that says it uses.
+fn ratio(make: impl FnOnce(&mut World)) -> f64 {
+    let mut world = None;
+    let (_, bytes) = cost(|| make(world.insert(World::new())));
+    let mut world = world.unwrap();
+    assert_eq!(world.take_messages(), []);
+    bytes as f64 / world.memory() as f64
+}
+
+/// The accuracy that the manual states. The larger count is just past a doubling of the pools, which is the worst case.
+#[track_caller]
+fn assert_memory_is_accurate(kinds: &[(&str, &str)], make: impl Fn(&mut World, &str, usize)) {
+    let ratios = |text| [4000, 4200].map(|count| ratio(|world| make(world, text, count)));
+    let all: Vec<_> = kinds.iter().map(|(kind, text)| (kind, ratios(text))).collect();
+    println!("{all:.2?}");
+    assert!(all.iter().flat_map(|(_, ratios)| ratios).all(|ratio| (0.8..2.0).contains(ratio)), "{all:.2?}");
+}
+
+#[test]
+fn the_memory_of_definitions_is_near_what_is_allocated() {
+    let kinds = [
+        ("plain", r#"{ "hp": 5, "name": "a goblin of the hills", "drops": [1, 2, 3] }"#),
+        ("includes", r#"{ "_INCL__base": "=p -l FILE/base", "at": "=v2 1 2", "owner": "=p -tr &/&" }"#),
+        ("methods", r#"{ "hp": 5, "hurt": ["=fn n", "@hp $n - 0 max !hp @hp 0 == [ 'dead' print ] if"] }"#),
+    ];
+    assert_memory_is_accurate(&kinds, |world, text, count| {
+        let members: String = (0..count).map(|index| format!(r#", "member{index}": {text}"#)).collect();
+        start(world, &format!(r#"{{ "base": {{ "a": 1, "b": 2 }}{members} }}"#));
+        assert_eq!(world.check(), 0);
+        assert!(world.memory_use().definitions > world.memory_use().game);
+    });
+}
+
+#[test]
+fn the_memory_of_a_game_is_near_what_is_allocated() {
+    let kinds = [
+        ("spawns", r#""a": 1"#),
+        ("writes", r#""a": 1, "b": 2, "c": 3, "init": ["=fn", "5 !a"]"#),
+        ("strings", r#""s": "", "init": ["=fn", "'a name of some length ' @GAME/all len concat !s"]"#),
+        ("tables", r#""s": 1, "init": ["=fn", "self 's' delete self 'k' 1 put"]"#),
+        ("waits", r#""init": ["=fn", "100 wait"]"#),
+        ("jobs", r#""init": ["=fn", "5 [ ] every drop"]"#),
+        ("awaits", r#""init": ["=fn", "self 'go' await drop"]"#),
+        ("subscriptions", r#""t": ["=on CLOCK/tick"]"#),
+        ("states", r#""g": { "=": "states a", "a": {}, "b": {} }"#),
+        ("timers", r#""t": { "=": "timer" }"#),
+        ("waits on timers", r#""t": { "=": "timer" }, "_CLOCK": "=p -tr t", "init": ["=fn", "100 wait"]"#),
+        ("components", r#""c": { "=": "component plain" }"#),
+        ("cubes", r#""c": { "=": "component sprite", "pos": "=v2 0 0", "init": ["=fn", "@GAME/all len 9 * !pos/x"] }"#),
+    ];
+    assert_memory_is_accurate(&kinds, |world, text, count| {
+        let mut cubes = jc_runtime::Cubes::default();
+        (cubes.position, cubes.inactive_distance) = (Some("pos".into()), Some(50.0));
+        world.set_cubes("sprite", cubes).unwrap();
+        let game = start(world, &format!(r#"{{ "all": [], "thing": {{ "=": "prefab", {text} }} }}"#));
+        let (thing, all) = (world.handle(game, "thing").unwrap(), world.handle(game, "all").unwrap());
+        (0..count).for_each(|_| _ = world.spawn(thing, all, ()).unwrap());
+        world.frame(0.01).unwrap();
+        world.search("sprite", &jc_runtime::Shape::Box(jc_runtime::Bounds::default()));
+        assert!(world.memory_use().game > world.memory_use().definitions);
+    });
+}
+
+#[test]
+fn timers_and_components_that_are_gone_no_longer_count() {
+    let mut world = World::new();
+    let game = start(
+        &mut world,
+        r#"{ "all": [], "thing": { "=": "prefab", "c": { "=": "component a" }, "t": { "=": "timer" },
+            "_CLOCK": "=p -tr t", "init": ["=fn", "100 wait"] },
+            "fill": ["=fn", "1000 [ drop @thing @all spawn drop ] times"], "empty": ["=fn", "( ) list !all"] }"#,
+    );
+    let [full, empty] = ["fill", "empty"].map(|method| {
+        world.call(game, method, ()).and_then(|_| world.frame(0.01)).unwrap();
+        world.memory_use().game
+    });
+    assert!(empty < full / 50, "{empty} of {full}");
+}
+
+#[test]
+fn serde_writes_straight_into_the_tree() {
+    let (mut world, rows) = (World::new(), vec![(1, 2.5, true); 10_000]);
+    let (allocations, _) = cost(|| _ = world.create(jc_runtime::Serde(&rows)).unwrap());
+    assert!(allocations < 500, "{allocations}");
+}

@@ -121,6 +121,7 @@ impl Defs {
             Value::Null => Ok(Val::OPEN_NULL),
             Value::String(text) => Ok(self.store.add_text(&text)),
             Value::Native(native) => Ok(self.add_native(native)),
+            Value::Pending(pending) => self.add_value(self.finish(*pending)?, depth),
             Value::List(_) | Value::Object(_) if depth >= self.limits.nesting => Err(self.limits.nesting_error()),
             Value::List(items) => {
                 let row = items.into_iter().map(|item| self.add_value(item, depth + 1)).collect::<Result<Vec<_>>>()?;

@@ -8,6 +8,7 @@ mod copy;
 mod cursor;
 mod dump;
 mod edit;
+mod glance;
 mod groups;
 mod hash;
 mod hold;
@@ -133,6 +134,7 @@ pub struct Tree {
     roster: Option<Box<roster::Roster>>,
     /// How much may be allocated before the memory is added up again.
     allowance: usize,
+    index_bytes: usize,
     /// The bytes of strings and native values made since they were last swept.
     unswept: usize,
     /// How many cursors and listed indices changes to lists have updated, for a script to be charged with.
@@ -151,6 +153,7 @@ impl Tree {
             roster: None,
             stirred: Stirred::default(),
             allowance: 0,
+            index_bytes: 0,
             unswept: 0,
             toil: 0,
         };
@@ -170,7 +173,13 @@ impl Tree {
         let nodes = (state.nodes.len() - state.free_nodes.len()) * (size_of::<Node>() + size_of::<u32>());
         let maps = (state.moved.len() + state.ids.len()) * 64 + size_of_val(&state.garbage[..]);
         let slabs = state.tables.bytes() + state.ropes.bytes() + state.strings.bytes() + state.packs.bytes();
-        self.defs.bytes() + nodes + maps + slabs + state.rows.bytes() + state.natives.bytes() + state.other_bytes
+        let pools = nodes + maps + slabs + state.rows.bytes() + state.natives.bytes() + state.other_bytes;
+        self.defs.bytes() + pools + self.resources.bytes() + self.index_bytes
+    }
+
+    /// The part of [`Tree::bytes`] that the definitions take.
+    pub fn definition_bytes(&self) -> usize {
+        self.defs.bytes()
     }
 
     /// Fails if `bytes` more would pass the memory limit. It comes before a change, so that none is left half made.
@@ -197,6 +206,18 @@ impl Tree {
         self.reserve(bytes)?;
         self.state.other_bytes += bytes;
         Ok(())
+    }
+
+    /// The same for what has been allocated already, and so cannot be refused. The next thing that is made can.
+    pub fn charge_anyway(&mut self, bytes: usize) {
+        self.allowance = self.allowance.saturating_sub(bytes);
+        self.state.other_bytes += bytes;
+    }
+
+    /// Says how much a layer keeps that it works out from the tree, and that is not game state.
+    pub fn set_index_bytes(&mut self, bytes: usize) {
+        self.allowance = self.allowance.saturating_sub(bytes.saturating_sub(self.index_bytes));
+        self.index_bytes = bytes;
     }
 
     /// Undoes a [`Tree::charge`].

@@ -172,7 +172,7 @@ impl World {
             let Some(&row) = query.rows.get(next) else { break };
             let gone = || Error::new(ErrorKind::Stale, "");
             let val = world.tree.is_alive(row.node).then(|| world.tree.read(row.node.into(), route, Intent::Look));
-            let value = val.unwrap_or_else(|| Err(gone())).and_then(|val| T::from_value(world.export(val)));
+            let value = val.unwrap_or_else(|| Err(gone())).and_then(|val| T::from_tree(world, val));
             each(next, value.map_err(|error| in_row(world, row, path, error))?);
             next += 1;
         }

@@ -22,7 +22,7 @@ use self::recorder::{Recorder, recorder};
 use self::replay::{Replay, replay};
 use crate::save::disk;
 use crate::world::HostData;
-use crate::{Outputs, World};
+use crate::{Arguments, Outputs, World};
 
 /// What is on. The world's [`Tap`] is off exactly when there is none, or while a load runs.
 pub(crate) enum Tape {
@@ -57,11 +57,10 @@ pub(crate) fn answer<O: Outputs>(
     world: &mut jc_core::World,
     callback: impl FnOnce(&mut jc_core::World) -> Result<O>,
 ) -> Result<()> {
-    let leave = |world: &mut jc_core::World, value| world.import(value).map(|val| world.push(val));
     if world.tap == Tap::Off {
-        return callback(world)?.each(|value| leave(world, value));
+        return callback(world)?.leave(world);
     }
-    taped_answer(world, callback)?.into_iter().try_for_each(|value| leave(world, value))
+    taped_answer(world, callback)?.push_all(world)
 }
 
 #[cold]

@@ -72,6 +72,11 @@ fn add(world: &mut jc_core::World, value: &Value, depth: u32, data: &mut Vec<Dat
         Value::Native(native) => data.push(write_native(world, native)?),
         Value::Handle(handle) => data.push(Datum::Handle(referent(world, *handle, false)?)),
         Value::Strong(handle) => data.push(Datum::Strong(referent(world, *handle, false)?)),
+        Value::Pending(pending) => match world.tree.defs.finish((**pending).clone()) {
+            Ok(value) => add(world, &value, depth, data)?,
+            // The world refuses it, at the same point as a handle to nothing.
+            Err(_) => data.push(Datum::Handle(Referent::Nothing)),
+        },
         other => return Err(Error::new(ErrorKind::Invalid, format!("{other:?} cannot be recorded"))),
     }
     Ok(())

@@ -106,6 +106,11 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
+    /// About what the table takes. Its nodes are half full, and each value is boxed. The resources are the host's.
+    pub fn bytes(&self) -> usize {
+        self.table.len() * (2 * size_of::<(Member, Attachment)>() + 64)
+    }
+
     #[inline(always)]
     pub fn is_due(&self) -> bool {
         self.is_due
