@@ -2224,6 +2224,72 @@ jc_status jc_scene_with_world(jc_scene *scene, jc_scene_visitor visitor, void *u
 // The array is valid until the next `jc_scene_timings`, or until the scene is freed.
 jc_status jc_scene_timings(jc_scene *scene, const jc_timing **out, size_t *count);
 
+// ---- Profiling ------------------------------------------------------------------------------------------------------
+
+// What sort of work a zone is. A later version may add more.
+typedef uint32_t jc_zone_kind;
+
+// A place whose work a profiler can time. The same place has the same address each time, so that can be a key. It and
+// its texts are valid until the profiler's destructor has run.
+typedef struct jc_zone {
+    const char *name;
+    // The file in which it is written, as messages call it, or empty.
+    const char *file;
+    // From 1, or 0.
+    uint32_t line;
+    jc_zone_kind kind;
+} jc_zone;
+
+// A zone begins. The world is busy.
+typedef void (*jc_zone_begin)(const jc_zone *zone, void *user);
+
+// The innermost zone ends, on the thread where it began. The world is busy.
+typedef void (*jc_zone_end)(void *user);
+
+// What `jc_memory` is made of, in bytes.
+typedef struct jc_memory_report {
+    // `sizeof(jc_memory_report)`, which the host sets.
+    size_t size;
+    // What `jc_memory` gives.
+    size_t total;
+    // The files that have been read: their text, their definitions and their compiled methods.
+    size_t definitions;
+    // Live objects and their values, subscriptions, waits, timers and components.
+    size_t game;
+} jc_memory_report;
+
+// One frame, named `frame`.
+#define JC_ZONE_FRAME 0
+
+// A part of a frame: `input`, `inbox`, `timers`, `waits`, `tick`, `components`, `triggers`, `posted` or `tasks`.
+#define JC_ZONE_PHASE 1
+
+// A method, from where it begins or goes on to where it ends or waits.
+#define JC_ZONE_METHOD 2
+
+// One slice of a background task, named after the member at which the task is written.
+#define JC_ZONE_TASK 3
+
+// One hook of a subsystem, named after its family.
+#define JC_ZONE_SUBSYSTEM 4
+
+// Reading and parsing a file, named by its path in its mount.
+#define JC_ZONE_FILE 5
+
+// Work on the whole game: `save`, `load`, `reload`, `snapshot`, `restore` or `hash`.
+#define JC_ZONE_SAVE 6
+
+// Has `begin` and `end` called around each zone, in place of an earlier profiler. It makes no difference to the game.
+// With both null there is none, and the destructor runs at once; with only one null it is `JC_ERROR_INVALID`.
+//
+// Zones nest, and each one ends before the call that began it returns, also if a method fails or waits. If the profiler
+// is changed inside a callback, the zones that are open still end with the old one.
+jc_status jc_on_zone(jc_world *world, jc_zone_begin begin, jc_zone_end end, void *user, jc_destructor destructor);
+
+// Fills as much of `out` as its `size` says; a field that this version lacks becomes 0. It is quick enough to ask on
+// every frame. `JC_ERROR_INVALID` if `size` is not set.
+jc_status jc_memory_use(jc_world *world, jc_memory_report *out);
+
 // ---- The manifest and the watcher -----------------------------------------------------------------------------------
 
 // The host's words, native methods, forms, templates and types, and the events that it is connected to, as JSON that is
