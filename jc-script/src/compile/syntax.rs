@@ -48,6 +48,7 @@ fn literal(word: &str) -> Option<Result<Val>> {
 pub(crate) fn is_plain_word(name: &str) -> bool {
     let has_sigil = name.starts_with(['$', '@', '.', '?', '^', '\''])
         || name.starts_with("->")
+        || name.starts_with("+!")
         || name.starts_with('!') && name != "!=";
     !name.is_empty()
         && !has_sigil

@@ -51,8 +51,18 @@ impl<'a> Compiler<'a, '_> {
             (.., (".", path)) => self.call(CallKind::Go, path, count),
             (.., ("?", path)) => self.call(CallKind::Wait, path, count),
             (.., ("^", path)) => self.call(CallKind::Post, path, count),
+            (.., ("+", path)) => self.add_to(word, &path[1..]),
             _ => self.store_local(word, word.strip_prefix("->").unwrap_or_default()),
         }
+    }
+
+    /// `+!PATH`, which is `@PATH + !PATH` whatever the host has made of `+`.
+    fn add_to(&mut self, word: &str, path: &'a str) -> Result<()> {
+        self.need(word, 1)?;
+        let add = WORDS.iter().position(|known| known.info.name == "+").expect("`+` is built in");
+        self.read(path)?;
+        self.pure(add)?;
+        self.write(word, path)
     }
 
     fn host_word(&mut self, name: &str, index: u32) -> Result<()> {

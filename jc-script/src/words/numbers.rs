@@ -56,6 +56,7 @@ pub(super) const WORDS: &[Word] = &[
     ),
     word("sqrt", "x -- root", "The square root.", Pure(|x, _, _| sqrt(x))),
     word("pow", "x y -- power", "`x` to the power of `y`, as a float.", Pure(|x, y, _| pow(x, y))),
+    word("pi", "-- float", "Half a turn, in radians.", Pure(|_, _, _| Ok(Val::float(std::f64::consts::PI)))),
     word("sin", "radians -- sine", "The sine.", Pure(|x, _, _| Ok(Val::float(libm::sin(number(x)?))))),
     word("cos", "radians -- cosine", "The cosine.", Pure(|x, _, _| Ok(Val::float(libm::cos(number(x)?))))),
     word(
@@ -81,6 +82,9 @@ pub(super) const WORDS: &[Word] = &[
         "The dot product.",
         Pure(|a, b, _| dot(a, b).map(Val::float).ok_or(Takes("two vectors of one kind"))),
     ),
+    word("distance", "a b -- length", "How far it is from one vector to another.", Pure(|a, b, _| distance(a, b))),
+    word("angle", "vector -- radians", "The angle of a `v2`, from the x axis towards y.", Pure(|v, _, _| angle(v))),
+    word("direction", "radians -- vector", "The `v2` of length 1 at that angle.", Pure(|x, _, _| direction(x))),
 ];
 
 fn one_input(refusal: Refusal) -> Refusal {
@@ -236,4 +240,18 @@ fn normalize(vector: Val) -> Outcome {
         0.0 => Ok(vector),
         length => divide(vector, Val::float(length)),
     }
+}
+
+fn distance(a: Val, b: Val) -> Outcome {
+    length(lanewise(a, b, |a, b| a - b).ok_or(Takes("two vectors of one kind"))?).map(Val::float)
+}
+
+fn angle(vector: Val) -> Outcome {
+    let [x, y, _] = vector.lanes().map(f64::from);
+    if vector.tag() == Tag::V2 { Ok(Val::float(libm::atan2(y, x))) } else { Err(Takes("a v2")) }
+}
+
+fn direction(radians: Val) -> Outcome {
+    let (y, x) = libm::sincos(radians.to_number().ok_or(Takes("a number"))?);
+    Ok(Val::vector(Tag::V2, [x as f32, y as f32, 0.0]))
 }

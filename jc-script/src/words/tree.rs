@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use jc_core::{Error, ErrorKind, Intent, Name, NodeId, PackId, Result, Route, Tag, Val, World};
+use jc_core::{Error, ErrorKind, Flags, Intent, Name, NodeId, PackId, Result, Route, Step, Tag, Val, World};
 
 use super::Body::World as Acts;
 use super::{Inputs, Word, order, word};
@@ -28,6 +28,7 @@ pub(super) const WORDS: &[Word] = &[
     word("push", "list value --", "Adds an item at the end.", Acts(push)),
     word("insert", "list index value --", "Adds an item before the one at `index`, or at the end.", Acts(insert)),
     word("find", "list value -- index", "Where the first equal item is, or null.", Acts(find)),
+    word("pick", "list -- item", "One of its items, by the game's next random number.", Acts(pick)),
     word(
         "spawn",
         "source parent ( … ) -- obj",
@@ -62,6 +63,20 @@ fn get(world: &mut World, inputs: Inputs) -> Result<Val> {
         }
     };
     Ok(world.tree.detached(val))
+}
+
+fn pick(world: &mut World, inputs: Inputs) -> Result<Val> {
+    let list = inputs.node(world, 0)?;
+    if !world.tree.flags(list).has(Flags::LIST) {
+        return Err(world.tree.wrong_kind("a list", inputs.val(world, 0)));
+    }
+    let len = world.tree.len(list);
+    if len == 0 {
+        return Err(Error::new(ErrorKind::NotFound, "`pick`: the list is empty"));
+    }
+    let index = (world.tree.random() * f64::from(len)) as u32;
+    let item = world.tree.member(list, Step::item(index.min(len - 1)), Intent::Use)?.unwrap_or_default();
+    Ok(world.tree.detached(item))
 }
 
 fn put(world: &mut World, inputs: Inputs) -> Result<Val> {
