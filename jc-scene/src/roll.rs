@@ -7,7 +7,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use jc_core::{Attacher, Flags, Handle, Hasher, Key, Layer, NativeValue, NodeId, Result, Target, Why, World};
 use parking_lot::Mutex;
 
@@ -76,12 +76,31 @@ struct Token(Option<(u32, u64)>);
 
 type Departures = Arc<Mutex<Vec<((u32, u64), Why)>>>;
 
+/// The slot of each component, at its node's index. In a large world, a hash map would miss the cache at each look.
+#[derive(Default)]
+pub(crate) struct SlotsByNode(Vec<(NodeId, u32)>);
+
+impl SlotsByNode {
+    pub fn get(&self, node: NodeId) -> Option<u32> {
+        self.0.get(node.index()).filter(|(known, _)| *known == node).map(|(_, slot)| *slot)
+    }
+
+    fn insert(&mut self, node: NodeId, slot: u32) {
+        self.0.resize(self.0.len().max(node.index() + 1), Default::default());
+        self.0[node.index()] = (node, slot);
+    }
+
+    fn remove(&mut self, node: NodeId) {
+        self.0.get_mut(node.index()).filter(|(known, _)| *known == node).map(std::mem::take);
+    }
+}
+
 /// The layer.
 #[derive(Default)]
 pub struct Scene {
     pub(crate) entries: Vec<Option<Entry>>,
     free: Vec<u32>,
-    pub(crate) by_node: HashMap<NodeId, u32>,
+    pub(crate) by_node: SlotsByNode,
     pub(crate) families: Vec<Family>,
     pub(crate) by_name: BTreeMap<String, usize>,
     /// Detaching has no world, so it leaves word here.
@@ -146,7 +165,7 @@ pub(crate) fn install(world: &mut World) -> Box<dyn Attacher> {
 /// A mark in any member but the right one does not make a component, nor a second of one that is.
 fn join(world: &mut World, handle: Handle, why: Why) -> Option<(u32, u64)> {
     let Ok(Target::Node(node)) = world.target(handle) else { return None };
-    let name = component::family_of(&mut world.tree, node).filter(|_| !scene(world).by_node.contains_key(&node))?;
+    let name = component::family_of(&mut world.tree, node).filter(|_| scene(world).by_node.get(node).is_none())?;
     let (id, updates) = (world.tree.id(node), world.tree.defines(node, UPDATE));
     let scene = world.layers.get_mut::<Scene>();
     let family = scene.family(world.tree.text(name)?);
@@ -174,7 +193,7 @@ fn take_departures(world: &mut World) {
     for ((slot, serial), why) in departures {
         let scene = scene(world);
         let Some(entry) = scene.entries[slot as usize].take_if(|entry| entry.serial == serial) else { continue };
-        scene.by_node.remove(&entry.row.node);
+        scene.by_node.remove(entry.row.node);
         scene.free.push(slot);
         scene.counter += 1;
         let family = &mut scene.families[entry.family];
@@ -196,7 +215,7 @@ pub(crate) fn settle(world: &mut World) {
     if !std::mem::take(&mut scene(world).is_stale) {
         return;
     }
-    scene(world).by_node.clear();
+    scene(world).by_node.0.clear();
     scene(world).unplaced.clear();
     for family in &mut scene(world).families {
         (family.is_untidy, family.updaters) = (true, 0);

@@ -3,7 +3,7 @@
 //! Invariant: after [`refresh`], each grid is as it would be if it were made afresh from the tree. Only what has been
 //! written to or moved is looked at again, so a sleeper costs nothing.
 
-use jc_core::{Error, ErrorKind, NodeId, Result, V3, World};
+use jc_core::{Error, ErrorKind, Flags, NodeId, Result, V3, World};
 
 use crate::component::{ANCHOR, TRANSFORM};
 use crate::grid::{Grid, Span};
@@ -51,11 +51,17 @@ pub(crate) fn stir_if_transform(world: &mut World, family: usize, node: NodeId) 
     }
 }
 
+/// An item of a list has no key, and finding its index takes a search.
+fn is_transform(world: &World, node: NodeId) -> bool {
+    let is_member = world.tree.parent(node).is_some_and(|parent| !world.tree.flags(parent).has(Flags::LIST));
+    is_member && world.tree.key_of(node) == Some(transform::MEMBER)
+}
+
 fn unplace_all_in(world: &mut World, top: NodeId, nodes: &mut Vec<NodeId>) {
     world.tree.list_nodes(top, nodes);
     let scene = scene(world);
     for node in nodes.drain(..) {
-        scene.by_node.get(&node).copied().into_iter().for_each(|slot| scene.unplace(slot));
+        scene.by_node.get(node).into_iter().for_each(|slot| scene.unplace(slot));
     }
 }
 
@@ -83,8 +89,8 @@ pub(crate) fn take_stirrings(world: &mut World) {
     let mut nodes = std::mem::take(&mut scene(world).spare);
     while let Some(node) = world.tree.stirred.written.pop() {
         let scene = scene(world);
-        scene.by_node.get(&node).copied().into_iter().for_each(|slot| scene.unplace(slot));
-        if world.tree.is_alive(node) && world.tree.key_of(node) == Some(transform::MEMBER) {
+        scene.by_node.get(node).into_iter().for_each(|slot| scene.unplace(slot));
+        if world.tree.is_alive(node) && is_transform(world, node) {
             world.tree.stirred.moved.push(node);
         }
     }
@@ -93,7 +99,7 @@ pub(crate) fn take_stirrings(world: &mut World) {
     while let Some(node) = world.tree.stirred.moved.pop() {
         if world.tree.is_alive(node) {
             // A transform that is moved into an object moves all in that.
-            let top = world.tree.parent(node).filter(|_| world.tree.key_of(node) == Some(transform::MEMBER));
+            let top = world.tree.parent(node).filter(|_| is_transform(world, node));
             unplace_all_in(world, top.unwrap_or(node), &mut nodes);
         }
     }
@@ -128,6 +134,9 @@ fn place(world: &mut World, slot: u32) {
         family.restless.insert(slot);
     } else if !family.restless.is_empty() {
         family.restless.remove(&slot);
+    }
+    if found.as_ref().is_ok_and(|new| place.is_some_and(|(old, _)| old == *new)) {
+        return;
     }
     let new =
         found.as_ref().ok().filter(|new| new.is_finite()).map(|new| (*new, Span::of(new.corners(), &family.cubes)));
