@@ -135,7 +135,7 @@ template <class F, class T, class... A> bool hand_over(Core &core, F function, s
 }
 
 template <class F> std::unique_ptr<Bound<F>> bound(Core &core, F function) {
-    return std::unique_ptr<Bound<F>>(new Bound<F>{core.shared_from_this(), std::move(function)});
+    return std::unique_ptr<Bound<F>>(new Bound<F>{core.weak_from_this().lock(), std::move(function)});
 }
 
 } // namespace detail

@@ -1,6 +1,7 @@
-//! Builds the C tests and the C examples against `libjc`, and runs them.
+//! Builds the C and C++ tests and examples against `libjc`, and runs them.
 #![cfg(unix)]
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -57,8 +58,16 @@ struct Program(TempDir);
 
 impl Program {
     fn build(sources: &[PathBuf], library: Vec<OsString>) -> Self {
+        Self::build_with(compiler("CC", "cc").arg("-std=c99"), sources, library)
+    }
+
+    fn build_cpp(flags: &[&str], sources: &[PathBuf]) -> Self {
+        Self::build_with(compiler("CXX", "c++").arg("-std=c++17").args(flags), sources, shared_library())
+    }
+
+    fn build_with(compiler: &mut Command, sources: &[PathBuf], library: Vec<OsString>) -> Self {
         let program = Self(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
-        succeed(compiler("CC", "cc").arg("-std=c99").args(sources).args(library).arg("-o").arg(program.path()));
+        succeed(compiler.args(sources).args(library).arg("-o").arg(program.path()));
         program
     }
 
@@ -67,9 +76,25 @@ impl Program {
     }
 }
 
+fn files(folder: &str, ending: &str) -> Vec<PathBuf> {
+    let files = fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|path| path.extension().is_some_and(|found| found == ending)).collect()
+}
+
 fn c_tests() -> Vec<PathBuf> {
-    let files = fs::read_dir(repository().join("tests/c")).unwrap().map(|entry| entry.unwrap().path());
-    files.filter(|path| path.extension().is_some_and(|ending| ending == "c")).collect()
+    files("tests/c", "c")
+}
+
+/// The functions of `jc.h` whose names are in none of `sources`.
+fn functions_not_in(sources: &[PathBuf]) -> Vec<String> {
+    let header = fs::read_to_string(repository().join("include/jc.h")).unwrap();
+    let code: String = sources.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    let code = code.lines().map(|line| line.split("//").next().unwrap());
+    let used: HashSet<&str> = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+    let heads = header.lines().filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
+    let names: Vec<&str> = heads.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
+    assert!(names.contains(&"jc_spawn") && names.contains(&"jc_int"));
+    names.into_iter().filter(|name| !used.contains(name)).map(str::to_owned).collect()
 }
 
 #[test]
@@ -80,23 +105,40 @@ fn the_c_tests_pass_with_the_shared_library() {
 
 #[test]
 fn the_c_tests_call_every_function() {
-    let header = fs::read_to_string(repository().join("include/jc.h")).unwrap();
-    let tests: String = c_tests().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
-    let heads = header.lines().filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
-    let names: Vec<&str> = heads.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
-    assert!(names.contains(&"jc_spawn") && names.contains(&"jc_int"));
-    let untested: Vec<&str> = names.into_iter().filter(|name| !tests.contains(&format!("{name}("))).collect();
-    assert!(untested.is_empty(), "no C test calls {untested:?}");
+    assert_eq!(functions_not_in(&c_tests()), [""; 0]);
 }
 
 #[test]
-fn the_header_is_valid_cpp() {
-    succeed(compiler("CXX", "c++").args(["-std=c++17", "-fsyntax-only", "-xc++", "include/jc.h"]));
+fn the_cpp_tests_pass() {
+    let program = Program::build_cpp(&[], &files("tests/cpp", "cpp"));
+    assert_eq!(succeed(&mut Command::new(program.path())), "all passed\n");
+}
+
+#[test]
+fn the_cpp_tests_pass_without_exceptions_or_rtti() {
+    let program = Program::build_cpp(&["-fno-exceptions", "-fno-rtti"], &files("tests/cpp", "cpp"));
+    assert_eq!(succeed(&mut Command::new(program.path())), "all passed\n");
+}
+
+#[test]
+fn the_cpp_header_covers_the_c_one() {
+    // Shorthands and borrows, which C++ does in another way.
+    let spare = "jc_abi_version jc_key jc_error_text jc_borrow jc_borrow_mut jc_text jc_string jc_at jc_at_index \
+                 jc_mount_folder jc_mount_text";
+    assert_eq!(functions_not_in(&files("include/jc", "hpp")), spare.split_whitespace().collect::<Vec<_>>());
 }
 
 #[test]
 fn hello_runs_a_game_with_the_static_library() {
-    let hello = Program::build(&["examples/hello/hello.c".into()], static_library());
+    behaves_as_hello(&Program::build(&["examples/hello/hello.c".into()], static_library()));
+}
+
+#[test]
+fn hello_in_cpp_does_the_same() {
+    behaves_as_hello(&Program::build_cpp(&[], &["examples/hello/hello.cpp".into()]));
+}
+
+fn behaves_as_hello(hello: &Program) {
     let outcome = |output: Output| (output.status.code(), text(&output.stdout), text(&output.stderr));
     let run = |main: Option<&str>| {
         let game = TempDir::new().unwrap();
