@@ -43,8 +43,8 @@ void polygon(std::vector<SDL_Vertex> &out, const Shape &shape, Vec pos, float an
         return pos + turned({v.x * shape.stretch, v.y}, angle);
     };
     SDL_Color color = ink(shape.color, shape.alpha, shape.flash);
-    // An outline is hollow until it flashes.
-    SDL_Color inside = shape.outline > 0 ? ink(shape.color, shape.alpha * shape.flash, shape.flash) : color;
+    float fill = shape.outline > 0 ? std::max(shape.fill, shape.flash) : 1;
+    SDL_Color inside = ink(shape.color, shape.alpha * fill, shape.flash);
     float inner = std::max(0.f, radius - shape.outline / std::cos(TURN / 2 / corners));
     for (int i = 0; i < corners; i++) {
         if (inside.a > 0) triangle(out, pos, corner(i, inner), corner(i + 1, inner), inside, inside);

@@ -17,10 +17,11 @@ struct Figure {
     int layer = 0;
     Vec pos;
     Color color;
-    float alpha = 1;
+    float alpha = 1, fill = 1;
 };
 
-// A regular polygon. Every second corner is drawn in by `notch`, which makes a star.
+// A regular polygon. Every second corner is drawn in by `notch`, which makes a star. `fill` is how opaque the
+// inside of an `outline` is.
 struct Shape : Figure {
     float radius = 0, scale = 1, angle = 0, stretch = 1, notch = 0, outline = 0, glow = 0, flash = 0, scatter = 0;
     int sides = 3, pieces = 1;
@@ -30,13 +31,13 @@ struct Shape : Figure {
 // `align` is 0 for left and 1 for right, and `fill` is the share of the letters that is shown.
 struct Label : Figure {
     std::string text;
-    float size = 1, align = 0, fill = 1;
+    float size = 1, align = 0;
 };
 
 // A rectangle, an `outline` of one or a `grid` of lines. `fill` is the share of the width that is shown.
 struct Panel : Figure {
     Vec size;
-    float fill = 1, outline = 0, grid = 0;
+    float outline = 0, grid = 0;
 };
 
 class Canvas {
