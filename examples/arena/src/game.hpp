@@ -1,0 +1,49 @@
+// The world, and what the host does to it as a whole: frames, keys, saves and rewinding.
+#pragma once
+
+#include "physics.hpp"
+#include "view.hpp"
+
+#include <deque>
+#include <jc.hpp>
+#include <set>
+
+struct Setup {
+    // The game's folder, and then the mods'.
+    std::vector<std::string> folders = {ARENA_DATA};
+    std::string save_file = "arena.sav";
+    bool watches = true;
+    bool sync_test = false;
+};
+
+class Game {
+public:
+    static constexpr int RATE = 60;
+
+    explicit Game(Setup setup);
+
+    void key(const std::string &name, bool is_down);
+    void step();
+    void draw(SDL_Renderer *renderer);
+
+    jc::world world;
+    // These count on through a load or a rewind, so they are kept out of the world.
+    long frame = 0;
+    int faults = 0;
+    bool has_quit = false;
+
+private:
+    void use_slot(bool loads);
+    void catch_up_keys();
+    void notify(const std::string &text);
+
+    Setup setup;
+    View view{world};
+    Physics physics{world};
+    std::vector<jc::connection> connections;
+    std::deque<jc::snapshot> past;
+    std::set<std::string> held;
+    bool is_rewinding = false;
+    std::string notice;
+    long notice_ends = 0;
+};
