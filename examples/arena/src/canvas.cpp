@@ -3,6 +3,7 @@
 #include "font.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace {
 
@@ -36,15 +37,15 @@ void box(std::vector<SDL_Vertex> &out, Vec pos, Vec size, SDL_Color color) {
     quad(out, pos, pos + Vec{size.x, 0}, pos + size, pos + Vec{0, size.y}, color);
 }
 
-void polygon(std::vector<SDL_Vertex> &out, const Shape &shape, Vec pos, float angle, float radius) {
+void polygon(std::vector<SDL_Vertex> &out, const Shape &shape, Color tint, Vec pos, float angle, float radius) {
     int corners = std::clamp(shape.sides, 3, 64) * (shape.notch > 0 ? 2 : 1);
     auto corner = [&](int index, float reach) {
         Vec v = turned({index % 2 ? reach * (1 - shape.notch) : reach, 0}, TURN * float(index % corners) / corners);
         return pos + turned({v.x * shape.stretch, v.y}, angle);
     };
-    SDL_Color color = ink(shape.color, shape.alpha, shape.flash);
+    SDL_Color color = ink(tint, shape.alpha, shape.flash);
     float fill = shape.outline > 0 ? std::max(shape.fill, shape.flash) : 1;
-    SDL_Color inside = ink(shape.color, shape.alpha * fill, shape.flash);
+    SDL_Color inside = ink(tint, shape.alpha * fill, shape.flash);
     float inner = std::max(0.f, radius - shape.outline / std::cos(TURN / 2 / corners));
     for (int i = 0; i < corners; i++) {
         if (inside.a > 0) triangle(out, pos, corner(i, inner), corner(i + 1, inner), inside, inside);
@@ -58,25 +59,33 @@ Canvas::Layer &Canvas::layer_of(const Figure &figure) {
     return layers[std::clamp(figure.layer, 0, int(layers.size()) - 1)];
 }
 
-void Canvas::add(const Shape &shape) {
+Color Canvas::color_of(const Figure &figure) const {
+    auto found = palette.find(figure.color);
+    if (found == palette.end()) throw std::runtime_error("the palette has no colour `" + figure.color + "`");
+    return found->second;
+}
+
+void Canvas::add(const Shape &shape, int64_t seed) {
+    Color color = color_of(shape);
     Layer &layer = layer_of(shape);
     float radius = shape.radius * shape.scale;
     // Two cones of light, a wide and a narrow one, fall off more softly than one.
     for (float reach : {radius * 2.4f + 10, radius * 1.4f + 5}) {
         for (int i = 0; shape.glow > 0 && i < 20; i++) {
             auto rim = [&](int index) { return shape.pos + turned({reach, 0}, TURN * float(index % 20) / 20); };
-            SDL_Color middle = ink(shape.color, shape.glow * shape.alpha / 2);
-            triangle(layer.glow, shape.pos, rim(i), rim(i + 1), middle, ink(shape.color, 0));
+            SDL_Color middle = ink(color, shape.glow * shape.alpha / 2);
+            triangle(layer.glow, shape.pos, rim(i), rim(i + 1), middle, ink(color, 0));
         }
     }
-    if (shape.pieces == 1) return polygon(layer.paint, shape, shape.pos, shape.angle, radius);
+    if (shape.pieces == 1) return polygon(layer.paint, shape, color, shape.pos, shape.angle, radius);
     for (int i = 0; i < std::min(shape.pieces, 1000); i++) {
-        float angle = TURN * noise(shape.seed, 2 * i), far = 0.25f + 0.75f * noise(shape.seed, 2 * i + 1);
-        polygon(layer.paint, shape, shape.pos + turned({shape.scatter * far, 0}, angle), angle, radius * (1.3f - far));
+        float angle = TURN * noise(seed, 2 * i), far = 0.25f + 0.75f * noise(seed, 2 * i + 1);
+        polygon(layer.paint, shape, color, shape.pos + turned({shape.scatter * far, 0}, angle), angle, radius * (1.3f - far));
     }
 }
 
 void Canvas::add(const Label &label) {
+    SDL_Color color = ink(color_of(label), label.alpha);
     float count = float(label.text.size()), size = label.size;
     Vec pos = {std::round(label.pos.x - label.align * (count * font::ADVANCE - 1) * size), label.pos.y};
     for (char letter : label.text.substr(0, size_t(std::round(count * std::clamp(label.fill, 0.f, 1.f))))) {
@@ -84,7 +93,7 @@ void Canvas::add(const Label &label) {
             for (int x = 0; x < font::WIDTH; x++) {
                 if (!font::has_dot(letter, x, y)) continue;
                 Vec dot = pos + Vec{float(x), float(y)} * size;
-                box(layer_of(label).paint, dot, {size, size}, ink(label.color, label.alpha));
+                box(layer_of(label).paint, dot, {size, size}, color);
             }
         }
         pos.x += font::ADVANCE * size;
@@ -94,7 +103,8 @@ void Canvas::add(const Label &label) {
 void Canvas::add(const Panel &panel) {
     if (panel.alpha <= 0) return;
     float width = panel.size.x * std::clamp(panel.fill, 0.f, 1.f), height = panel.size.y, edge = panel.outline;
-    auto part = [&](Vec at, Vec size) { box(layer_of(panel).paint, panel.pos + at, size, ink(panel.color, panel.alpha)); };
+    SDL_Color color = ink(color_of(panel), panel.alpha);
+    auto part = [&](Vec at, Vec size) { box(layer_of(panel).paint, panel.pos + at, size, color); };
     if (panel.grid >= 1) {
         for (float x = panel.grid; x < width; x += panel.grid) part({x, 0}, {1, height});
         for (float y = panel.grid; y < height; y += panel.grid) part({0, y}, {width, 1});
@@ -106,20 +116,20 @@ void Canvas::add(const Panel &panel) {
     }
 }
 
-void Canvas::flush(SDL_Renderer *renderer, Color background, Vec shake) {
+void Canvas::draw(SDL_Renderer *renderer) {
+    Color background = palette["night"];
     SDL_RenderSetLogicalSize(renderer, WIDTH, HEIGHT);
     SDL_SetRenderDrawColor(renderer, background.r, background.g, background.b, 255);
     SDL_RenderClear(renderer);
     for (size_t index = 0; index < layers.size(); index++) {
         Vec offset = index < layers.size() / 2 ? shake : Vec{};
-        auto draw = [&](Triangles &triangles, SDL_BlendMode mode) {
+        auto send = [&](Triangles &triangles, SDL_BlendMode mode) {
             if (triangles.empty()) return;
             for (SDL_Vertex &v : triangles) v.position = {v.position.x + offset.x, v.position.y + offset.y};
             SDL_SetRenderDrawBlendMode(renderer, mode);
             SDL_RenderGeometry(renderer, nullptr, triangles.data(), int(triangles.size()), nullptr, 0);
-            triangles.clear();
         };
-        draw(layers[index].glow, SDL_BLENDMODE_ADD);
-        draw(layers[index].paint, SDL_BLENDMODE_BLEND);
+        send(layers[index].glow, SDL_BLENDMODE_ADD);
+        send(layers[index].paint, SDL_BLENDMODE_BLEND);
     }
 }

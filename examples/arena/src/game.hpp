@@ -26,22 +26,22 @@ public:
     void step();
     void draw(SDL_Renderer *renderer);
 
-    jc::world world;
-    // These count on through a load or a rewind, so they are kept out of the world.
+    jc::World world;
+    // This counts on through a load or a rewind.
     long frame = 0;
-    int faults = 0;
+    std::set<std::string> faults;
     bool has_quit = false;
 
 private:
     void use_slot(bool loads);
     void catch_up_keys();
     void notify(const std::string &text);
+    void complain(const std::string &message);
 
     Setup setup;
     View view{world};
     Physics physics{world};
-    std::vector<jc::connection> connections;
-    std::deque<jc::snapshot> past;
+    std::deque<jc::Snapshot> past;
     std::set<std::string> held;
     bool is_rewinding = false;
     std::string notice;

@@ -3,6 +3,7 @@
 #include "tape.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <iostream>
 #include <memory>
 
@@ -125,7 +126,7 @@ int main(int count, char **arguments) try {
     } else if (!(std::ofstream(options.manifest) << game.world.manifest() << std::flush)) {
         throw std::runtime_error("cannot write " + options.manifest);
     }
-    return game.faults > 0;
+    return game.faults.empty() ? 0 : 1;
 } catch (const std::exception &error) {
     std::cerr << error.what() << '\n';
     return 1;
