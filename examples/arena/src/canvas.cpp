@@ -48,8 +48,9 @@ void polygon(std::vector<SDL_Vertex> &out, const Shape &shape, Color tint, Vec p
     SDL_Color inside = ink(tint, shape.alpha * fill, shape.flash);
     float inner = std::max(0.f, radius - shape.outline / std::cos(TURN / 2 / corners));
     for (int i = 0; i < corners; i++) {
-        if (inside.a > 0) triangle(out, pos, corner(i, inner), corner(i + 1, inner), inside, inside);
-        if (inner < radius) quad(out, corner(i, inner), corner(i, radius), corner(i + 1, radius), corner(i + 1, inner), color);
+        Vec from = corner(i, inner), to = corner(i + 1, inner);
+        if (inside.a > 0) triangle(out, pos, from, to, inside, inside);
+        if (inner < radius) quad(out, from, corner(i, radius), corner(i + 1, radius), to, color);
     }
 }
 
@@ -79,8 +80,9 @@ void Canvas::add(const Shape &shape, int64_t seed) {
     }
     if (shape.pieces == 1) return polygon(layer.paint, shape, color, shape.pos, shape.angle, radius);
     for (int i = 0; i < std::min(shape.pieces, 1000); i++) {
-        float angle = TURN * noise(seed, 2 * i), far = 0.25f + 0.75f * noise(seed, 2 * i + 1);
-        polygon(layer.paint, shape, color, shape.pos + turned({shape.scatter * far, 0}, angle), angle, radius * (1.3f - far));
+        float angle = TURN * noise(seed, 2 * i), share = 0.25f + 0.75f * noise(seed, 2 * i + 1);
+        Vec pos = shape.pos + turned({shape.scatter * share, 0}, angle);
+        polygon(layer.paint, shape, color, pos, angle, radius * (1.3f - share));
     }
 }
 

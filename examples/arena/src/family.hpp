@@ -2,7 +2,10 @@
 // struct's defaults, and gives the host an array of those that are started and enabled.
 #pragma once
 
+#include <functional>
 #include <jc.hpp>
+#include <string>
+#include <vector>
 
 template <class T> class Family {
 public:
@@ -27,7 +30,8 @@ private:
     void add(jc::Template &, std::vector<std::string> &) {}
 
     template <class Field, class Base, class... Rest>
-    void add(jc::Template &form, std::vector<std::string> &columns, std::string path, Field Base::*field, Rest... rest) {
+    void add(jc::Template &form, std::vector<std::string> &columns, std::string path, Field Base::*field,
+             Rest... rest) {
         Field T::*member = field;
         if (path[0] != '&') form.value(path, T().*member);
         readers.push_back([=, column = columns.size()](jc::Query &query, std::vector<T> &rows) {

@@ -9,6 +9,8 @@
 
 namespace {
 
+constexpr int WIDTH = 2 * Canvas::WIDTH, HEIGHT = 2 * Canvas::HEIGHT;
+
 constexpr char USAGE[] = R"(usage: arena [OPTION]...
   --data FOLDER      the game's files
   --mod FOLDER       a mod; any number of times
@@ -55,8 +57,8 @@ template <class T> auto own(T *made, void (*destroy)(T *)) {
 template <class OnKey, class Step> void run_in_window(Game &game, OnKey on_key, Step step) {
     if (SDL_Init(SDL_INIT_VIDEO) != 0) throw std::runtime_error(SDL_GetError());
     std::atexit(SDL_Quit);
-    auto window = own(SDL_CreateWindow("Last Light", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, 2 * Canvas::WIDTH,
-                                       2 * Canvas::HEIGHT, SDL_WINDOW_RESIZABLE),
+    auto window = own(SDL_CreateWindow("Last Light", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, WIDTH, HEIGHT,
+                                       SDL_WINDOW_RESIZABLE),
                       SDL_DestroyWindow);
     auto renderer = own(SDL_CreateRenderer(window.get(), -1, SDL_RENDERER_PRESENTVSYNC), SDL_DestroyRenderer);
     auto now = [] { return double(SDL_GetTicks64()) * Game::RATE / 1000; };
@@ -81,8 +83,7 @@ template <class OnKey, class Step> void run_in_window(Game &game, OnKey on_key, 
 }
 
 void write_screenshot(Game &game, const std::string &path) {
-    auto surface = own(SDL_CreateRGBSurfaceWithFormat(0, 2 * Canvas::WIDTH, 2 * Canvas::HEIGHT, 0, SDL_PIXELFORMAT_RGB888),
-                       SDL_FreeSurface);
+    auto surface = own(SDL_CreateRGBSurfaceWithFormat(0, WIDTH, HEIGHT, 0, SDL_PIXELFORMAT_RGB888), SDL_FreeSurface);
     auto renderer = own(SDL_CreateSoftwareRenderer(surface.get()), SDL_DestroyRenderer);
     game.draw(renderer.get());
     SDL_RenderPresent(renderer.get());
@@ -107,7 +108,10 @@ void play(Game &game, const Options &options) {
     if (options.is_headless) {
         while (step()) {}
     } else {
-        run_in_window(game, [&](const std::string &key, bool is_down) { if (is_live) strike(key, is_down); }, step);
+        auto on_key = [&](const std::string &key, bool is_down) {
+            if (is_live) strike(key, is_down);
+        };
+        run_in_window(game, on_key, step);
     }
 
     recorded.length = game.frame;
