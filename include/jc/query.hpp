@@ -160,7 +160,8 @@ public:
     // A path from the component, and the member that takes it, which can be of any type that JC can give. Bools,
     // vectors, and floats and signed ints of 32 or 64 bits are read in bulk. Others cost a call for each row.
     struct Column {
-        template <class T> Column(std::string from, T S::*member) : path(std::move(from)) {
+        template <class T, class Base> Column(std::string from, T Base::*inherited) : path(std::move(from)) {
+            T S::*member = inherited;
             initial = [member] { return Value(S{}.*member); };
             fill = [member](const Query &rows, size_t column, const Step &step, std::vector<S> &out) {
                 if constexpr (Query::is_bulk<T>()) {
