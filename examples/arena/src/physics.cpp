@@ -22,18 +22,22 @@ Vec nearest_inside(const Body &body, Vec low, Vec high) {
 } // namespace
 
 Physics::Physics(jc::World &world)
-    : family(world, "body", "&/&/pos", &Body::pos, "&/&/radius", &Body::radius, "is", &Body::is,
-             "touches", &Body::touches, "walled", &Body::walled, "solid", &Body::solid) {
+    : table(world.register_component<Body>("body", {
+          {"&/&/pos", &Body::pos}, {"&/&/radius", &Body::radius}, {"is", &Body::is}, {"touches", &Body::touches},
+          {"walled", &Body::walled}, {"solid", &Body::solid}}, jc::Rows::awake)) {
     world.register_word("collide", [this](Vec corner, Vec size) { collide(corner, size); });
     // For `near`, with which the gun aims.
-    world.set_cubes("target", {128, 0, {}, "pos"});
+    jc::Cubes cubes;
+    cubes.side = 128;
+    cubes.position = "pos";
+    world.set_cubes("target", cubes);
 }
 
 void Physics::collide(Vec corner, Vec size) {
-    std::vector<Body> bodies = family.read();
+    std::vector<Body> bodies = table.read();
     std::vector<jc::Handle> owners;
     for (size_t i = 0; i < bodies.size(); i++) {
-        owners.push_back(family.query.component(i).owner());
+        owners.push_back(table.query.component(i).owner());
         for (size_t j = 0; j < i; j++) {
             if (bodies[i].solid && bodies[j].solid) push_apart(bodies[i], bodies[j]);
         }

@@ -2,8 +2,9 @@
 // `touch` and `hit_wall`. Nothing is kept from one frame to the next, so there is nothing to save or rewind.
 #pragma once
 
-#include "family.hpp"
 #include "vec.hpp"
+
+#include <jc.hpp>
 
 struct Body {
     Vec pos;
@@ -22,5 +23,5 @@ public:
 private:
     void collide(Vec corner, Vec size);
 
-    Family<Body> family;
+    jc::Table<Body> table;
 };

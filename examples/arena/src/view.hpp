@@ -2,7 +2,8 @@
 #pragma once
 
 #include "canvas.hpp"
-#include "family.hpp"
+
+#include <jc.hpp>
 
 class View {
 public:
@@ -12,7 +13,7 @@ public:
 
 private:
     jc::World &world;
-    Family<Shape> shapes;
-    Family<Label> labels;
-    Family<Panel> panels;
+    jc::Table<Shape> shapes;
+    jc::Table<Label> labels;
+    jc::Table<Panel> panels;
 };
