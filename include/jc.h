@@ -1968,13 +1968,23 @@ jc_status jc_sender_post(const jc_sender *sender,
 
 // ---- Input ----------------------------------------------------------------------------------------------------------
 
+// An input that is held.
+typedef struct jc_held {
+    double value;
+    const char *name;
+} jc_held;
+
 // Tells the game that an input, such as "key/space" or "pad/left_x", now has `value`: 1 for pressed, 0 for released,
 // or an analogue reading. The commands that `input` components bind to it are called at once. `is_bound` may be null,
 // and says whether an enabled command listens to it. A faulty binding, or an error in a command, goes to the log.
 // `JC_ERROR_BUSY` where `jc_frame` is.
 jc_status jc_input(jc_world *world, const char *name, double value, bool *is_bound);
 
-// Lets go of every input that is held: for a window that has lost the focus, and after loading a save.
+// Says that just these inputs are held now. A load or a rewind brings back those of its own time, so call this after
+// one. Only `change` commands hear of it. `JC_ERROR_BUSY` where `jc_frame` is.
+jc_status jc_hold_inputs(jc_world *world, const jc_held *inputs, size_t count);
+
+// Lets go of every input that is held, as for a window that has lost the focus.
 // `change` commands are told 0, and no `release` command is called. `JC_ERROR_BUSY` where `jc_frame` is.
 jc_status jc_release_inputs(jc_world *world);
 

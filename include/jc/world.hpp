@@ -3,6 +3,8 @@
 #ifndef JC_WORLD_HPP
 #define JC_WORLD_HPP
 
+#include <map>
+
 #include "loop.hpp"
 #include "query.hpp"
 #include "saves.hpp"
@@ -226,6 +228,11 @@ public:
 
     // Tells the game of an input, such as "key/space", and gives whether a command listens to it.
     bool input(const Text &name, double value) { return core->ask<bool>(jc_input, name, value); }
+    // Says that just these are held, after a load or a rewind.
+    void hold_inputs(const std::map<std::string, double> &inputs) {
+        auto held = detail::map(inputs, [](const auto &input) { return jc_held{input.second, Text(input.first)}; });
+        core->call(jc_hold_inputs, held.data(), held.size());
+    }
     void release_inputs() { core->call(jc_release_inputs); }
 
     // These two hear an event of every object.

@@ -2,7 +2,7 @@
 //! request, so a recording has it, and a replay needs nothing from here.
 
 use jc_core::{Error, ErrorKind, Handle, Key, Result, Value};
-use jc_scene::input::{Effect, HELD, INPUT, Mapper, TOLD, check_input, has_input};
+use jc_scene::input::{Effect, HELD, INPUT, Mapper, TOLD, check_held, check_input, has_input};
 
 use crate::{Query, World};
 
@@ -38,8 +38,8 @@ impl World {
         self.run_commands(Some((name, value)))
     }
 
-    /// Lets go of every input that is held: for a window that has lost the focus, and after loading a save, which has
-    /// the inputs that were held when it was made. `change` commands are told 0, and no `release` command is called.
+    /// Lets go of every input that is held, as for a window that has lost the focus. `change` commands are told 0, and no
+    /// `release` command is called.
     pub fn release_inputs(&mut self) -> Result<()> {
         self.accept_input()?;
         if !has_input(&self.0.tree) {
@@ -48,6 +48,45 @@ impl World {
         let root = self.root();
         self.put(root, "ROOT/INPUT/held", Value::List(Vec::new()))?;
         self.run_commands(None).map(drop)
+    }
+
+    /// Says that just these inputs are held now. A load or a rewind brings back those of its own time, so call this after
+    /// one. Only `change` commands hear of it: a key that the player has held all along is not pressed again.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, World};
+    /// let main = r#"{ "speed": 0, "walk": ["=fn speed", "$speed !speed"], "controls":
+    ///     { "=": "component input", "commands": { "walk": { "on": "change", "inputs": "pad/x" } } } }"#;
+    /// let mut world = World::new();
+    /// world.mount(Source::texts([("main.json", main)]))?;
+    /// let game = world.start_game("main")?;
+    /// world.hold_inputs(&[("pad/x", 0.5), ("key/shift", 1.0)])?;
+    /// assert_eq!(world.get::<f64>(game, "speed")?, 0.5);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn hold_inputs(&mut self, inputs: &[(&str, f64)]) -> Result<()> {
+        check_held(inputs)?;
+        self.accept_input()?;
+        let (root, mut before) = (self.root(), Vec::new());
+        if has_input(&self.0.tree) {
+            for row in 0..self.len(root, format!("ROOT/{INPUT}/{HELD}"))? {
+                let row = self.handle(root, format!("ROOT/{INPUT}/{HELD}/{row}"))?;
+                before.push((self.get::<String>(row, 1)?, self.get::<f64>(row, 0)?));
+            }
+        }
+        // Rows that stay are not touched, so saying what the game knows already leaves its hash alone.
+        for (row, (name, old)) in before.iter().enumerate().rev() {
+            let value = inputs.iter().find(|(held, _)| held == name).map_or(0.0, |(_, value)| *value);
+            if value != *old {
+                self.carry_out(Effect::Update(HELD, row, value), None)?;
+            }
+        }
+        for &(name, value) in inputs {
+            if value != 0.0 && before.iter().all(|(held, _)| held != name) {
+                self.carry_out(Effect::Hold, Some((name, value)))?;
+            }
+        }
+        if has_input(&self.0.tree) { self.run_commands(None).map(drop) } else { Ok(()) }
     }
 
     fn accept_input(&self) -> Result<()> {

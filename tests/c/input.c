@@ -20,6 +20,26 @@ static void an_input_calls_its_command_and_can_be_rebound(void) {
     CHECK(int_at(game, "speed") == 0);
 }
 
+static void holding_inputs_is_no_press(void) {
+    jc_handle game = start(JSON({
+        "speed": 0, "jumps": 0, "walk": ["=fn speed", "$speed !speed"], "jump": ["=fn", "1 +!jumps"],
+        "controls": {"=": "component input",
+                     "commands": {"jump": "key/w", "walk": {"on": "change", "inputs": ["key/d", "pad/x"]}}}}));
+    jc_held held[] = {{1, "key/w"}, {2, "pad/x"}, {1, "key/w"}};
+    uint64_t before, after;
+    OK(jc_input(world, "key/d", 5, NULL));
+    OK(jc_hold_inputs(world, held, 2));
+    CHECK(int_at(game, "speed") == 2 && int_at(game, "jumps") == 0);
+    OK(jc_hash(world, &before));
+    OK(jc_hold_inputs(world, held, 2));
+    INVALID(jc_hold_inputs(world, held, 3));
+    SAYS("twice");
+    OK(jc_hash(world, &after));
+    OK(jc_input(world, "key/w", 1, NULL));
+    OK(jc_hold_inputs(world, NULL, 0));
+    CHECK(before == after && int_at(game, "speed") == 0 && int_at(game, "jumps") == 0);
+}
+
 static void a_bad_input_is_refused(void) {
     INVALID(jc_input(world, NULL, 1, NULL));
     INVALID(jc_input(world, "space", 1, NULL));
@@ -29,5 +49,6 @@ static void a_bad_input_is_refused(void) {
 
 void input_tests(void) {
     RUN(an_input_calls_its_command_and_can_be_rebound);
+    RUN(holding_inputs_is_no_press);
     RUN(a_bad_input_is_refused);
 }

@@ -45,8 +45,10 @@ TEST(queries_fill_the_hosts_structs) {
 }
 
 TEST(a_struct_is_a_component) {
-    struct Light {
+    struct Source {
         float reach = 4;
+    };
+    struct Light : Source {
         std::string colour = "white";
         int hp = 0;
     };
@@ -104,6 +106,8 @@ TEST(assets_and_services_keep_their_types) {
 TEST(input_and_posts_reach_the_game) {
     jc::Handle game = start(world, GAME);
     CHECK(world.input("pad/x", 3) && game["speed"] == 3);
+    world.hold_inputs({{"pad/x", 2}});
+    CHECK(game["speed"] == 2);
     world.release_inputs();
     std::thread([sender = world.sender()] { sender.post("GAME/cart/body/grow", 9); }).join();
     world.frame(0);

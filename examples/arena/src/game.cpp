@@ -25,10 +25,10 @@ void Game::key(const std::string &name, bool is_down) {
         if (is_down) use_slot(name == "f9");
     } else if (name == "r") {
         is_rewinding = is_down;
-        if (!is_down) catch_up_keys();
+        if (!is_down) world.hold_inputs(held);
     } else {
         std::string input = "key/" + name;
-        if (is_down) held.insert(input);
+        if (is_down) held[input] = 1;
         else held.erase(input);
         if (!is_rewinding) world.input(input, is_down);
     }
@@ -60,22 +60,13 @@ void Game::use_slot(bool loads) try {
         for (const jc::Change &change : world.load_file(setup.save_file)) {
             std::cerr << change.path << ": " << change.message << '\n';
         }
-        catch_up_keys();
+        world.hold_inputs(held);
     } else {
         world.save_file(setup.save_file);
     }
     notify(loads ? "loaded" : "saved");
 } catch (const jc::Error &error) {
     complain(error.what());
-}
-
-// The keys that are held are game state, so a load or a rewind brings back those of then.
-void Game::catch_up_keys() {
-    std::set<std::string> inputs = held;
-    if (world["INPUT"].exists()) {
-        for (jc::Ref row : world["INPUT/held"]) inputs.insert(row[1].as<std::string>());
-    }
-    for (const std::string &input : inputs) world.input(input, held.count(input) > 0);
 }
 
 void Game::notify(const std::string &text) {

@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <jc.hpp>
+#include <map>
 #include <set>
 
 struct Setup {
@@ -34,7 +35,6 @@ public:
 
 private:
     void use_slot(bool loads);
-    void catch_up_keys();
     void notify(const std::string &text);
     void complain(const std::string &message);
 
@@ -42,7 +42,7 @@ private:
     View view{world};
     Physics physics{world};
     std::deque<jc::Snapshot> past;
-    std::set<std::string> held;
+    std::map<std::string, double> held;
     bool is_rewinding = false;
     std::string notice;
     long notice_ends = 0;

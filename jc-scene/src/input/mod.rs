@@ -46,6 +46,23 @@ pub fn check_input(name: &str, value: f64) -> Result<()> {
     }
 }
 
+/// Fails unless all of these can be held at once.
+pub fn check_held(inputs: &[(&str, f64)]) -> Result<()> {
+    if inputs.len() > MOST_HELD {
+        return Err(too_many_held());
+    }
+    inputs.iter().enumerate().try_for_each(|(index, (name, value))| {
+        match inputs[..index].iter().any(|(earlier, _)| earlier == name) {
+            true => Err(Error::new(ErrorKind::Invalid, format!("`{name}` is given twice"))),
+            false => check_input(name, *value),
+        }
+    })
+}
+
+fn too_many_held() -> Error {
+    Error::new(ErrorKind::Limit, format!("more than {MOST_HELD} inputs are held at once"))
+}
+
 /// Works out commands. None of it is game state, and it allocates nothing while nothing changes.
 #[derive(Default)]
 pub struct Mapper {
@@ -117,7 +134,7 @@ impl Mapper {
             Some(row) => Ok((held[row].1 != value).then_some(Effect::Update(HELD, row, value))),
             None if value == 0.0 => Ok(None),
             None if held.len() < MOST_HELD => Ok(Some(Effect::Hold)),
-            None => Err(Error::new(ErrorKind::Limit, format!("more than {MOST_HELD} inputs are held at once"))),
+            None => Err(too_many_held()),
         }
     }
 
