@@ -169,3 +169,25 @@ fn the_loop_example_prints_its_output() {
     let expected = fs::read_to_string(repository().join("examples/loop/output.txt")).unwrap();
     assert_eq!(succeed(&mut Command::new(program.path())), expected);
 }
+
+#[test]
+fn the_duel_example_prints_its_output() {
+    let program = Program::build_cpp(&[], &["examples/duel/duel.cpp".into()]);
+    let expected = fs::read_to_string(repository().join("examples/duel/output.txt")).unwrap();
+    assert_eq!(succeed(Command::new(program.path()).arg("examples/duel/data")), expected);
+}
+
+#[test]
+fn the_tutorial_quotes_the_examples() {
+    let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let read = |path: &str| fs::read_to_string(repository().join(path)).unwrap();
+    let quoted = ["hello/CMakeLists.txt", "hello/hello.cpp", "duel/duel.cpp", "duel/data/main.json", "duel/output.txt"];
+    let examples = quoted.map(|path| squeezed(&read(&format!("examples/{path}"))));
+    let tutorial = read("docs/embedding.md");
+    let blocks = tutorial.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    let code: Vec<String> = blocks.filter(|(language, _)| *language != "sh").map(|(_, code)| squeezed(code)).collect();
+    assert!(code.len() > 5);
+    for block in code {
+        assert!(examples.iter().any(|example| example.contains(&block)), "no example has: {block}");
+    }
+}
