@@ -187,7 +187,7 @@ impl jc_world {
             }
             None if self.shown.get().is_some() => self.busy("an `attach` hook can only read the world"),
             None => self.busy(
-                "the world cannot be used from a destructor, a sink, a file reader, a hook, a form or a clock, \
+                "the world cannot be used from a destructor, a sink, a profiler, a file reader, a hook, a form or a clock, \
                  or while a scene has it",
             ),
         }

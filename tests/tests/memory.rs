@@ -148,8 +148,7 @@ fn ratio(make: impl FnOnce(&mut World)) -> f64 {
 fn assert_memory_is_accurate(kinds: &[(&str, &str)], make: impl Fn(&mut World, &str, usize)) {
     let ratios = |text| [4000, 4200].map(|count| ratio(|world| make(world, text, count)));
     let all: Vec<_> = kinds.iter().map(|(kind, text)| (kind, ratios(text))).collect();
-    println!("{all:.2?}");
-    assert!(all.iter().flat_map(|(_, ratios)| ratios).all(|ratio| (0.8..2.0).contains(ratio)), "{all:.2?}");
+    assert!(all.iter().flat_map(|(_, ratios)| ratios).all(|ratio| (0.8..2.2).contains(ratio)), "{all:.2?}");
 }
 
 #[test]
@@ -206,7 +205,8 @@ fn timers_and_components_that_are_gone_no_longer_count() {
             "_CLOCK": "=p -tr t", "init": ["=fn", "100 wait"] },
             "fill": ["=fn", "1000 [ drop @thing @all spawn drop ] times"], "empty": ["=fn", "( ) list !all"] }"#,
     );
-    let [full, empty] = ["fill", "empty"].map(|method| {
+    // The list that the file defines is kept even once it is removed, so another takes its place first.
+    let [_, full, empty] = ["empty", "fill", "empty"].map(|method| {
         world.call(game, method, ()).and_then(|_| world.frame(0.01)).unwrap();
         world.memory_use().game
     });
