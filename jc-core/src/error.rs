@@ -3,9 +3,34 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// A result whose error is an [`Error`].
+///
+/// ```
+/// # use jc_runtime::{ErrorKind, Handle, Result, World};
+/// # let mut world = World::new();
+/// fn heal(world: &mut World, hero: Handle) -> Result<()> {
+///     let most: i64 = world.get(hero, "max_hp")?;
+///     world.set(hero, "hp", most)
+/// }
+/// let game = world.start_json(r#"{ "hp": 1 }"#)?;
+/// assert_eq!(heal(&mut world, game).unwrap_err().kind(), ErrorKind::NotFound);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, for a program to act on. The message is for people.
+///
+/// ```
+/// # use jc_runtime::{Error, ErrorKind, Source, World};
+/// # let mut world = World::new();
+/// use ErrorKind::{Busy, Content, Diverged, Invalid, Io, Limit, NotFound, Script, Stale, WrongKind};
+/// let whom_to_tell = |error: Error| match error.kind() {
+///     Content | Script | Limit | NotFound | WrongKind => "the designer",
+///     Stale | Invalid | Busy | Diverged => "the programmer",
+///     Io => "the player",
+///     _ => "everyone",
+/// };
+/// assert_eq!(world.mount(Source::folder("no such folder")).map_err(whom_to_tell), Err("the player"));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -21,7 +46,7 @@ pub enum ErrorKind {
     Script,
     /// One of the [`Limits`](crate::Limits) was passed, or a queue is full.
     Limit,
-    /// A file or folder could not be read.
+    /// A file or folder could not be read or written.
     Io,
     /// The request makes no sense, or comes at the wrong time.
     Invalid,
@@ -32,6 +57,16 @@ pub enum ErrorKind {
 }
 
 /// Whether something failed, or only looks like a mistake.
+///
+/// ```
+/// # use jc_runtime::{Error, Severity, World};
+/// # let mut world = World::new();
+/// world.start_json(r#"{ "hp": 1, "hp": 2, "init": ["=fn", "@mana print"] }"#)?;
+/// let severities: Vec<Severity> = world.take_messages().iter().map(Error::severity).collect();
+/// assert!(severities.contains(&Severity::Warning)); // `hp` is there twice.
+/// assert!(severities.contains(&Severity::Error)); // `mana` is not there at all.
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
@@ -42,6 +77,15 @@ pub enum Severity {
 }
 
 /// A place in a file.
+///
+/// ```
+/// # use jc_runtime::{Location, World};
+/// # let mut world = World::new();
+/// let error = world.start_json(r#"{ "hp": @ }"#).unwrap_err();
+/// let Location { file, line, column, excerpt, span, .. } = error.location().unwrap();
+/// assert_eq!((&**file, *line, *column), ("main.json", 1, 9));
+/// assert_eq!(&excerpt[span.clone()], "@");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {
@@ -64,6 +108,16 @@ impl fmt::Display for Location {
 }
 
 /// One link in the chain of calls that led to an error.
+///
+/// ```
+/// # use jc_runtime::{Caller, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "outer": ["=fn", "?inner"], "inner": ["=fn", "1 0 /"] }"#)?;
+/// let error = world.call(game, "outer", ()).unwrap_err();
+/// let Caller { method, location, .. } = &error.callers()[1];
+/// assert_eq!((&**method, location.as_ref().unwrap().column), ("outer", 21));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Caller {
@@ -74,6 +128,19 @@ pub struct Caller {
 }
 
 /// An error or a warning, with its place. Cloning it is cheap.
+///
+/// ```
+/// # use jc_runtime::{ErrorKind, Severity, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "speed": 2, "sprint": ["=fn", "@sped 2 *"] }"#)?;
+/// let error = world.call(game, "sprint", ()).unwrap_err();
+/// assert_eq!((error.kind(), error.severity()), (ErrorKind::NotFound, Severity::Error));
+/// assert_eq!(error.message(), "`sped` is not a member of DOCS/main__json");
+/// assert_eq!(error.help(), Some("did you mean `speed`?"));
+/// assert_eq!(error.location().unwrap().to_string(), "main.json:1:34");
+/// assert_eq!(error.callers()[0].method, "sprint");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(Arc<Details>);
 
@@ -94,6 +161,16 @@ struct Details {
 
 impl Error {
     /// An error with no place yet. One that a callback returns gets the place of the word or form that called it.
+    ///
+    /// ```
+    /// # use jc_runtime::{Error, ErrorKind, World};
+    /// # let mut world = World::new();
+    /// world.register_word("rumble", |_, _, ()| Err::<(), _>(Error::new(ErrorKind::Script, "there is no pad")))?;
+    /// let game = world.start_json(r#"{ "hit": ["=fn", "rumble"] }"#)?;
+    /// let error = world.call(game, "hit", ()).unwrap_err();
+    /// assert_eq!((error.message(), error.location().unwrap().line), ("there is no pad", 1));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Arc::new(Details {
@@ -110,6 +187,12 @@ impl Error {
     }
 
     /// Adds a hint at the cure.
+    ///
+    /// ```
+    /// # use jc_runtime::{Error, ErrorKind};
+    /// let error = Error::new(ErrorKind::Content, "no such sound").with_help("sounds are in `audio`");
+    /// assert_eq!(error.to_string(), "no such sound (sounds are in `audio`)");
+    /// ```
     #[must_use]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         self.change(|details| details.help = Some(help.into()))

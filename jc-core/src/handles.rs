@@ -21,6 +21,16 @@ const TAG_SHIFT: u32 = 48;
 ///
 /// It does not keep its object. Using it once that is gone, or in another world, is an error. Two handles to the same
 /// object are equal. The default handle names nothing.
+///
+/// ```
+/// # use jc_runtime::{ErrorKind, Handle, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+/// let user_data: u64 = game.to_bits();
+/// assert_eq!(world.get::<i64>(Handle::from_bits(user_data), "hp")?, 10);
+/// assert_eq!(World::new().get::<i64>(game, "hp").unwrap_err().kind(), ErrorKind::Stale);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct Handle(u64);

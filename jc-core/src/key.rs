@@ -2,6 +2,17 @@
 ///
 /// The function is fixed for good, so a key can be a constant in any language. A world records the names that it
 /// meets, and reports two that share a key.
+///
+/// ```
+/// # use jc_runtime::{Key, World};
+/// # let mut world = World::new();
+/// const STATS_HP: [Key; 2] = [Key::new("stats"), Key::new("hp")];
+/// let game = world.start_json(r#"{ "stats": { "hp": 10 } }"#)?;
+/// assert_eq!(world.get::<i64>(game, STATS_HP)?, 10);
+/// assert_eq!(Key::new("a").to_bits(), 0xaf63_dc4c_8601_ec8c);
+/// assert_eq!(Key::from_bits(0xaf63_dc4c_8601_ec8c), Key::new("a"));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(u64);
 

@@ -2,6 +2,18 @@ use crate::{Error, ErrorKind};
 
 /// How much a game may ask of a world. Files and scripts can come from strangers, so passing a limit is an error that
 /// names it, never a crash or a hang.
+///
+/// ```
+/// # use jc_runtime::{ErrorKind, Limits, Options, World};
+/// let mut options = Options::default();
+/// let limits: &mut Limits = &mut options.limits;
+/// (limits.file_bytes, limits.memory_bytes, limits.expansion) = (1 << 20, 64 << 20, 100_000);
+/// (limits.nesting, limits.chain, limits.call_depth, limits.steps) = (32, 32, 50, 10_000);
+/// let mut world = World::with_options(options);
+/// let game = world.start_json(r#"{ "hang": ["=fn", "[ true ] [ ] while"] }"#)?;
+/// assert_eq!(world.call(game, "hang", ()).unwrap_err().kind(), ErrorKind::Limit);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -41,6 +53,7 @@ fn passed(message: String) -> Error {
 
 impl Limits {
     /// The error for passing [`Limits::nesting`].
+    #[doc(hidden)]
     pub fn nesting_error(&self) -> Error {
         passed(format!("nesting passes the limit of {} levels", self.nesting))
     }

@@ -158,6 +158,16 @@ fn unescape(part: &str) -> Result<Cow<'_, str>> {
 }
 
 /// A path that is parsed and hashed once, for use on any object of any world.
+///
+/// ```
+/// # use jc_runtime::{Handle, Path, World};
+/// # let mut world = World::new();
+/// let hp = Path::new("stats/hp")?;
+/// let game = world.start_json(r#"{ "mobs": [{ "stats": { "hp": 3 } }, { "stats": { "hp": 4 } }] }"#)?;
+/// let mobs: Vec<Handle> = world.values(game, "mobs")?;
+/// assert_eq!(world.get::<i64>(mobs[0], &hp)? + world.get::<i64>(mobs[1], &hp)?, 7);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Path {
     start: Start,
@@ -172,6 +182,7 @@ impl Path {
     }
 }
 
+#[doc(hidden)]
 impl<'a> From<&'a Path> for Route<'a> {
     #[inline]
     fn from(path: &'a Path) -> Self {

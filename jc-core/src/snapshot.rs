@@ -9,6 +9,18 @@ use crate::{Error, ErrorKind, Result, Tree, World};
 /// The game's state at one moment, in memory, for the world that it was taken from.
 ///
 /// Take it again into the same `Snapshot` to reuse its buffers.
+///
+/// ```
+/// # use jc_runtime::{Snapshot, World};
+/// # let mut world = World::new();
+/// let (mut snapshot, hash) = (Snapshot::default(), world.hash()?);
+/// world.snapshot_into(&mut snapshot)?;
+/// world.frame(1.0)?;
+/// world.restore(&snapshot)?;
+/// assert_eq!(world.hash()?, hash);
+/// assert!(World::new().restore(&snapshot).is_err());
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Default)]
 pub struct Snapshot {
     /// The world's number and its tree, which that world can still look into. `None` until it is taken.

@@ -337,12 +337,14 @@ impl From<NodeId> for Val {
     }
 }
 
+#[doc(hidden)]
 impl From<V2> for Val {
     fn from(v: V2) -> Self {
         Self::vector(Tag::V2, [v.x, v.y, 0.0])
     }
 }
 
+#[doc(hidden)]
 impl From<V3> for Val {
     fn from(v: V3) -> Self {
         Self::vector(Tag::V3, [v.x, v.y, v.z])

@@ -3,6 +3,23 @@ use std::fmt;
 use crate::{Handle, NativeValue, Tag, V2, V3, Val};
 
 /// A value that the host owns: what it reads from a world, or hands to one.
+///
+/// ```
+/// # use jc_runtime::{V2, V3, Value, World, native_type};
+/// # let mut world = World::new();
+/// # #[derive(Clone, Default)] struct Color { r: u8, g: u8, b: u8 }
+/// world.register_type(native_type!(Color as "color" { r, g, b }))?;
+/// # let game = world.start_json("{}")?;
+/// let plain = vec![
+///     Value::Null, Value::Bool(true), Value::Int(3), Value::Float(0.5), Value::String("Ann".into()),
+///     Value::V2(V2::default()), Value::V3(V3::default()), Value::Native(world.native(Color::default())?),
+/// ];
+/// let members = vec![("plain".into(), Value::List(plain.clone())), ("owner".into(), Value::Strong(game))];
+/// let made = world.create(Value::Object(members))?;
+/// assert_eq!(world.values::<Value>(made, "plain")?, plain);
+/// assert_eq!(world.get::<Value>(made, "owner")?, Value::Handle(game));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
@@ -81,6 +98,21 @@ value_from!(f32 => Float, f64 => Float, &str => String, String => String, &Strin
 value_from!(V2 => V2, V3 => V3, NativeValue => Native, Handle => Handle);
 
 /// The kinds of value.
+///
+/// ```
+/// # use jc_runtime::{Kind, World};
+/// # let mut world = World::new();
+/// let editor = |kind: Kind| match kind {
+///     Kind::Bool => "check box",
+///     Kind::Int | Kind::Float | Kind::String => "text field",
+///     Kind::V2 | Kind::V3 | Kind::Native | Kind::List | Kind::Object => "tree",
+///     Kind::Null | Kind::Method => "label",
+///     _ => kind.name(),
+/// };
+/// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+/// assert_eq!(editor(world.kind(game, "hp")?), "text field");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Kind {
@@ -110,6 +142,11 @@ pub enum Kind {
 
 impl Kind {
     /// The name that messages use.
+    ///
+    /// ```
+    /// # use jc_runtime::Kind;
+    /// assert_eq!(Kind::V2.name(), "v2");
+    /// ```
     pub fn name(self) -> &'static str {
         match self {
             Self::Null => "null",

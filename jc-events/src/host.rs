@@ -45,6 +45,16 @@ pub enum Hearing {
 }
 
 /// An event that was collected.
+///
+/// ```
+/// # use jc_runtime::{Collected, Key, Value, World};
+/// # let mut world = World::new();
+/// world.collect(None, "scored")?;
+/// let game = world.start_json(r#"{ "init": ["=fn", "( 10 ) .scored"] }"#)?;
+/// let Collected { source, event, arguments, .. } = world.drain_events().next().unwrap();
+/// assert_eq!((source, event, arguments), (game, Key::new("scored"), vec![Value::Int(10)]));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Collected {

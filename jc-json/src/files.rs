@@ -6,6 +6,12 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 /// A file or subfolder in a listing.
+///
+/// ```
+/// # use jc_runtime::FileEntry;
+/// let listing = [FileEntry::file("main.json"), FileEntry::folder("levels")];
+/// assert_eq!(listing.map(|it| (it.name, it.is_folder)), [("main.json".into(), false), ("levels".into(), true)]);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FileEntry {
@@ -32,6 +38,21 @@ impl FileEntry {
 /// A path is names joined by `/`, and the top folder's is empty. Each folder and file is asked for when the game first
 /// needs it, and again only if a reload names it. A mod's file that lies over another is asked for along with its folder,
 /// with a small limit, since it may remove that.
+///
+/// ```
+/// # use std::io;
+/// # use jc_runtime::{FileEntry, Files, Source, World};
+/// # let mut world = World::new();
+/// struct Pak;
+/// impl Files for Pak {
+///     fn list(&mut self, _folder: &str) -> io::Result<Vec<FileEntry>> { Ok(vec![FileEntry::file("main.json")]) }
+///     fn read(&mut self, _file: &str, _limit: usize) -> io::Result<Vec<u8>> { Ok(b"{ hp: oops".to_vec()) }
+///     fn label(&self, path: &str) -> String { format!("game.pak/{path}") }
+/// }
+/// world.mount(Source::files(Pak))?;
+/// assert_eq!(world.start_game("main").unwrap_err().location().unwrap().file, "game.pak/main.json");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait Files: Send {
     /// The files and subfolders of `folder`, in any order.
     fn list(&mut self, folder: &str) -> io::Result<Vec<FileEntry>>;

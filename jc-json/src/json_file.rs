@@ -10,6 +10,14 @@ use jc_core::{Error, ErrorKind, FileTree, Limits, Result};
 use crate::{encoding, writer};
 
 /// One file of JSON to compare or to patch, or that is a patch. It may be written as loosely as a mounted file.
+///
+/// ```
+/// # use jc_runtime::{JsonFile, World};
+/// # let mut world = World::new();
+/// let (old, new) = (JsonFile::text("old", "{ hp: 1, /* loose */ }"), JsonFile::text("new", r#"{ "hp": 1 }"#));
+/// assert_eq!(world.diff(&old, &new)?.trim_end(), "[]");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct JsonFile(Origin);
 
@@ -21,11 +29,30 @@ enum Origin {
 
 impl JsonFile {
     /// A file on disk, of any ending. It is read when it is used.
+    ///
+    /// ```
+    /// # use std::fs;
+    /// # use jc_runtime::{JsonFile, World};
+    /// # let mut world = World::new();
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// fs::write(folder.join("orc.txt"), "{ hp: 1 }")?;
+    /// let patch = world.diff(&JsonFile::path(folder.join("orc.txt")), &JsonFile::text("new", "{ hp: 2 }"))?;
+    /// assert!(patch.contains("/hp"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn path(path: impl Into<PathBuf>) -> Self {
         Self(Origin::Disk(path.into()))
     }
 
     /// Text or bytes in memory, and what messages call them.
+    ///
+    /// ```
+    /// # use jc_runtime::{JsonFile, World};
+    /// # let mut world = World::new();
+    /// let error = world.diff(&JsonFile::text("clipboard", "{ hp: "), &JsonFile::text("new", "{}")).unwrap_err();
+    /// assert_eq!(error.location().unwrap().file, "clipboard");
+    /// ```
     pub fn text(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Self {
         Self(Origin::Memory { name: name.into(), bytes: text.into() })
     }

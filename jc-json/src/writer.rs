@@ -1,6 +1,17 @@
 use jc_core::{Node, Result, Sending, Tag, Tree, Val, Visitor};
 
 /// How to write JSON. The default is one line, for people to read.
+///
+/// ```
+/// # use jc_runtime::{JsonOptions, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+/// let mut options = JsonOptions::default();
+/// assert_eq!(world.to_json(game, "", options)?, r#"{"hp":10}"#);
+/// (options.pretty, options.keep_forms) = (true, true);
+/// assert_eq!(options, JsonOptions::default().pretty().keep_forms());
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct JsonOptions {
@@ -13,12 +24,31 @@ pub struct JsonOptions {
 
 impl JsonOptions {
     /// These options, with `pretty`.
+    ///
+    /// ```
+    /// # use jc_runtime::{JsonOptions, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+    /// assert_eq!(world.to_json(game, "", JsonOptions::default().pretty())?, "{\n  \"hp\": 10\n}");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[must_use]
     pub fn pretty(self) -> Self {
         Self { pretty: true, ..self }
     }
 
     /// These options, with `keep_forms`.
+    ///
+    /// ```
+    /// # use jc_runtime::{JsonOptions, Value, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "twice": ["=fn n", "$n 2 *"] }"#)?;
+    /// let json = world.to_json(game, "", JsonOptions::default().keep_forms())?;
+    /// let mut other = World::new();
+    /// let copy = other.start_json(&json)?;
+    /// assert_eq!(other.call(copy, "twice", (4,))?, Value::Int(8));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[must_use]
     pub fn keep_forms(self) -> Self {
         Self { keep_forms: true, ..self }

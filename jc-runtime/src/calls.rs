@@ -11,6 +11,16 @@ use crate::{Arguments, Inputs, ToPath, World};
 
 /// One of the host's subscriptions. It lasts until [`World::disconnect`], or until its source is removed and no
 /// snapshot could bring that back.
+///
+/// ```
+/// # use jc_runtime::{Connection, ErrorKind, World};
+/// # let mut world = World::new();
+/// let connection = world.collect(None, "died")?;
+/// let kept: u64 = connection.to_bits();
+/// world.disconnect(Connection::from_bits(kept))?;
+/// assert_eq!(world.disconnect(connection).unwrap_err().kind(), ErrorKind::Stale);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Connection(u64);
 
@@ -67,6 +77,15 @@ impl World {
     ///
     /// The result is the method's, or null if there is none or it waits. An object or list with no parent that comes
     /// back lasts until the next frame, unless it is stored. If the method fails, its error is logged and returned.
+    ///
+    /// ```
+    /// # use jc_runtime::{Value, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "orc": { "hp": 10, "hurt": ["=fn amount", "@hp $amount - !hp  @hp"] } }"#)?;
+    /// assert_eq!(world.call(game, "orc/hurt", (3,))?, Value::Int(7));
+    /// assert_eq!(world.call(game, "orc/tickle", ())?, Value::Null);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[inline]
     pub fn call(&mut self, from: Handle, path: impl ToPath, arguments: impl Arguments) -> Result<Value> {
         if self.is_taped() {
@@ -88,6 +107,15 @@ impl World {
 
     /// Makes many calls, in order: for each, where its path starts, the path and the arguments.
     /// One that fails does not keep the rest from being made, and the first error is returned.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "score": 0, "add": ["=fn n", "@score $n + !score"] }"#)?;
+    /// world.call_many([10, 20, 30].map(|points| (game, "add", (points,))))?;
+    /// assert_eq!(world.get::<i64>(game, "score")?, 60);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn call_many<P: ToPath, A: Arguments>(
         &mut self,
         calls: impl IntoIterator<Item = (Handle, P, A)>,
@@ -97,6 +125,17 @@ impl World {
     }
 
     /// Has the call made at the end of the frame, or of the next one if none is running.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "is_open": false, "open": ["=fn", "true !is_open"] }"#)?;
+    /// world.post(game, "open", ())?;
+    /// assert!(!world.get::<bool>(game, "is_open")?);
+    /// world.frame(0.1)?;
+    /// assert!(world.get::<bool>(game, "is_open")?);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn post(&mut self, from: Handle, path: impl ToPath, arguments: impl Arguments) -> Result<()> {
         if self.is_taped() {
             return self.taped_at(Verb::Post, from, path, arguments);
@@ -107,6 +146,17 @@ impl World {
     }
 
     /// Has `method` of `listener` called after each `event` of `source`. This is game state, as in a script.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "door": {}, "barks": 0, "bark": ["=fn", "@barks 1 + !barks"] }"#)?;
+    /// let door = world.handle(game, "door")?;
+    /// world.subscribe(door, "open", game, "bark")?;
+    /// world.call(door, "open", ())?;
+    /// assert_eq!(world.get::<i64>(game, "barks")?, 1);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn subscribe(&mut self, source: Handle, event: &str, listener: Handle, method: &str) -> Result<()> {
         if self.is_taped() {
             return self.taped(Verb::Subscribe { event: event.into(), method: method.into() }, &[source, listener], ());
@@ -117,6 +167,17 @@ impl World {
     }
 
     /// Undoes [`World::subscribe`], or an `=on`.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "door": {}, "barks": 0, "bark": ["=on door/open", "@barks 1 + !barks"] }"#)?;
+    /// let door = world.handle(game, "door")?;
+    /// world.unsubscribe(door, "open", game, "bark")?;
+    /// world.call(door, "open", ())?;
+    /// assert_eq!(world.get::<i64>(game, "barks")?, 0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn unsubscribe(&mut self, source: Handle, event: &str, listener: Handle, method: &str) -> Result<()> {
         if self.is_taped() {
             return self.taped(
@@ -135,6 +196,18 @@ impl World {
     /// subscribers. With no source it hears that event of every object, after their subscribers.
     ///
     /// This is not game state: it is in no snapshot or hash.
+    ///
+    /// ```
+    /// # use std::sync::mpsc;
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "shoot": ["=fn", "( 'bang.wav' ) .sound"] }"#)?;
+    /// let (speaker, played) = mpsc::channel();
+    /// world.connect(game, "sound", move |_, _, (file,): (String,)| Ok(_ = speaker.send(file)))?;
+    /// world.call(game, "shoot", ())?;
+    /// assert_eq!(played.try_recv()?, "bang.wav");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn connect<I: Inputs>(
         &mut self,
         source: impl Into<Option<Handle>>,
@@ -153,6 +226,15 @@ impl World {
     }
 
     /// Has each `event` of `source`, or of every object, kept for [`World::drain_events`].
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.collect(None, "born")?;
+    /// world.start_json(r#"{ "orc": { "init": ["=fn", ".born"] }, "elf": { "init": ["=fn", ".born"] } }"#)?;
+    /// assert_eq!(world.drain_events().len(), 2);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn collect(&mut self, source: impl Into<Option<Handle>>, event: &str) -> Result<Connection> {
         self.hear(source.into(), event, Hearing::Collect)
     }
@@ -167,6 +249,17 @@ impl World {
     }
 
     /// Ends a connection. Fails with [`ErrorKind::Stale`] if it has ended.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// # let game = world.start_json("{}")?;
+    /// let connection = world.collect(game, "jump")?;
+    /// world.disconnect(connection)?;
+    /// world.call(game, "jump", ())?;
+    /// assert_eq!(world.drain_events().len(), 0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn disconnect(&mut self, connection: Connection) -> Result<()> {
         let id = HostId::from_bits(connection.0 ^ self.0.tag() << 48);
         if self.is_taped() {
@@ -179,11 +272,32 @@ impl World {
     }
 
     /// The events collected since the last drain, in the order raised.
+    ///
+    /// ```
+    /// # use jc_runtime::{Value, World};
+    /// # let mut world = World::new();
+    /// # let game = world.start_json("{}")?;
+    /// world.collect(game, "scored")?;
+    /// world.call_many([(game, "scored", (10,)), (game, "scored", (25,))])?;
+    /// let points: Vec<Value> = world.drain_events().flat_map(|event| event.arguments).collect();
+    /// assert_eq!(points, [Value::Int(10), Value::Int(25)]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Collected> {
         jc_events::drain(&mut self.0)
     }
 
     /// Has `event` of `source` counted and time-stamped from now on.
+    ///
+    /// ```
+    /// # use jc_runtime::{Value, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "jumps": ["=fn", "self 'jump' count"] }"#)?;
+    /// world.register_event(game, "jump")?;
+    /// world.call(game, "jump", ())?;
+    /// assert_eq!(world.call(game, "jumps", ())?, Value::Int(1));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn register_event(&mut self, source: Handle, event: &str) -> Result<()> {
         if self.is_taped() {
             return self.taped(Verb::RegisterEvent(event.into()), &[source], ());
@@ -193,11 +307,29 @@ impl World {
     }
 
     /// How often a registered event has been raised.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "init": ["=fn", "self 'jump' register  .jump .jump"] }"#)?;
+    /// assert_eq!(world.event_count(game, "jump")?, 2);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn event_count(&mut self, source: Handle, event: &str) -> Result<i64> {
         self.record(source, event).map(|(count, _)| count)
     }
 
     /// When, on its source's clock, a registered event was last raised.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "init": ["=fn", "self 'jump' register  0.5 wait  .jump"] }"#)?;
+    /// assert_eq!(world.event_time(game, "jump")?, None);
+    /// world.frame(0.5)?;
+    /// assert_eq!(world.event_time(game, "jump")?, Some(0.5));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn event_time(&mut self, source: Handle, event: &str) -> Result<Option<f64>> {
         self.record(source, event).map(|(_, time)| time)
     }

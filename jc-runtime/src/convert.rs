@@ -3,12 +3,37 @@
 use jc_core::{Error, ErrorKind, Handle, NativeValue, Result, Tag, V2, V3, Val, Value, with_article};
 
 /// What can be written to a world, or given to a call.
+///
+/// ```
+/// # use jc_runtime::{IntoValue, V2, Value, World};
+/// # let mut world = World::new();
+/// struct Tile(u8, u8);
+/// impl IntoValue for Tile {
+///     fn into_value(self) -> Value { V2::new(self.0.into(), self.1.into()).into() }
+/// }
+/// let game = world.start_json(r#"{ "pos": "=v2 0 0" }"#)?;
+/// world.set(game, "pos", Tile(3, 4))?;
+/// assert_eq!(world.get::<f32>(game, "pos/y")?, 4.0);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait IntoValue {
     /// The value.
     fn into_value(self) -> Value;
 }
 
 /// What can be read from a world. An int passes as a float, and a float with no fraction as an int.
+///
+/// ```
+/// # use jc_runtime::{FromValue, Result, Value, World};
+/// # let mut world = World::new();
+/// struct Percent(f64);
+/// impl FromValue for Percent {
+///     fn from_value(value: Value) -> Result<Self> { f64::from_value(value).map(|part| Self(part * 100.0)) }
+/// }
+/// let game = world.start_json(r#"{ "progress": 0.25 }"#)?;
+/// assert_eq!(world.get::<Percent>(game, "progress")?.0, 25.0);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait FromValue: Sized {
     /// Fails with [`ErrorKind::WrongKind`] if `value` is of another kind, or does not fit.
     fn from_value(value: Value) -> Result<Self>;
@@ -135,13 +160,44 @@ impl<T: FromValue> FromValue for Option<T> {
 }
 
 /// The arguments of a call: `()`, a tuple such as `(3, "fire")`, or an array, slice or vector of values.
+///
+/// ```
+/// # use jc_runtime::World;
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "join": ["=fn a b", "$a $b concat"] }"#)?;
+/// assert_eq!(world.call(game, "join", (3, " coins"))?, "3 coins".into());
+/// assert_eq!(world.call(game, "join", ["fire", "ball"])?, "fireball".into());
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait Arguments {
     /// Gives each value to `each`, in order.
+    ///
+    /// ```
+    /// # use jc_runtime::{Arguments, Result, Value, World};
+    /// # let mut world = World::new();
+    /// struct Hit { damage: i32, element: &'static str }
+    /// impl Arguments for Hit {
+    ///     fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()> {
+    ///         Arguments::each((self.damage, self.element), each)
+    ///     }
+    /// }
+    /// let game = world.start_json(r#"{ "hurt": ["=fn damage element", "$element"] }"#)?;
+    /// assert_eq!(world.call(game, "hurt", Hit { damage: 3, element: "fire" })?, "fire".into());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()>;
 }
 
 /// What a callback takes: `()`, a tuple such as `(Handle, f64)`, or a `Vec<Value>` of all that it is given.
 /// In a tuple, missing arguments are null and extra ones are dropped.
+///
+/// ```
+/// # use jc_runtime::{Inputs, Value};
+/// type Hit = (f64, Option<String>);
+/// assert_eq!(<Hit as Inputs>::COUNT, Some(2));
+/// assert_eq!(Hit::from_values([Value::Int(3)].into_iter())?, (3.0, None));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait Inputs: Sized {
     /// How many values this is, unless it is any number.
     const COUNT: Option<u8>;
@@ -151,11 +207,29 @@ pub trait Inputs: Sized {
 }
 
 /// What a word leaves on the stack: `()`, one value, or a tuple of them.
+///
+/// ```
+/// # use jc_runtime::{Outputs, Value, World};
+/// # let mut world = World::new();
+/// world.register_word("screen", |_, _, ()| Ok((640, 480)))?;
+/// let game = world.start_json(r#"{ "pixels": ["=fn", "screen *"] }"#)?;
+/// assert_eq!(world.call(game, "pixels", ())?, Value::Int(640 * 480));
+/// assert_eq!(<(i32, i32) as Outputs>::COUNT, 2);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait Outputs {
     /// How many values this is.
     const COUNT: u8;
 
     /// Gives each value to `each`, in order.
+    ///
+    /// ```
+    /// # use jc_runtime::{Outputs, Value};
+    /// let mut stack = Vec::new();
+    /// Outputs::each((640, "wide"), |value| Ok(stack.push(value)))?;
+    /// assert_eq!(stack, [Value::Int(640), "wide".into()]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     fn each(self, each: impl FnMut(Value) -> Result<()>) -> Result<()>;
 }
 

@@ -41,6 +41,16 @@ impl World {
     ///
     /// An object or list with no parent is moved there. One that has a parent is stored as a weak reference, or as a
     /// strong one if it is given as [`Value::Strong`].
+    ///
+    /// ```
+    /// # use jc_runtime::{ErrorKind, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "hero": { "hp": 10 } }"#)?;
+    /// world.set(game, "hero/hp", 5)?;
+    /// assert_eq!(world.get::<i64>(game, "hero/hp")?, 5);
+    /// assert_eq!(world.set(game, "hero/hp", "full").unwrap_err().kind(), ErrorKind::WrongKind);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[inline]
     pub fn set(&mut self, from: Handle, path: impl ToPath, value: impl IntoValue) -> Result<()> {
         if self.is_taped() {
@@ -60,6 +70,16 @@ impl World {
     }
 
     /// Sets the member at `path`, adding it or changing its kind if need be, or replaces an item.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+    /// world.put(game, "hp", "full")?;
+    /// world.put(game, "mana", 5)?;
+    /// assert_eq!(world.keys(game, "")?, ["hp", "mana"]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn put(&mut self, from: Handle, path: impl ToPath, value: impl IntoValue) -> Result<()> {
         if self.is_taped() {
             return self.taped_put(from, path, value);
@@ -86,6 +106,15 @@ impl World {
     }
 
     /// Removes the member or item at `path`.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "bag": ["rope", "lamp"] }"#)?;
+    /// world.delete(game, "bag/0")?;
+    /// assert_eq!(world.values::<String>(game, "bag")?, ["lamp"]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn delete(&mut self, from: Handle, path: impl ToPath) -> Result<()> {
         if self.is_taped() {
             return self.taped_at(Verb::Delete, from, path, ());
@@ -100,11 +129,29 @@ impl World {
     }
 
     /// Adds an item at the end of the list at `path`.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "bag": ["rope"] }"#)?;
+    /// world.push(game, "bag", "lamp")?;
+    /// assert_eq!(world.values::<String>(game, "bag")?, ["rope", "lamp"]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn push(&mut self, from: Handle, path: impl ToPath, value: impl IntoValue) -> Result<()> {
         self.add_item(from, path, None, value)
     }
 
     /// Adds an item to the list at `path`, before the one at `index` or at the end.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "bag": ["rope"] }"#)?;
+    /// world.insert(game, "bag", 0, "lamp")?;
+    /// assert_eq!(world.values::<String>(game, "bag")?, ["lamp", "rope"]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn insert(&mut self, from: Handle, path: impl ToPath, index: usize, value: impl IntoValue) -> Result<()> {
         self.add_item(from, path, Some(index.try_into().unwrap_or(i64::MAX)), value)
     }
@@ -129,6 +176,15 @@ impl World {
     }
 
     /// Sorts the list at `path` in place, stably, by `keys`: a number for each item, or a string for each.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "runners": ["Ann", "Bo", "Cy"] }"#)?;
+    /// world.sort(game, "runners", [12.5, 9.8, 11.0])?;
+    /// assert_eq!(world.values::<String>(game, "runners")?, ["Bo", "Cy", "Ann"]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn sort(&mut self, from: Handle, path: impl ToPath, keys: impl Arguments) -> Result<()> {
         if self.is_taped() {
             return self.taped_at(Verb::Sort, from, path, keys);
@@ -172,6 +228,16 @@ impl World {
     }
 
     /// Makes an empty object with no parent, which keeps its members in byte order of their names.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let scores = world.create_sorted()?;
+    /// world.put(scores, "zoe", 3)?;
+    /// world.put(scores, "ann", 5)?;
+    /// assert_eq!(world.keys(scores, "")?, ["ann", "zoe"]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn create_sorted(&mut self) -> Result<Handle> {
         if self.is_taped() {
             return self.taped(Verb::CreateSorted, &[], ());
@@ -181,6 +247,17 @@ impl World {
     }
 
     /// A lazy copy with no parent, which is the host's until it stores or releases it. It is not started.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "sword": { "damage": 5 } }"#)?;
+    /// let sword = world.handle(game, "sword")?;
+    /// let spare = world.copy(sword)?;
+    /// world.set(sword, "damage", 1)?;
+    /// assert_eq!(world.get::<i64>(spare, "damage")?, 5);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn copy(&mut self, source: Handle) -> Result<Handle> {
         if self.is_taped() {
             return self.taped(Verb::Copy, &[source], ());
@@ -194,6 +271,17 @@ impl World {
     }
 
     /// Detaches an object or list from its parent without stopping it. It is the host's until it stores or releases it.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "chest": [{ "name": "lamp" }], "hand": null }"#)?;
+    /// let lamp = world.handle(game, "chest/0")?;
+    /// world.take(lamp)?;
+    /// world.set(game, "hand", lamp)?;
+    /// assert_eq!((world.len(game, "chest")?, world.get_str(game, "hand/name")?), (0, "lamp"));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn take(&mut self, object: Handle) -> Result<()> {
         if self.is_taped() {
             return self.taped(Verb::Take, &[object], ());
@@ -206,6 +294,16 @@ impl World {
     }
 
     /// Stops an object or list, and deletes it from its parent.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "kills": 0, "mobs": [{ "deinit": ["=fn", "1 !GAME/kills"] }] }"#)?;
+    /// let mob = world.handle(game, "mobs/0")?;
+    /// world.destroy(mob)?;
+    /// assert_eq!((world.len(game, "mobs")?, world.get::<i64>(game, "kills")?), (0, 1));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[inline]
     pub fn destroy(&mut self, object: Handle) -> Result<()> {
         if self.is_taped() {
@@ -216,6 +314,17 @@ impl World {
 
     /// Adds a lazy copy of `source` to `parent`, at the end of a list or under a fresh key, and starts it.
     /// The arguments go to its `init`.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let main = r#"{ "orc": { "=": "prefab", "hp": 0, "init": ["=fn hp", "$hp !hp"] }, "mobs": [] }"#;
+    /// let game = world.start_json(main)?;
+    /// let (prefab, mobs) = (world.handle(game, "orc")?, world.handle(game, "mobs")?);
+    /// let orc = world.spawn(prefab, mobs, (25,))?;
+    /// assert_eq!(world.get::<i64>(orc, "hp")?, 25);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[inline]
     pub fn spawn(&mut self, source: Handle, parent: Handle, arguments: impl Arguments) -> Result<Handle> {
         if self.is_taped() {
@@ -229,6 +338,16 @@ impl World {
     }
 
     /// Starts an object, and all in it that is not started yet. The arguments go to its `init`.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "boss": { "=": "prefab", "hp": 0, "init": ["=fn hp", "$hp !hp"] } }"#)?;
+    /// let boss = world.handle(game, "boss")?;
+    /// world.start(boss, (500,))?;
+    /// assert_eq!(world.get::<i64>(boss, "hp")?, 500);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn start(&mut self, object: Handle, arguments: impl Arguments) -> Result<()> {
         if self.is_taped() {
             return self.taped(Verb::Start, &[object], arguments);
@@ -241,6 +360,15 @@ impl World {
 
     /// A number that stays with the object, and is never used for another. Asking for the first time is a change to the
     /// game, as it is in a script.
+    ///
+    /// ```
+    /// # use jc_runtime::{Value, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "own_id": ["=fn", "self id"] }"#)?;
+    /// let id = world.id(game)?;
+    /// assert_eq!(world.call(game, "own_id", ())?, Value::Int(id));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn id(&mut self, object: Handle) -> Result<i64> {
         if self.is_taped() {
             return self.taped(Verb::Id, &[object], ());
@@ -249,11 +377,33 @@ impl World {
     }
 
     /// The object with this [`World::id`], unless it has been removed.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "orc": {} }"#)?;
+    /// let orc = world.handle(game, "orc")?;
+    /// let id = world.id(orc)?;
+    /// assert_eq!(world.by_id(id), Some(orc));
+    /// world.destroy(orc)?;
+    /// assert_eq!(world.by_id(id), None);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn by_id(&mut self, id: i64) -> Option<Handle> {
         self.0.tree.by_id(id).map(|node| self.0.handle(node))
     }
 
     /// The game's next random number, from 0 up to but not including 1. During a replay it is 0, and takes none.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let before = world.snapshot()?;
+    /// let roll = world.random();
+    /// world.restore(&before)?;
+    /// assert_eq!(world.random(), roll);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn random(&mut self) -> f64 {
         if self.is_taped() {
             return self.taped(Verb::Random, &[], ()).unwrap_or_default();

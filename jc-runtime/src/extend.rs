@@ -55,6 +55,15 @@ impl World {
     }
 
     /// The same, for a word whose numbers of inputs and outputs are not known until run time.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.register_dynamic_word("flip3", 3, 3, |_, _, inputs| Ok(inputs.into_iter().rev().collect()))?;
+    /// let game = world.start_json(r#"{ "f": ["=fn", "'a' 'b' 'c' flip3 concat concat"] }"#)?;
+    /// assert_eq!(world.call(game, "f", ())?, "cba".into());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn register_dynamic_word(
         &mut self,
         name: &str,
@@ -69,6 +78,17 @@ impl World {
 
     /// Registers a word that makes its script wait until the host calls [`World::finish_ticket`], at once or on a later
     /// frame. It takes `inputs` values, and with `has_output` leaves the one that the ticket is finished with.
+    ///
+    /// ```
+    /// # use jc_runtime::{Ticket, World};
+    /// # let mut world = World::new();
+    /// world.register_waiting_word("ask", 1, true, |world, _, _: (String,), ticket| Ok(world.set_data(ticket)))?;
+    /// let game = world.start_json(r#"{ "name": "", "init": ["=fn", "'Who goes there?' ask !name"] }"#)?;
+    /// let ticket = *world.data::<Ticket>()?;
+    /// world.finish_ticket(ticket, "Ann")?;
+    /// assert_eq!(world.get_str(game, "name")?, "Ann");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn register_waiting_word<I: Inputs>(
         &mut self,
         name: &str,
@@ -84,6 +104,15 @@ impl World {
 
     /// Registers a native method, which is given `self` and the arguments, and returns `()` or one value.
     /// A file names it as `"=native NAME"`, and the handle that is returned can be [`put`](World::put) in an object.
+    ///
+    /// ```
+    /// # use jc_runtime::{Value, World};
+    /// # let mut world = World::new();
+    /// world.register_method("is_dead", |world, this, ()| Ok(world.get::<i64>(this, "hp")? <= 0))?;
+    /// let game = world.start_json(r#"{ "orc": { "hp": 0, "is_dead": "=native is_dead" } }"#)?;
+    /// assert_eq!(world.call(game, "orc/is_dead", ())?, Value::Bool(true));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn register_method<I: Inputs, O: Outputs>(
         &mut self,
         name: &str,
@@ -95,6 +124,18 @@ impl World {
 
     /// Registers a form, in all three spellings. `make` runs when a member is first needed, and may depend on nothing but
     /// what it is given. It can make any value but a handle.
+    ///
+    /// ```
+    /// # use jc_runtime::{FromValue, World};
+    /// # let mut world = World::new();
+    /// world.register_form("minutes", |form| {
+    ///     let minutes = <f64 as FromValue>::from_value(form.get(0, "n").cloned().unwrap_or_default())?;
+    ///     Ok(60.0 * minutes)
+    /// })?;
+    /// let game = world.start_json(r#"{ "a": "=minutes 2", "b": ["=minutes", 2], "c": { "=": "minutes", "n": 2 } }"#)?;
+    /// assert_eq!(world.values::<f64>(game, "")?, [120.0; 3]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn register_form<T: IntoValue>(
         &mut self,
         name: &str,

@@ -12,6 +12,18 @@ use crate::World;
 use crate::path::Sealed;
 
 /// A path whose spelling is chosen at run time.
+///
+/// ```
+/// # use jc_runtime::{AnyPath, Key, Path, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "bag": [7] }"#)?;
+/// let (bag, compiled) = (world.handle(game, "bag")?, Path::new("0")?);
+/// for path in [AnyPath::Text("0"), AnyPath::Compiled(&compiled), AnyPath::Index(0)] {
+///     assert_eq!(world.get::<i64>(bag, path)?, 7);
+/// }
+/// assert_eq!(world.handle(game, AnyPath::Key(Key::new("bag")))?, bag);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub enum AnyPath<'a> {
     /// Text, which is parsed on each use.
@@ -60,6 +72,17 @@ impl Sealed for AnyPath<'_> {
 }
 
 /// Does what [`World::native_raw`] does for one type, where the world is out of reach: in a form, or on another thread.
+///
+/// ```
+/// # use std::alloc::Layout;
+/// # use jc_runtime::{RawCopier, RawField, RawType, World};
+/// # let mut world = World::new();
+/// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
+/// # unsafe { world.register_raw_type(heat) }?;
+/// let copier: RawCopier = world.raw_copier("heat").unwrap();
+/// assert_eq!(std::thread::spawn(move || copier.type_name().to_owned()).join().unwrap(), "heat");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct RawCopier(Arc<TypeInfo>);
 
@@ -70,6 +93,21 @@ impl RawCopier {
     }
 
     /// A copy of the value at `from`.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use std::ptr;
+    /// # use jc_runtime::{RawField, RawType, World};
+    /// # let mut world = World::new();
+    /// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
+    /// # unsafe { world.register_raw_type(heat) }?;
+    /// let copier = world.raw_copier("heat").unwrap();
+    /// // SAFETY: a `heat` is an `f32`.
+    /// world.register_form("boiling", move |_| Ok(unsafe { copier.copy(ptr::from_ref(&100_f32).cast()) }))?;
+    /// let game = world.start_json(r#"{ "kettle": "=boiling" }"#)?;
+    /// assert_eq!(world.get::<f32>(game, "kettle/degrees")?, 100.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     ///
     /// # Safety
     ///
@@ -82,6 +120,17 @@ impl RawCopier {
 
 impl World {
     /// The copier of the raw type `type_name`, if that has been registered.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use jc_runtime::{RawType, World};
+    /// # let mut world = World::new();
+    /// assert!(world.raw_copier("heat").is_none());
+    /// // SAFETY: it is plain data.
+    /// unsafe { world.register_raw_type(RawType::new("heat", Layout::new::<f32>(), ())) }?;
+    /// assert_eq!(world.raw_copier("heat").unwrap().type_name(), "heat");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn raw_copier(&self, type_name: &str) -> Option<RawCopier> {
         let mut types = self.0.tree.defs.types().iter();
         types.find(|info| info.name() == type_name && info.rust().is_none()).cloned().map(RawCopier)

@@ -8,6 +8,20 @@ use jc_sched::Budget;
 use crate::World;
 
 /// What [`World::run_loop`] calls in each frame, in this order. An error from any of them ends the loop.
+///
+/// ```
+/// # use jc_runtime::{Game, LoopOptions, Result, World};
+/// struct Demo { updated: u32, drawn: u32 }
+/// impl Game for Demo {
+///     fn pump(&mut self, _: &mut World) -> Result<bool> { Ok(self.drawn < 3) }
+///     fn update(&mut self, _: &mut World, _seconds: f64) -> Result<()> { Ok(self.updated += 1) }
+///     fn render(&mut self, _: &mut World) -> Result<()> { Ok(self.drawn += 1) }
+/// }
+/// let mut demo = Demo { updated: 0, drawn: 0 };
+/// World::new().run_loop(&LoopOptions::default(), &mut demo)?;
+/// assert_eq!((demo.updated, demo.drawn), (3, 3));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait Game {
     /// Takes in the window's messages and the player's input. Returns false to end the loop.
     fn pump(&mut self, world: &mut World) -> Result<bool>;
@@ -24,6 +38,24 @@ pub trait Game {
 }
 
 /// How [`World::run_loop`] keeps time. Start from the default and change what you need.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use jc_runtime::{Game, LoopOptions, Result, World};
+/// # let mut world = World::new();
+/// # struct Frames(std::ops::Range<u32>);
+/// # impl Game for Frames {
+/// #   fn pump(&mut self, _: &mut World) -> Result<bool> { Ok(self.0.next().is_some()) }
+/// # }
+/// # let game = world.start_json("{}")?;
+/// // As fast as it can, with a tenth of a second for each frame: for making a video.
+/// let (mut options, tenth) = (LoopOptions::default(), Duration::from_millis(100));
+/// (options.frame_rate, options.task_time) = (None, Duration::ZERO);
+/// (options.min_frame, options.max_frame) = (tenth, tenth);
+/// world.run_loop(&options, &mut Frames(0..50))?;
+/// assert_eq!(world.now(game)?, 5.0);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LoopOptions {
@@ -66,6 +98,19 @@ impl World {
     ///
     /// Tasks then get the time until the next frame is due, whatever [`World::set_task_budget`] says, and the thread
     /// sleeps for the rest. A frame that is late is not made up for.
+    ///
+    /// ```
+    /// # use jc_runtime::{Game, Handle, LoopOptions, Result, World};
+    /// # let mut world = World::new();
+    /// struct UntilOver(Handle);
+    /// impl Game for UntilOver {
+    ///     fn pump(&mut self, world: &mut World) -> Result<bool> { Ok(world.get::<i64>(self.0, "lives")? > 0) }
+    /// }
+    /// let game = world.start_json(r#"{ "lives": 3, "fade": ["=on CLOCK/tick", "@lives 1 - !lives"] }"#)?;
+    /// world.run_loop(&LoopOptions::default(), &mut UntilOver(game))?;
+    /// assert_eq!(world.get::<i64>(game, "lives")?, 0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn run_loop(&mut self, options: &LoopOptions, game: &mut dyn Game) -> Result<()> {
         self.0.between_entries("the game loop")?;
         let period = options.period()?;

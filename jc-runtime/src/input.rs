@@ -40,6 +40,18 @@ impl World {
 
     /// Lets go of every input that is held: for a window that has lost the focus, and after loading a save, which has
     /// the inputs that were held when it was made. `change` commands are told 0, and no `release` command is called.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "speed": 0, "walk": ["=fn amount", "$amount !speed"],
+    ///     "keys": { "=": "component input", "commands": { "walk": { "on": "change", "inputs": "key/d" } } } }"#)?;
+    /// world.input("key/d", 1.0)?;
+    /// assert_eq!(world.get::<f64>(game, "speed")?, 1.0);
+    /// world.release_inputs()?;
+    /// assert_eq!(world.get::<f64>(game, "speed")?, 0.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn release_inputs(&mut self) -> Result<()> {
         self.accept_input()?;
         if !has_input(&self.0.tree) {

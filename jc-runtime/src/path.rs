@@ -11,6 +11,17 @@ use smallvec::SmallVec;
 /// - An index into a list.
 ///
 /// The trait is sealed.
+///
+/// ```
+/// # use jc_runtime::{Key, Path, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "bag": [{ "gold": 7 }] }"#)?;
+/// let (bag, purse) = (world.handle(game, "bag")?, world.handle(game, "bag/0")?);
+/// assert_eq!(world.handle(game, &Path::new("bag/0")?)?, purse);
+/// assert_eq!(world.handle(bag, 0)?, purse);
+/// assert_eq!(world.get::<i64>(purse, Key::new("gold"))?, 7);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait ToPath: Sealed {}
 
 pub trait Sealed {

@@ -14,9 +14,24 @@ use jc_core::{
 
 use crate::path::follow;
 use crate::resource::attacher;
-use crate::{ArchiveReader, ArchiveWriter, FieldType, ToPath, View, World};
+use crate::{ArchiveReader, ArchiveWriter, FieldType, RawHooks, ToPath, View, World};
 
 /// How a field of a [`RawType`] is stored.
+///
+/// ```
+/// # use std::alloc::Layout;
+/// # use jc_runtime::{RawField, RawType, World};
+/// # let mut world = World::new();
+/// use RawField::{Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, V2, V3};
+/// // A union, in which all the fields begin at the same byte.
+/// let fields = [Bool, I8, I16, I32, I64, U8, U16, U32, F32, F64, V2, V3];
+/// let add = |union: RawType, field: RawField| union.field(format!("as_{field:?}"), 0, field);
+/// let union = fields.into_iter().fold(RawType::new("any", Layout::new::<[u64; 2]>(), ()), add);
+/// # unsafe { world.register_raw_type(union) }?;
+/// let game = world.start_json(r#"{ "cell": { "=": "any", "as_I8": -1 } }"#)?;
+/// assert_eq!(world.get::<i64>(game, "cell/as_U8")?, 255);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is the type of the same name")]
@@ -36,58 +51,24 @@ pub enum RawField {
     V3,
 }
 
-/// How values of a [`RawType`] begin, are copied and end. The defaults suit plain data.
-///
-/// Every pointer is to the type's size in bytes, at its alignment.
-pub trait RawHooks: Send + Sync + 'static {
-    /// Makes the default value out of zeroed bytes.
-    ///
-    /// # Safety
-    ///
-    /// `value` is room for a value.
-    unsafe fn init(&self, _value: *mut u8) {}
-
-    /// Makes `to`, which holds the bytes of `from`, a value of its own.
-    ///
-    /// # Safety
-    ///
-    /// `from` is a value, and `to` is a copy of its bytes.
-    unsafe fn copy(&self, _to: *mut u8, _from: *const u8) {}
-
-    /// Ends a value.
-    ///
-    /// # Safety
-    ///
-    /// `value` is a value that is not used again.
-    unsafe fn end(&self, _value: *mut u8) {}
-
-    /// What the value adds to the world's hash beyond its fields.
-    ///
-    /// # Safety
-    ///
-    /// `value` is a value.
-    unsafe fn hash(&self, _value: *const u8) -> u64 {
-        0
-    }
-
-    /// What follows the name when a value is written back, if its form is not just its fields.
-    ///
-    /// # Safety
-    ///
-    /// `value` is a value.
-    unsafe fn words(&self, _value: *const u8) -> Option<String> {
-        None
-    }
-}
-
-/// Plain data.
-impl RawHooks for () {}
-
 type Fill = Box<dyn Fn(&Form, *mut u8) -> Result<()> + Send + Sync>;
 type Save = Box<dyn Fn(*const u8, &mut ArchiveWriter) -> Result<()> + Send + Sync>;
 type Load = Box<dyn Fn(*mut u8, &mut ArchiveReader) -> Result<()> + Send + Sync>;
 
 /// Describes a type that is not Rust's, for [`World::register_raw_type`]. It has a form that sets its fields.
+///
+/// ```
+/// # use std::alloc::Layout;
+/// # use jc_runtime::{RawField, RawType, World};
+/// # let mut world = World::new();
+/// let span = RawType::new("span", Layout::new::<[i32; 2]>(), ());
+/// let span = span.field("from", 0, RawField::I32).field("to", 4, RawField::I32);
+/// // SAFETY: it is plain data.
+/// unsafe { world.register_raw_type(span) }?;
+/// let game = world.start_json(r#"{ "damage": "=span 2 6" }"#)?;
+/// assert_eq!(world.get::<i32>(game, "damage/to")?, 6);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub struct RawType {
     name: String,
     layout: Layout,
@@ -120,6 +101,19 @@ impl RawType {
     }
 
     /// Gives the type a form of its own. `fill` is given the address of a default value to change.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use jc_runtime::{RawField, RawType, World};
+    /// # let mut world = World::new();
+    /// let length = RawType::new("length_of", Layout::new::<u8>(), ()).field("bytes", 0, RawField::U8);
+    /// // SAFETY: the value is one byte.
+    /// let length = length.with_form(|form, value| Ok(unsafe { value.write(form.words.len() as u8) }));
+    /// # unsafe { world.register_raw_type(length) }?;
+    /// let game = world.start_json(r#"{ "n": "=length_of goblin" }"#)?;
+    /// assert_eq!(world.get::<u8>(game, "n/bytes")?, 6);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[must_use]
     pub fn with_form(mut self, fill: impl Fn(&Form, *mut u8) -> Result<()> + Send + Sync + 'static) -> Self {
         self.form = Some(Box::new(fill));
@@ -128,6 +122,24 @@ impl RawType {
 
     /// What [`Type::with_archive`](crate::Type::with_archive) does. `save` is given the address of a value, and `load`
     /// that of a default value to change, which is ended if it fails.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use jc_runtime::{LoadOptions, RawType, SaveHeader, World};
+    /// # let mut world = World::new();
+    /// // SAFETY: the value is one byte.
+    /// let flags = RawType::new("flags", Layout::new::<u8>(), ()).with_archive(
+    ///     |value, to| Ok(_ = to.write(unsafe { value.read() })),
+    ///     |value, from| from.read().map(|byte| unsafe { value.write(byte) }),
+    /// );
+    /// # unsafe { world.register_raw_type(flags) }?;
+    /// # let game = world.start_json(r#"{ "flags": "=flags" }"#)?;
+    /// unsafe { world.borrow_raw_mut(game, "flags", "flags")?.write(5) };
+    /// # let save = world.save(&SaveHeader::default())?;
+    /// world.load(&save, LoadOptions::default())?;
+    /// assert_eq!(unsafe { world.borrow_raw(game, "flags", "flags")?.read() }, 5);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[must_use]
     pub fn with_archive(
         mut self,
@@ -139,6 +151,19 @@ impl RawType {
     }
 
     /// What [`Type::with_resource`](crate::Type::with_resource) does. `attach` may read the value until it returns.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use jc_runtime::{RawField, RawType, World};
+    /// # let mut world = World::new();
+    /// let pool = RawType::new("pool", Layout::new::<u8>(), ()).field("size", 0, RawField::U8);
+    /// // SAFETY: the value is one byte.
+    /// let pool = pool.with_resource(|_, _, size, _| Ok(vec![0_u32; unsafe { size.read() }.into()]), |_, _| {});
+    /// # unsafe { world.register_raw_type(pool) }?;
+    /// let game = world.start_json(r#"{ "sparks": "=pool 16" }"#)?;
+    /// assert_eq!(world.resource::<Vec<u32>>(game, "sparks")?.len(), 16);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[must_use]
     pub fn with_resource<R: Send + 'static>(
         mut self,
@@ -272,6 +297,18 @@ fn expect_type(tree: &Tree, val: Val, type_name: &str) -> Result<NonNull<u8>> {
 impl World {
     /// Registers a type that is not Rust's.
     ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use jc_runtime::{RawField, RawType, World};
+    /// # let mut world = World::new();
+    /// let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
+    /// // SAFETY: it is plain data.
+    /// unsafe { world.register_raw_type(heat) }?;
+    /// let game = world.start_json(r#"{ "kettle": "=heat 90" }"#)?;
+    /// assert_eq!(world.get::<f32>(game, "kettle/degrees")?, 90.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    ///
     /// # Safety
     ///
     /// Its hooks and its form have to be sound for values of its layout, in which any bytes may be written to a field.
@@ -304,6 +341,21 @@ impl World {
 
     /// A copy of the value at `from`, ready to be written to this world or given to a call.
     ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use std::ptr;
+    /// # use jc_runtime::{RawField, RawType, World};
+    /// # let mut world = World::new();
+    /// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
+    /// # unsafe { world.register_raw_type(heat) }?;
+    /// let game = world.start_json(r#"{ "kettle": "=heat 20" }"#)?;
+    /// // SAFETY: a `heat` is an `f32`.
+    /// let boiling = unsafe { world.native_raw("heat", ptr::from_ref(&100_f32).cast()) }?;
+    /// world.set(game, "kettle", boiling)?;
+    /// assert_eq!(world.get::<f32>(game, "kettle/degrees")?, 100.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    ///
     /// # Safety
     ///
     /// `from` points at a value of the raw type `type_name`.
@@ -314,11 +366,38 @@ impl World {
 
     /// The address of the value at `path`, which has to be of the raw type `type_name`.
     /// It may be read, and not written, until the world next changes.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use jc_runtime::{RawField, RawType, World};
+    /// # let mut world = World::new();
+    /// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
+    /// # unsafe { world.register_raw_type(heat) }?;
+    /// let game = world.start_json(r#"{ "kettle": "=heat 90" }"#)?;
+    /// let address = world.borrow_raw(game, "kettle", "heat")?;
+    /// // SAFETY: a `heat` is an `f32`, and the world has not changed.
+    /// assert_eq!(unsafe { address.cast::<f32>().read() }, 90.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn borrow_raw(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
         self.peek(from, path).and_then(|val| expect_type(&self.0.tree, val, type_name))
     }
 
     /// The same, to change it until the world is next used. That counts as a write.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use jc_runtime::{RawField, RawType, World};
+    /// # let mut world = World::new();
+    /// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
+    /// # unsafe { world.register_raw_type(heat) }?;
+    /// let game = world.start_json(r#"{ "kettle": "=heat 90" }"#)?;
+    /// let address = world.borrow_raw_mut(game, "kettle", "heat")?;
+    /// // SAFETY: a `heat` is an `f32`, and the world has not been used.
+    /// unsafe { address.cast::<f32>().write(100.0) };
+    /// assert_eq!(world.get::<f32>(game, "kettle/degrees")?, 100.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn borrow_raw_mut(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
         self.native_to_change(from, path, |tree, val| expect_type(tree, val, type_name).map(drop))
     }

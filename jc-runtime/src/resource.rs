@@ -48,6 +48,19 @@ impl World {
     /// It keeps its address until it is detached, and changing it is no change to the game.
     ///
     /// This fails if the value's owner is not started, and with the hook's error if that failed.
+    ///
+    /// ```
+    /// # use jc_runtime::{V2, World, native_type};
+    /// # let mut world = World::new();
+    /// # #[derive(Clone, Default)] struct Trail { length: u8 }
+    /// let trail = native_type!(Trail as "trail" { length });
+    /// world.register_type(trail.with_resource(|_, _, _, _| Ok(Vec::<V2>::new()), |_, _| {}))?;
+    /// let game = world.start_json(r#"{ "smoke": "=trail 8" }"#)?;
+    /// let hash = world.hash()?;
+    /// world.resource::<Vec<V2>>(game, "smoke")?.push(V2::new(1.0, 2.0));
+    /// assert_eq!((world.resource::<Vec<V2>>(game, "smoke")?.len(), world.hash()?), (1, hash));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn resource<R: 'static>(&mut self, from: Handle, path: impl ToPath) -> Result<&mut R> {
         let wrong = || Error::new(ErrorKind::WrongKind, format!("the resource is not a {}", type_name::<R>()));
         self.any_resource(from, path)?.downcast_mut().ok_or_else(wrong)

@@ -1,4 +1,4 @@
-//! Frames that are run again: telling the host so, and testing that they come out the same.
+//! Snapshots, and frames that are run again: telling the host so, and testing that they come out the same.
 
 use jc_core::{Error, ErrorKind, Result, Snapshot};
 use jc_sched::{Budget, Live, Message, Outside};
@@ -57,8 +57,101 @@ impl Outside for SecondRun {
 }
 
 impl World {
+    /// A copy of the game's state, for [`World::restore`].
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+    /// let before = world.snapshot()?;
+    /// world.set(game, "hp", 0)?;
+    /// world.restore(&before)?;
+    /// assert_eq!(world.get::<i64>(game, "hp")?, 10);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        let mut snapshot = Snapshot::default();
+        self.snapshot_into(&mut snapshot).map(|()| snapshot)
+    }
+
+    /// The same, reusing the buffers of an earlier snapshot.
+    ///
+    /// ```
+    /// # use jc_runtime::{Snapshot, World};
+    /// # let mut world = World::new();
+    /// # let game = world.start_json("{}")?;
+    /// let mut history: [Snapshot; 4] = Default::default();
+    /// for frame in 0..10 {
+    ///     world.snapshot_into(&mut history[frame % 4])?;
+    ///     world.frame(1.0)?;
+    /// }
+    /// world.restore(&history[7 % 4])?;
+    /// assert_eq!(world.now(game)?, 7.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) -> Result<()> {
+        self.host().frames.fix();
+        self.0.snapshot(snapshot)?;
+        if self.is_taped() {
+            self.note_snapshot(snapshot);
+        }
+        Ok(())
+    }
+
+    /// Puts the game back as it was in a snapshot of this world.
+    ///
+    /// The host's handles and connections go on working wherever their object is there. A handle to an object that
+    /// this undoes is stale, and never names another.
+    ///
+    /// ```
+    /// # use jc_runtime::{Value, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "mobs": [] }"#)?;
+    /// let before = world.snapshot()?;
+    /// world.push(game, "mobs", Value::Object(vec![]))?;
+    /// let mob = world.handle(game, "mobs/0")?;
+    /// world.restore(&before)?;
+    /// assert!(world.is_alive(game) && !world.is_alive(mob));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        if self.is_taped() {
+            return self.taped_restore(snapshot);
+        }
+        self.0.restore(snapshot)
+    }
+
+    /// A hash of the game's state, the same on every platform. What the host has read or holds makes no difference.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+    /// let before = world.hash()?;
+    /// world.get::<i64>(game, "hp")?;
+    /// assert_eq!(world.hash()?, before);
+    /// world.set(game, "hp", 9)?;
+    /// assert_ne!(world.hash()?, before);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn hash(&mut self) -> Result<u64> {
+        self.0.hash()
+    }
+
     /// Whether the frame that is running has been run before, and was undone by [`World::restore`]. Between frames, it
     /// is about the next one. A host mutes sound and other effects while it is true. It is not game state.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let before = world.snapshot()?;
+    /// world.frame(0.1)?;
+    /// world.restore(&before)?;
+    /// assert!(world.is_rerun());
+    /// world.frame(0.1)?;
+    /// assert!(!world.is_rerun());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn is_rerun(&self) -> bool {
         let frames = &self.0.layers.get::<HostData>().frames;
         frames.present.is_some_and(|present| present < frames.most)
@@ -70,6 +163,18 @@ impl World {
     /// with [`World::is_rerun`] true, and prints, logs and collects nothing. The game goes on from the first run.
     ///
     /// Fails with [`ErrorKind::Diverged`] if the two leave different states, and names the first thing that differs.
+    ///
+    /// ```
+    /// # use std::sync::atomic::{AtomicU32, Ordering};
+    /// # use jc_runtime::{ErrorKind, World};
+    /// # let mut world = World::new();
+    /// // This counter is outside the game, so a rollback does not undo it.
+    /// let counter = AtomicU32::new(0);
+    /// world.register_word("next", move |_, _, ()| Ok(counter.fetch_add(1, Ordering::Relaxed)))?;
+    /// world.start_json(r#"{ "n": 0, "step": ["=on CLOCK/tick", "next !n"] }"#)?;
+    /// assert_eq!(world.sync_test(0.1).unwrap_err().kind(), ErrorKind::Diverged);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn sync_test(&mut self, seconds: f64) -> Result<()> {
         let budget = self.host().task_budget;
         self.run_frame(seconds, budget, true)

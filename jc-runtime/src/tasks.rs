@@ -13,6 +13,19 @@ pub(crate) const DEFAULT_BUDGET: Budget = Budget::Steps(50_000);
 impl World {
     /// Sets what [`World::frame`] gives to tasks at its end: 50,000 steps at first. A time is counted from the start of
     /// that call, so tasks get what the frame has left of it. With `None`, they run only in [`World::run_tasks`].
+    ///
+    /// ```
+    /// # use jc_runtime::{Budget, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "bake": { "=": "task", "run": ["=fn", "42"] } }"#)?;
+    /// world.set_task_budget(None);
+    /// world.frame(0.1)?;
+    /// assert_ne!(world.get_str(game, "bake/status")?, "done");
+    /// world.set_task_budget(Budget::Steps(10_000));
+    /// world.frame(0.1)?;
+    /// assert_eq!(world.get_str(game, "bake/status")?, "done");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn set_task_budget(&mut self, budget: impl Into<Option<Budget>>) {
         self.host().task_budget = budget.into();
     }
@@ -21,6 +34,15 @@ impl World {
     ///
     /// A slice is not begun if the task's recent ones say that it will not fit. But once a task has been passed over in
     /// four such calls or frames in a row, the one that has waited longest gets one slice whatever the budget.
+    ///
+    /// ```
+    /// # use jc_runtime::{Budget, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "bake": { "=": "task", "run": ["=fn", "6 7 *"] } }"#)?;
+    /// world.run_tasks(Budget::Steps(10_000))?;
+    /// assert_eq!(world.get::<i64>(game, "bake/result")?, 42);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn run_tasks(&mut self, budget: Budget) -> Result<()> {
         if self.is_taped() {
             return self.taped_tasks(budget);
@@ -29,11 +51,31 @@ impl World {
     }
 
     /// The tasks that have been started and have not ended, in the order started.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "bake": { "=": "task", "run": ["=fn", "42"] } }"#)?;
+    /// assert_eq!(world.tasks(), [world.handle(game, "bake")?]);
+    /// world.frame(0.1)?;
+    /// assert!(world.tasks().is_empty());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn tasks(&mut self) -> Vec<Handle> {
         jc_sched::tasks(&self.0).into_iter().map(|task| self.0.handle(task)).collect()
     }
 
     /// Cancels a task. Returns false if it has ended, or has not been started.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "bake": { "=": "task", "run": ["=fn", "42"] } }"#)?;
+    /// let bake = world.handle(game, "bake")?;
+    /// assert!(world.cancel_task(bake)?);
+    /// assert_eq!(world.get_str(bake, "status")?, "cancelled");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn cancel_task(&mut self, task: Handle) -> Result<bool> {
         if self.is_taped() {
             return self.taped(Verb::CancelTask, &[task], ());
@@ -42,6 +84,27 @@ impl World {
     }
 
     /// Has [`Budget::Time`] and [`World::run_loop`] use `clock`, in place of the system's.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use jc_runtime::{Clock, Game, LoopOptions, Result, World};
+    /// # let mut world = World::new();
+    /// # #[derive(Clone, Default)] struct FakeClock(Duration);
+    /// # impl Clock for FakeClock {
+    /// #   fn now(&mut self) -> Duration { self.0 }
+    /// #   fn sleep(&mut self, time: Duration) { self.0 += time }
+    /// # }
+    /// # struct Frames(std::ops::Range<u32>);
+    /// # impl Game for Frames {
+    /// #   fn pump(&mut self, _: &mut World) -> Result<bool> { Ok(self.0.next().is_some()) }
+    /// # }
+    /// # let game = world.start_json("{}")?;
+    /// // A `FakeClock` only adds up what it is told to sleep, so a minute passes at once.
+    /// world.set_clock(FakeClock::default());
+    /// world.run_loop(&LoopOptions::default(), &mut Frames(0..3600))?;
+    /// assert_eq!(world.now(game)?.round(), 60.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn set_clock(&mut self, clock: impl Clock + 'static) {
         *jc_sched::clock(&mut self.0) = Box::new(clock);
     }

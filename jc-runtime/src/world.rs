@@ -5,9 +5,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use jc_core::{
-    Error, ErrorKind, Handle, Hasher, Intent, Invocation, Layer, Limits, NodeId, Result, Route, Snapshot, Step,
-};
+use jc_core::{Error, ErrorKind, Handle, Hasher, Intent, Invocation, Layer, Limits, NodeId, Result, Route, Step};
 use jc_json::{Selection, Source};
 use ref_cast::{RefCastCustom, ref_cast_custom};
 
@@ -16,6 +14,17 @@ use crate::rollback::Frames;
 use crate::{Content, ToPath};
 
 /// How to make a world. Start from the default and change what you need.
+///
+/// ```
+/// # use jc_runtime::{Options, World};
+/// let mut options = Options::default();
+/// (options.seed, options.inbox, options.plain) = (7, 256, true);
+/// options.limits.memory_bytes = 64 << 20;
+/// let mut world = World::with_options(options);
+/// let game = world.start_json(r#"{ "formula": "=sum A1 A9" }"#)?;
+/// assert_eq!(world.get_str(game, "formula")?, "=sum A1 A9");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -40,6 +49,15 @@ impl Default for Options {
 /// A world belongs to one thread at a time, and shares only the assets and services that it is given. A callback is given
 /// the world, and may do anything with it but run a frame or tasks, take or restore a snapshot, save, load, reload, hash it
 /// or collect its cycles.
+///
+/// ```
+/// # use jc_runtime::World;
+/// let mut world = World::new();
+/// let game = world.start_json(r#"{ "fuel": 10, "burn": ["=on CLOCK/tick dt", "@fuel $dt - !fuel"] }"#)?;
+/// world.frame(0.5)?;
+/// assert_eq!(world.get::<f64>(game, "fuel")?, 9.5);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(RefCastCustom)]
 #[repr(transparent)]
 pub struct World(pub(crate) jc_core::World);
@@ -99,11 +117,27 @@ impl World {
     }
 
     /// An empty world with the default options.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// let mut world = World::new();
+    /// let root = world.root();
+    /// assert_eq!(world.get::<f64>(root, "TIME/now")?, 0.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn new() -> Self {
         Self::with_options(Options::default())
     }
 
     /// An empty world.
+    ///
+    /// ```
+    /// # use jc_runtime::{Options, World};
+    /// let mut options = Options::default();
+    /// options.seed = 42;
+    /// let (mut ours, mut theirs) = (World::with_options(options.clone()), World::with_options(options));
+    /// assert_eq!(ours.random(), theirs.random());
+    /// ```
     pub fn with_options(options: Options) -> Self {
         let mut world = jc_core::World::new(options.limits, options.seed);
         if options.plain {
@@ -125,6 +159,16 @@ impl World {
     ///
     /// A later mount adds its files, and a file with the path of an earlier one is one more layer over that. Mounting
     /// fails once anything in `DOCS` has been read: then use [`World::remount`].
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, World};
+    /// # let mut world = World::new();
+    /// world.mount(Source::texts([("main.json", r#"{ "hp": 10, "speed": 3 }"#)]))?;
+    /// world.mount(Source::texts([("main.json", r#"{ "hp": "=mul 2" }"#)]))?;
+    /// let game = world.start_game("main")?;
+    /// assert_eq!(world.values::<i64>(game, "")?, [20, 3]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn mount(&mut self, source: Source) -> Result<()> {
         mount(&mut self.0.tree.defs, source).map(|mounted| self.host().mounted.push(mounted))?;
         self.watch_mounts();
@@ -136,11 +180,30 @@ impl World {
     ///
     /// It fails if a `_MOD.json` is faulty, a mod that is required is missing, two have one name, or there is a cycle. Any
     /// read of `DOCS` would fail with the same error.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, World};
+    /// # let mut world = World::new();
+    /// world.mount(Source::texts([("main.json", "{}")]).with_version("base", "1.0"))?;
+    /// world.mount(Source::texts([("_MOD.json", r#"{ "name": "hats" }"#)]))?;
+    /// let names: Vec<String> = world.content()?.into_iter().map(|content| content.name).collect();
+    /// assert_eq!(names, ["base", "hats"]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn content(&mut self) -> Result<Vec<Content>> {
         Ok(self.0.tree.defs.content()?.into_iter().map(|(name, version)| Content { name, version }).collect())
     }
 
     /// `ROOT`, where a path such as `DOCS/monsters/orc` or `GAME/hero` can start.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, World};
+    /// # let mut world = World::new();
+    /// world.mount(Source::texts([("monsters.json", r#"{ "orc": { "hp": 10 } }"#)]))?;
+    /// let root = world.root();
+    /// assert_eq!(world.get::<i64>(root, "DOCS/monsters/orc/hp")?, 10);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn root(&mut self) -> Handle {
         self.0.handle(NodeId::ROOT)
     }
@@ -148,6 +211,15 @@ impl World {
     /// Makes the object at `path` in `DOCS`, such as `"main"`, the `GAME`, and starts it where it is.
     ///
     /// An error in one of its scripts goes to the log, and does not fail this call.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, World};
+    /// # let mut world = World::new();
+    /// world.mount(Source::texts([("levels/cave.json", r#"{ "lit": false, "init": ["=fn", "true !lit"] }"#)]))?;
+    /// let game = world.start_game("levels/cave")?;
+    /// assert!(world.get::<bool>(game, "lit")?);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn start_game(&mut self, path: impl ToPath) -> Result<Handle> {
         if self.is_taped() {
             return self.taped_start_game(path);
@@ -167,80 +239,38 @@ impl World {
         })
     }
 
-    /// Loads and compiles all the files, runs nothing, and logs every error and warning. Returns how many errors.
-    /// Where two mods overwrite the same value, that is a warning.
-    pub fn check(&mut self) -> usize {
-        let heard = jc_events::heard_by_host(&mut self.0);
-        self.0.check(NodeId::ROOT, Step::named("DOCS"), heard)
-    }
-
-    /// The same for one file or folder, by its path in `DOCS`, and for what that includes.
-    pub fn check_file(&mut self, path: impl ToPath) -> Result<usize> {
-        let world = &mut self.0;
-        let (docs, heard) = (docs(world)?, jc_events::heard_by_host(world));
-        path.with_route(|route| {
-            let (folder, name) = crate::path::split_last(world, docs.into(), route, Intent::Look)?;
-            match world.tree.has(folder.into(), name, Intent::Look)? {
-                true => Ok(world.check(folder, name, heard)),
-                false => Err(world.tree.missing(folder, &route.name_of(name.key).unwrap_or_default())),
-            }
-        })
-    }
-
-    /// Has `log` called with each error and warning, in place of keeping them for [`World::take_messages`].
-    pub fn on_log(&mut self, log: impl FnMut(&Error) + Send + 'static) {
-        self.0.log = Some(Box::new(log));
-    }
-
-    /// Has `print` called with each line that a script prints. Without one, the lines are dropped.
-    pub fn on_print(&mut self, print: impl FnMut(&str) + Send + 'static) {
-        self.0.print = Some(Box::new(print));
-    }
-
-    /// The errors and warnings reported since the last call, while there was no log. The first 1024 are kept.
-    pub fn take_messages(&mut self) -> Vec<Error> {
-        std::iter::from_fn(|| self.0.next_message()).collect()
-    }
-
-    /// How many errors scripts and checks have reported. One that a call only returns to the host does not count.
-    pub fn error_count(&self) -> u64 {
-        self.0.error_count()
-    }
-
-    /// A copy of the game's state, for [`World::restore`].
-    pub fn snapshot(&mut self) -> Result<Snapshot> {
-        let mut snapshot = Snapshot::default();
-        self.snapshot_into(&mut snapshot).map(|()| snapshot)
-    }
-
-    /// The same, reusing the buffers of an earlier snapshot.
-    pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) -> Result<()> {
-        self.host().frames.fix();
-        self.0.snapshot(snapshot)?;
-        if self.is_taped() {
-            self.note_snapshot(snapshot);
-        }
-        Ok(())
-    }
-
-    /// Puts the game back as it was in a snapshot of this world.
+    /// Mounts `json` as `main.json`, and starts it as the game: all the set-up that a test or an experiment needs.
     ///
-    /// The host's handles and connections go on working wherever their object is there. A handle to an object that
-    /// this undoes is stale, and never names another.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        if self.is_taped() {
-            return self.taped_restore(snapshot);
-        }
-        self.0.restore(snapshot)
-    }
-
-    /// A hash of the game's state, the same on every platform. What the host has read or holds makes no difference.
-    pub fn hash(&mut self) -> Result<u64> {
-        self.0.hash()
+    /// It is [`World::mount`] and then [`World::start_game`], so the text stays mounted even if it cannot be started.
+    ///
+    /// ```
+    /// # use jc_runtime::{Value, World};
+    /// let mut world = World::new();
+    /// let game = world.start_json(r#"{ "double": ["=fn n", "$n 2 *"] }"#)?;
+    /// assert_eq!(world.call(game, "double", (21,))?, Value::Int(42));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn start_json(&mut self, json: &str) -> Result<Handle> {
+        self.mount(Source::texts([("main.json", json)]))?;
+        self.start_game("main")
     }
 
     /// Frees removed objects that only keep each other in memory through strong references. The game cannot notice.
     /// Returns how many objects and lists were freed. It takes time in line with the size of the world.
+    ///
+    /// ```
+    /// # use jc_runtime::{Value, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "elf": { "=": "prefab", "friend": null } }"#)?;
+    /// # let elf = world.handle(game, "elf")?;
+    /// let (a, b) = (world.spawn(elf, game, ())?, world.spawn(elf, game, ())?);
+    /// world.set(a, "friend", Value::Strong(b))?;
+    /// world.set(b, "friend", Value::Strong(a))?;
+    /// world.destroy(a)?;
+    /// world.destroy(b)?;
+    /// assert_eq!(world.collect_cycles()?, 2);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn collect_cycles(&mut self) -> Result<usize> {
         if self.is_taped() {
             return self.taped(Verb::CollectCycles, &[], ());
@@ -249,17 +279,49 @@ impl World {
     }
 
     /// About how many bytes the definitions and the game's state take: the figure that the memory limit applies to.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "tiles": [] }"#)?;
+    /// let before = world.memory();
+    /// world.set(game, "tiles", vec![0; 10_000])?;
+    /// assert!(world.memory() > before + 10_000);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn memory(&self) -> usize {
         self.0.tree.bytes()
     }
 
     /// Keeps a value of the host's in the world, one of each type, so that callbacks can reach and change it.
     /// It is not game state.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// struct Sounds(Vec<String>);
+    /// world.set_data(Sounds(Vec::new()));
+    /// world.register_word("sound", |world, _, (name,)| world.data::<Sounds>().map(|sounds| sounds.0.push(name)))?;
+    /// world.start_json(r#"{ "init": ["=fn", "'gong' sound"] }"#)?;
+    /// assert_eq!(world.data::<Sounds>()?.0, ["gong"]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn set_data<T: Any + Send>(&mut self, data: T) {
         self.host().values.insert(TypeId::of::<T>(), Box::new(data));
     }
 
     /// The value that [`World::set_data`] was given.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// struct Volume(u8);
+    /// assert!(world.data::<Volume>().is_err());
+    /// world.set_data(Volume(10));
+    /// world.data::<Volume>()?.0 += 1;
+    /// assert_eq!(world.data::<Volume>()?.0, 11);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn data<T: Any>(&mut self) -> Result<&mut T> {
         let data = self.host().values.get_mut(&TypeId::of::<T>());
         data.and_then(|data| data.downcast_mut()).ok_or_else(|| {
@@ -268,7 +330,7 @@ impl World {
     }
 }
 
-fn docs(world: &mut jc_core::World) -> Result<NodeId> {
+pub(crate) fn docs(world: &mut jc_core::World) -> Result<NodeId> {
     world.tree.start(NodeId::ROOT, jc_core::Start::Docs, None, Intent::Look)
 }
 

@@ -37,6 +37,18 @@ struct Locator {
 /// threads can use it at once.
 ///
 /// Each method takes a name, or `None` for the one service of the type `S`, which may be a trait: `dyn Audio`.
+///
+/// ```
+/// # use std::sync::Arc;
+/// # use jc_runtime::Services;
+/// trait Audio: Send + Sync { fn voices(&self) -> u32; }
+/// struct Mixer;
+/// impl Audio for Mixer { fn voices(&self) -> u32 { 32 } }
+/// let services = Services::new();
+/// services.provide::<dyn Audio>(None, Arc::new(Mixer));
+/// assert_eq!(services.get::<dyn Audio>(None)?.voices(), 32);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Services(Arc<Locator>);
 
@@ -53,6 +65,15 @@ impl Services {
     }
 
     /// Has this locator find, of what it lacks, what `fallback` or its present fallbacks have, now or later.
+    ///
+    /// ```
+    /// # use jc_runtime::Services;
+    /// let (application, level) = (Services::new(), Services::new());
+    /// level.fall_back_on(&application);
+    /// application.provide::<str>("language", "fr".into());
+    /// assert_eq!(&*level.get::<str>("language")?, "fr");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn fall_back_on(&self, fallback: &Self) {
         let tables = [fallback.0.own.clone()].into_iter().chain(fallback.0.fallbacks.read().clone()).collect();
         let former = std::mem::replace(&mut *self.0.fallbacks.write(), tables);
@@ -60,12 +81,34 @@ impl Services {
     }
 
     /// Adds a service, in place of any of that name or type. Whoever has the old one can go on using it.
+    ///
+    /// ```
+    /// # use jc_runtime::Services;
+    /// # let services = Services::new();
+    /// services.provide::<str>("language", "fr".into());
+    /// let old = services.get::<str>("language")?;
+    /// services.provide::<str>("language", "de".into());
+    /// assert_eq!((&*old, &*services.get::<str>("language")?), ("fr", "de"));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn provide<'a, S: ?Sized + Send + Sync + 'static>(&self, name: impl Into<Option<&'a str>>, service: Arc<S>) {
         self.insert((Id::of::<S>(name.into()), Role::Real), Arc::new(service));
     }
 
     /// Adds a service that does nothing, to be found only where no real one is, so that callers need no test.
     /// The one of a type also stands in for each name.
+    ///
+    /// ```
+    /// # use std::sync::Arc;
+    /// # use jc_runtime::Services;
+    /// # trait Audio: Send + Sync { fn voices(&self) -> u32; }
+    /// # let services = Services::new();
+    /// struct Silence;
+    /// impl Audio for Silence { fn voices(&self) -> u32 { 0 } }
+    /// services.provide_null::<dyn Audio>(None, Arc::new(Silence));
+    /// assert_eq!(services.get::<dyn Audio>("music")?.voices(), 0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn provide_null<'a, S: ?Sized + Send + Sync + 'static>(&self, name: impl Into<Option<&'a str>>, null: Arc<S>) {
         self.insert((Id::of::<S>(name.into()), Role::Null), Arc::new(null));
     }
@@ -76,6 +119,14 @@ impl Services {
     }
 
     /// Takes out what [`Services::provide`] added to this locator. Returns false if there was none.
+    ///
+    /// ```
+    /// # use jc_runtime::Services;
+    /// # let services = Services::new();
+    /// services.provide::<str>("language", "fr".into());
+    /// assert!(services.withdraw::<str>("language"));
+    /// assert!(services.get::<str>("language").is_err());
+    /// ```
     pub fn withdraw<'a, S: ?Sized + 'static>(&self, name: impl Into<Option<&'a str>>) -> bool {
         let former = self.0.own.write().remove(&(Id::of::<S>(name.into()), Role::Real));
         former.is_some()
@@ -83,6 +134,16 @@ impl Services {
 
     /// This locator's service, or else its fallback's, or else a null service of either.
     /// It fails if there is none of those, or if the one of that name is not an `S`.
+    ///
+    /// ```
+    /// # use std::sync::Arc;
+    /// # use jc_runtime::{ErrorKind, Services};
+    /// # let services = Services::new();
+    /// services.provide("players", Arc::new(2_u8));
+    /// assert_eq!(*services.get::<u8>("players")?, 2);
+    /// assert_eq!(services.get::<String>("players").unwrap_err().kind(), ErrorKind::WrongKind);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn get<'a, S: ?Sized + 'static>(&self, name: impl Into<Option<&'a str>>) -> Result<Arc<S>> {
         let (name, fallbacks) = (name.into(), self.0.fallbacks.read());
         let tables = || [&self.0.own].into_iter().chain(&*fallbacks);

@@ -7,6 +7,13 @@ pub(crate) fn lanes(v: V3) -> [f64; 3] {
 }
 
 /// A box along the axes.
+///
+/// ```
+/// # use jc_runtime::{Bounds, Shape, V3};
+/// let room = Bounds { center: V3::default(), extent: V3::new(4.0, 4.0, 4.0) };
+/// let in_the_wall = Bounds { center: V3::new(4.0, 0.0, 0.0), extent: V3::default() };
+/// assert_eq!(Shape::Box(room).distance_to(&in_the_wall), Some(4.0));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
     /// Its middle.
@@ -45,15 +52,36 @@ impl Bounds {
 }
 
 /// One side of a view. A point `p` is inside where `normal · p + offset` is not negative.
+///
+/// ```
+/// # use jc_runtime::{Bounds, Plane, Shape, V3};
+/// let beyond_x_2 = Plane { normal: V3::new(1.0, 0.0, 0.0), offset: -2.0 };
+/// let view = Shape::Frustum { eye: V3::default(), planes: [beyond_x_2; 6], range: 100.0 };
+/// let at = |x| Bounds { center: V3::new(x, 0.0, 0.0), extent: V3::default() };
+/// assert_eq!((view.distance_to(&at(1.0)), view.distance_to(&at(3.0))), (None, Some(3.0)));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Plane {
     /// It points inwards, and may have any length.
     pub normal: V3,
-    /// See above.
+    /// With a normal of length 1, how far inside the plane the origin is.
     pub offset: f32,
 }
 
 /// What to search with. Touching counts.
+///
+/// ```
+/// # use jc_runtime::{Bounds, Plane, Shape, V3, World};
+/// # let mut world = World::new();
+/// let main = r#"{ "transform": { "=": "transform", "pos": "=v3 4 4 0" }, "loot": { "=": "component loot" } }"#;
+/// world.start_json(main)?;
+/// let origin = V3::default();
+/// let room = Shape::Box(Bounds { center: origin, extent: V3::new(5.0, 5.0, 5.0) });
+/// let blast = Shape::Sphere { center: origin, radius: 5.0 };
+/// let view = Shape::Frustum { eye: origin, planes: [Plane::default(); 6], range: 100.0 };
+/// assert_eq!([room, blast, view].map(|shape| world.search("loot", &shape).len()), [1, 0, 1]);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
@@ -90,6 +118,13 @@ impl Shape {
     }
 
     /// How far `bounds` is from the shape's middle or eye, if the two touch.
+    ///
+    /// ```
+    /// # use jc_runtime::{Bounds, Shape, V3};
+    /// let wall = Bounds { center: V3::new(6.0, 0.0, 0.0), extent: V3::new(2.0, 9.0, 9.0) };
+    /// assert_eq!(Shape::Sphere { center: V3::default(), radius: 5.0 }.distance_to(&wall), Some(4.0));
+    /// assert_eq!(Shape::Sphere { center: V3::default(), radius: 3.0 }.distance_to(&wall), None);
+    /// ```
     pub fn distance_to(&self, bounds: &Bounds) -> Option<f32> {
         let other = bounds.corners();
         let within = |from: V3, range: f32| Some(other.distance(from)).filter(|distance| *distance <= range.into());
@@ -112,6 +147,19 @@ impl Shape {
 }
 
 /// A family's grid. Start from the default and change what you need.
+///
+/// ```
+/// # use jc_runtime::{Cubes, Shape, V3, World};
+/// # let mut world = World::new();
+/// let mut cubes = Cubes::default();
+/// (cubes.size, cubes.inactive_distance, cubes.detail_distances) = (32.0, Some(200.0), vec![10.0, 50.0]);
+/// (cubes.position, cubes.extent) = (Some("pos".into()), Some("radius".into()));
+/// world.set_cubes("rock", cubes)?;
+/// world.start_json(r#"{ "rock": { "=": "component rock", "pos": "=v2 25 0", "radius": 5 } }"#)?;
+/// let found = world.search("rock", &Shape::Sphere { center: V3::default(), radius: 30.0 });
+/// assert_eq!((found[0].distance, found[0].detail), (20.0, 1));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cubes {
@@ -135,11 +183,23 @@ impl Default for Cubes {
 
 impl Cubes {
     /// The level of detail at `distance`: how many of the detail distances it has reached.
+    ///
+    /// ```
+    /// # use jc_runtime::Cubes;
+    /// let mut cubes = Cubes::default();
+    /// cubes.detail_distances = vec![10.0, 50.0];
+    /// assert_eq!([9.0, 10.0, 80.0].map(|distance| cubes.detail(distance)), [0, 1, 2]);
+    /// ```
     pub fn detail(&self, distance: f32) -> u32 {
         self.detail_distances.partition_point(|from| *from <= distance) as u32
     }
 
     /// The cube that `point` is in. Beyond the range of the numbers, the outermost cubes take in all.
+    ///
+    /// ```
+    /// # use jc_runtime::{Cubes, V3};
+    /// assert_eq!(Cubes::default().cube_of(V3::new(40.0, 15.9, -0.1)), [2, 0, -1]);
+    /// ```
     pub fn cube_of(&self, point: V3) -> [i32; 3] {
         self.cube_at(lanes(point))
     }

@@ -3,6 +3,21 @@
 use std::time::{Duration, Instant};
 
 /// Real time, which a test or an engine can supply in place of the system's.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use jc_runtime::{Clock, Scene, SceneOptions, World};
+/// #[derive(Clone, Default)]
+/// struct FakeClock(Duration);
+/// impl Clock for FakeClock {
+///     fn now(&mut self) -> Duration { self.0 }
+///     fn sleep(&mut self, time: Duration) { self.0 += time }
+/// }
+/// let mut scene = Scene::with_clock(World::new(), SceneOptions::new(1.0)?, FakeClock::default());
+/// scene.run(60)?;
+/// assert_eq!(scene.viewer().read().0.time(), 60.0);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait Clock: Send {
     /// The time since any fixed moment.
     fn now(&mut self) -> Duration;

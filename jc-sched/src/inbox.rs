@@ -17,6 +17,18 @@ pub struct Message {
 }
 
 /// Posts calls to a world from any thread. They are made at the start of its next frame, in the order posted.
+///
+/// ```
+/// # use jc_runtime::{Sender, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "inbox": [], "receive": ["=fn text", "@inbox $text push"] }"#)?;
+/// let sender: Sender = world.sender();
+/// let network = std::thread::spawn(move || sender.post(Some(game), "receive", vec!["hello".into()]));
+/// network.join().unwrap()?;
+/// world.frame(0.1)?;
+/// assert_eq!(world.get_str(game, "inbox/0")?, "hello");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Sender(crossbeam_channel::Sender<Message>);
 
@@ -25,6 +37,16 @@ impl Sender {
     ///
     /// It never blocks: it fails with [`ErrorKind::Limit`] if the inbox is full, and with [`ErrorKind::Stale`] if the
     /// world is gone. An error in the call itself goes to the world's log.
+    ///
+    /// ```
+    /// # use jc_runtime::{ErrorKind, World};
+    /// # let mut world = World::new();
+    /// let sender = world.sender();
+    /// sender.post(None, "GAME/ping", vec![])?;
+    /// drop(world);
+    /// assert_eq!(sender.post(None, "GAME/ping", vec![]).unwrap_err().kind(), ErrorKind::Stale);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn post(&self, from: Option<Handle>, path: &str, arguments: Vec<Value>) -> Result<()> {
         let path = Path::new(path)?;
         if Route::from(&path).steps.is_empty() {

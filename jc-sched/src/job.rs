@@ -10,6 +10,18 @@ use crate::wheel::Alarm;
 use crate::{Code, RoutineId, Scheduler, frame, hold, scheduler, state, timer};
 
 /// When a job runs, in seconds on its timer.
+///
+/// ```
+/// # use jc_runtime::{Schedule, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "log": "", "say": ["=fn text", "@log $text concat !log"] }"#)?;
+/// for (text, when) in [("a", Schedule::At(2.5)), ("b", Schedule::After(0.5)), (".", Schedule::Every(1.0))] {
+///     world.schedule(game, "say", (text,), when, None)?;
+/// }
+/// world.frame(3.0)?;
+/// assert_eq!(world.get_str(game, "log")?, "b..a.");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Schedule {

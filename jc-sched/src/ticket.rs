@@ -6,6 +6,17 @@ use crate::routine::{self, Action, Routine, Waits};
 use crate::{RoutineId, Scheduler, scheduler, state};
 
 /// A host word's promise to finish later. The script that used the word waits until then.
+///
+/// ```
+/// # use jc_runtime::{Ticket, Value, World};
+/// # let mut world = World::new();
+/// world.register_waiting_word("fade_out", 0, false, |world, _, (), ticket| Ok(world.set_data(ticket.to_bits())))?;
+/// let game = world.start_json(r#"{ "dark": false, "init": ["=fn", "fade_out  true !dark"] }"#)?;
+/// let ticket = Ticket::from_bits(*world.data::<u64>()?);
+/// world.finish_ticket(ticket, Value::Null)?;
+/// assert!(world.get::<bool>(game, "dark")?);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ticket(u64);
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use jc_runtime::{Handle, Source, World};
+use jc_runtime::{Handle, World};
 
 /// The top folder of the repository.
 pub fn repository() -> PathBuf {
@@ -31,8 +31,7 @@ impl Printed {
 
 /// Mounts `main` as `main.json` in `world`, and starts it as the game.
 pub fn start(world: &mut World, main: &str) -> Handle {
-    world.mount(Source::texts([("main.json", main)])).unwrap();
-    world.start_game("main").unwrap()
+    world.start_json(main).unwrap()
 }
 
 /// Gives a save or a recording that has been tampered with the right checksums again.

@@ -10,6 +10,15 @@ use crate::value::with_article;
 use crate::{Digest, Error, ErrorKind, Key, Kind, NativeValue, Result, Step, Tag, TypeInfo, Val, Value};
 
 /// What a form was given, in whichever of the three spellings. Forms and copies inside it are already worked out.
+///
+/// ```
+/// # use jc_runtime::{Form, World};
+/// # let mut world = World::new();
+/// world.register_form("echo", |form: &Form| Ok(format!("{} {:?} {:?}", form.words, form.arguments, form.members)))?;
+/// let game = world.start_json(r#"{ "said": { "=": "echo 2 d6", "bonus": 1 } }"#)?;
+/// assert_eq!(world.get_str(game, "said")?, r#"2 d6 [Int(2), String("d6")] [("bonus", Int(1))]"#);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Form {
@@ -23,6 +32,15 @@ pub struct Form {
 
 impl Form {
     /// What was given for a parameter: the member `name`, or else the argument at `index`.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.register_form("range", |form| Ok(form.get(1, "to").cloned()))?;
+    /// let game = world.start_json(r#"{ "a": "=range 1 6", "b": { "=": "range", "to": 8 }, "c": "=range" }"#)?;
+    /// assert_eq!(world.values::<Option<i64>>(game, "")?, [Some(6), Some(8), None]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn get(&self, index: usize, name: &str) -> Option<&Value> {
         self.members.iter().find(|(key, _)| key == name).map(|(_, value)| value).or(self.arguments.get(index))
     }

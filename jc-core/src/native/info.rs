@@ -300,6 +300,20 @@ impl Drop for Room {
 }
 
 /// A value of a registered type, outside any world.
+///
+/// ```
+/// # use std::ptr;
+/// # use jc_runtime::{NativeValue, World, native_type};
+/// # let mut world = World::new();
+/// # #[derive(Clone, Default)] struct Color { r: u8, g: u8, b: u8 }
+/// world.register_type(native_type!(Color as "color" { r, g, b }))?;
+/// let game = world.start_json(r#"{ "tint": "=color 255 128 0" }"#)?;
+/// let tint: NativeValue = world.get(game, "tint")?;
+/// assert_eq!(tint.type_name(), "color");
+/// let color: &Color = tint.downcast_ref().unwrap();
+/// assert_eq!((color.g, tint.as_ptr()), (128, ptr::from_ref(color).cast()));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub struct NativeValue {
     info: Arc<TypeInfo>,
     /// `None` once the value has been moved out.

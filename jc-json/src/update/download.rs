@@ -16,6 +16,15 @@ use super::{PublicKey, Store, UpdateLimits, refused, too_large};
 const DOWNLOADS: &str = "downloads";
 
 /// A file for the host to fetch.
+///
+/// ```
+/// # use jc_runtime::*;
+#[doc = example_site!()]
+/// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+/// let Request { path, offset, size, .. } = update.next_request()?.unwrap();
+/// assert_eq!((&*path, offset, size), ("latest.jcu", 0, None));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Request {
@@ -28,6 +37,16 @@ pub struct Request {
 }
 
 /// How much of an update's content has arrived, in this run or an earlier one.
+///
+/// ```
+/// # use jc_runtime::*;
+#[doc = example_site!()]
+/// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+/// fetch_all(&mut update)?;
+/// let Progress { received, total, .. } = update.progress().unwrap();
+/// assert_eq!(100 * received / total, 100);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
@@ -40,6 +59,18 @@ pub struct Progress {
 /// An update under way. The library opens no socket: the host fetches each [`Request`], and then commits.
 ///
 /// After any error, the store is as it was, and [`Update::next_request`] says where to go on. Dropping it keeps what has arrived.
+///
+/// ```
+/// # use jc_runtime::*;
+#[doc = example_site!()]
+/// let mut update = store.update(&[trusted], UpdateLimits::default())?;
+/// while let Some(request) = update.next_request()? {
+///     update.receive_all(&fetch(&request)[..])?;
+/// }
+/// update.commit()?;
+/// assert_eq!(store.version(), Some(2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Update {
     store: Store,
     standing: Standing,
@@ -111,17 +142,53 @@ impl Update {
     }
 
     /// The site's newest version, once the first file has arrived.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// let first = update.next_request()?.unwrap();
+    /// assert_eq!(update.version(), None);
+    /// update.receive_all(&fetch(&first)[..])?;
+    /// assert_eq!(update.version(), Some(2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn version(&self) -> Option<u64> {
         self.head.map(|head| head.version)
     }
 
     /// `None` until the lists of changes are in, which are small. No content has been asked for by then, so that is the
     /// moment to ask a player whether to go on.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// while update.progress().is_none() {
+    ///     let request = update.next_request()?.unwrap();
+    ///     update.receive_all(&fetch(&request)[..])?;
+    /// }
+    /// assert_eq!(update.progress().unwrap().received, 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn progress(&self) -> Option<Progress> {
         (self.plan.is_some() || self.head.is_some_and(|head| head.tree == self.base)).then_some(self.progress)
     }
 
     /// What to fetch now, or `None` once all is here. A transfer that is under way is given up, and what it brought is kept.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// # let first = update.next_request()?.unwrap();
+    /// # update.receive_all(&fetch(&first)[..])?;
+    /// let request = update.next_request()?.unwrap();
+    /// update.receive(&fetch(&request)[..10])?;
+    /// // The connection is lost here.
+    /// assert_eq!(update.next_request()?.unwrap().offset, 10);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn next_request(&mut self) -> Result<Option<Request>> {
         self.transfer = None;
         if self.head.is_none() {
@@ -140,6 +207,18 @@ impl Update {
     }
 
     /// Takes the next bytes of the file that was asked for.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// while let Some(request) = update.next_request()? {
+    ///     fetch(&request).chunks(16).try_for_each(|packet| update.receive(packet))?;
+    ///     update.end_request()?;
+    /// }
+    /// assert!(update.commit()?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn receive(&mut self, bytes: &[u8]) -> Result<()> {
         let mut transfer = self.transfer.take().ok_or_else(unasked)?;
         match &mut transfer {
@@ -167,6 +246,16 @@ impl Update {
     }
 
     /// Says that the file has ended, and has it checked.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// update.next_request()?;
+    /// update.receive(b"<html>Log in to use this network</html>")?;
+    /// assert_eq!(update.end_request().unwrap_err().kind(), ErrorKind::Content);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn end_request(&mut self) -> Result<()> {
         match self.transfer.take().ok_or_else(unasked)? {
             Transfer::Head(file) => self.accept_head(&file),
@@ -183,6 +272,17 @@ impl Update {
     }
 
     /// Receives all that `file` has, and ends the request.
+    ///
+    /// ```
+    /// # use std::fs;
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// let request = update.next_request()?.unwrap();
+    /// update.receive_all(fs::File::open(site.join(request.path))?)?;
+    /// assert_eq!(update.version(), Some(2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn receive_all(&mut self, mut file: impl Read) -> Result<()> {
         let mut buffer = vec![0; 1 << 16];
         loop {
@@ -267,6 +367,17 @@ impl Update {
     /// Unpacks and checks the new version, and then switches the store to it in one step. Returns false if it was in use already.
     ///
     /// Worlds go on with the files that they have, until they are given [`Store::source`] again.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// for is_new in [true, false] {
+    ///     let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    ///     fetch_all(&mut update)?;
+    ///     assert_eq!(update.commit()?, is_new);
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn commit(self) -> Result<bool> {
         let unfinished = || Error::new(ErrorKind::Invalid, "not all of the update has arrived");
         let head = self.head.filter(|_| self.wanted.is_empty()).ok_or_else(unfinished)?;

@@ -12,6 +12,15 @@ const PUBLIC: &str = "jc-public-key";
 pub(super) const SECRET: &str = "jc-secret-key";
 
 /// A key that a game trusts. It is parsed from the text of a `.pub` file, and displays as that.
+///
+/// ```
+/// # use jc_runtime::{PublicKey, SecretKey};
+/// let text = SecretKey::generate()?.public_key().to_string();
+/// let key: PublicKey = text.parse()?;
+/// assert_eq!(key.to_string(), text);
+/// assert!("not a key".parse::<PublicKey>().is_err());
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PublicKey(VerifyingKey);
 
@@ -59,6 +68,15 @@ impl fmt::Debug for PublicKey {
 }
 
 /// A key that signs versions. It is parsed from the text of a `.key` file.
+///
+/// ```
+/// # use jc_runtime::SecretKey;
+/// let key = SecretKey::generate()?;
+/// let read_back: SecretKey = key.reveal().parse()?;
+/// assert_eq!(read_back.public_key(), key.public_key());
+/// assert_ne!(SecretKey::generate()?.public_key(), key.public_key());
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[cfg(feature = "publish")]
 #[derive(Clone, Debug)]
 pub struct SecretKey(ed25519_dalek::SigningKey);

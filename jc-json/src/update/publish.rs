@@ -20,6 +20,18 @@ const ALONE_BYTES: usize = 1 << 18;
 const DELTA_BYTES: u64 = 64 << 20;
 
 /// What [`publish`] has done.
+///
+/// ```
+/// # use jc_runtime::{Published, SecretKey, Source, UpdateLimits, publish};
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// # let (site, keys) = (folder, [SecretKey::generate()?]);
+/// let files = Source::texts([("main.json", "{}"), ("orc.json", "{}")]);
+/// let Published { version, changed, bytes, has_new_keys, .. } = publish(files, site, &keys, UpdateLimits::default())?;
+/// assert_eq!((version, changed, has_new_keys), (1, 2, false));
+/// assert!(bytes < 1024);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Published {
@@ -40,6 +52,18 @@ fn invalid(message: String) -> Error {
 /// Adds the files of `folder` to the folder `site` as its next version, signed with each of the `keys`.
 ///
 /// The file that players ask for first is written last, so the site is whole at every moment.
+///
+/// ```
+/// # use jc_runtime::{SecretKey, Source, UpdateLimits, publish};
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// # let (site, keys) = (folder, [SecretKey::generate()?]);
+/// let release = |main| publish(Source::texts([("main.json", main)]), site, &keys, UpdateLimits::default());
+/// assert_eq!(release("{ hp: 1 }")?.version, 1);
+/// assert_eq!(release("{ hp: 2 }")?.version, 2);
+/// assert_eq!(release("{ hp: 2 }")?.version, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn publish(mut folder: Source, site: &Path, keys: &[SecretKey], limits: UpdateLimits) -> Result<Published> {
     if !(1..=16).contains(&keys.len()) {
         return Err(invalid("a version is signed with 1 to 16 keys".to_owned()));

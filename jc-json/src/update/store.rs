@@ -18,6 +18,17 @@ use crate::Source;
 /// The files that came with a game, and a folder in which its updates are kept.
 ///
 /// A clone is the same store, and any thread can use one.
+///
+/// ```
+/// # use jc_runtime::*;
+#[doc = example_site!()]
+/// let mut update = store.update(&[trusted], UpdateLimits::default())?;
+/// fetch_all(&mut update)?;
+/// assert_eq!(store.read("main.json")?, b"{ hp: 1 }");
+/// update.commit()?;
+/// assert_eq!(store.read("main.json")?, b"{ hp: 2 }");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Store(Arc<Mutex<Shared>>);
 
@@ -55,6 +66,15 @@ impl Store {
     /// Opens the store in `folder`, which need not exist yet, and is for this game alone.
     ///
     /// The version in use is the store's, unless the shipped files are as new or newer, or its own are not all there.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, Store};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// let store = Store::open(Source::texts([("main.json", "{ hp: 1 }")]), folder.join("updates"))?;
+    /// assert_eq!(store.version(), None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn open(shipped: Source, folder: impl Into<PathBuf>) -> Result<Self> {
         let folder = folder.into();
         shipped.path().into_iter().try_for_each(|shipped| super::disk::keep_apart(shipped, &folder))?;
@@ -79,11 +99,37 @@ impl Store {
     }
 
     /// The site's number for the version in use, or `None` if that is the shipped files.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// # fetch_all(&mut update)?;
+    /// assert_eq!(store.version(), None);
+    /// update.commit()?;
+    /// assert_eq!(store.version(), Some(2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn version(&self) -> Option<u64> {
         self.current().version.map(|version| version.number)
     }
 
     /// The version in use, to mount. It stays that version, whatever happens to the store afterwards.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    /// # let mut world = World::new();
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// # fetch_all(&mut update)?;
+    /// world.mount(store.source())?;
+    /// let game = world.start_game("main")?;
+    /// update.commit()?;
+    /// assert_eq!(world.get::<i64>(game, "hp")?, 1);
+    /// world.remount([store.source()], LoadOptions::default())?;
+    /// assert_eq!(world.get::<i64>(game, "hp")?, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn source(&self) -> Source {
         let contents = self.current();
         let (shipped, number) = (contents.shipped.clone(), contents.version.as_ref().map(|version| version.number));
@@ -95,11 +141,31 @@ impl Store {
     }
 
     /// The bytes of any file of the version in use, such as `"art/orc.png"`.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, Store};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// let store = Store::open(Source::texts([("text/credits.txt", "Thanks!")]), folder)?;
+    /// assert_eq!(store.read("text/credits.txt")?, b"Thanks!");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn read(&self, path: &str) -> Result<Vec<u8>> {
         self.current().read_file(path)
     }
 
     /// Where such a file is on disk, for streaming it, if it is. Its name there may be another, with no ending.
+    ///
+    /// ```
+    /// # use std::fs;
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// # fetch_all(&mut update)?;
+    /// update.commit()?;
+    /// assert_eq!(fs::read(store.locate("main.json").unwrap())?, store.read("main.json")?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn locate(&self, path: &str) -> Option<PathBuf> {
         self.current().locate(path)
     }
@@ -107,6 +173,15 @@ impl Store {
     /// Begins an update, or takes up one that was interrupted. Any one of the `trusted` keys has to have signed it.
     ///
     /// It fails with [`ErrorKind::Busy`] while another is under way, in any process.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// let stranger = SecretKey::generate()?.public_key();
+    /// let mut update = store.update(&[stranger], UpdateLimits::default())?;
+    /// assert!(fetch_all(&mut update).unwrap_err().message().contains("no signature by a trusted key"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn update(&self, trusted: &[PublicKey], limits: UpdateLimits) -> Result<Update> {
         if trusted.is_empty() {
             return Err(Error::new(ErrorKind::Invalid, "an update needs a key to trust"));
@@ -117,6 +192,18 @@ impl Store {
     /// Goes back to the version before the one in use, and from that to the shipped files. Returns false if it is at those.
     ///
     /// The next update offers the site's newest version again.
+    ///
+    /// ```
+    /// # use jc_runtime::*;
+    #[doc = example_site!()]
+    /// # let mut update = store.update(&[trusted], UpdateLimits::default())?;
+    /// # fetch_all(&mut update)?;
+    /// update.commit()?;
+    /// assert!(store.restore_previous()?);
+    /// assert_eq!(store.version(), None);
+    /// assert!(!store.restore_previous()?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn restore_previous(&self) -> Result<bool> {
         let (_lock, Standing { mut record, contents, .. }) = self.claim()?;
         let has_update = record.versions.pop().is_some();

@@ -1,5 +1,6 @@
 //! Components, their places, and their part of a step.
 
+mod hooks;
 mod query;
 mod subsystem;
 
@@ -9,9 +10,9 @@ use jc_core::{Handle, Intent, Result, Val};
 use jc_scene::{Cubes, Shape};
 use jc_script::{HostFn, HostWord, WordInfo};
 
+pub use self::hooks::{Components, Subsystem};
 pub use self::query::{Changes, Query};
 pub(crate) use self::subsystem::Subsystems;
-pub use self::subsystem::{Components, Subsystem};
 use crate::path::node_of;
 use crate::{Type, World};
 
@@ -22,6 +23,18 @@ struct Mark {
 }
 
 /// A component that a search has found.
+///
+/// ```
+/// # use jc_runtime::{Found, Shape, V3, World};
+/// # let mut world = World::new();
+/// let main = r#"{ "transform": { "=": "transform", "pos": "=v3 3 4 0" }, "loot": { "=": "component loot" } }"#;
+/// let game = world.start_json(main)?;
+/// let found: Found = world.search("loot", &Shape::Sphere { center: V3::default(), radius: 10.0 })[0];
+/// assert_eq!((found.distance, found.detail), (5.0, 0));
+/// assert_eq!(found.component, world.handle(game, "loot")?);
+/// assert_eq!(world.by_id(found.id), Some(found.component));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Found {
@@ -36,6 +49,12 @@ pub struct Found {
 }
 
 /// All the built-in words.
+///
+/// ```
+/// # use jc_runtime::built_in_words;
+/// let completions: Vec<&str> = built_in_words().map(|word| word.name).filter(|name| name.starts_with("sw")).collect();
+/// assert_eq!(completions, ["swap"]);
+/// ```
 pub fn built_in_words() -> impl Iterator<Item = WordInfo> {
     jc_script::built_in_words()
         .chain(jc_scene::WORDS.iter().map(|&(name, effect, doc, _)| WordInfo::new(name, effect, doc)))
@@ -72,12 +91,29 @@ fn step(world: &mut jc_core::World, seconds: f64) {
 
 impl World {
     /// The object that holds `component`, as a member or in a list that is one.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "guns": [{ "=": "component gun" }] }"#)?;
+    /// let gun = world.handle(game, "guns/0")?;
+    /// assert_eq!(world.owner(gun)?, Some(game));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn owner(&mut self, component: Handle) -> Result<Option<Handle>> {
         let component = node_of(&mut self.0, component, Intent::Look)?;
         Ok(jc_scene::owner(&self.0.tree, component).map(|owner| self.0.handle(owner)))
     }
 
     /// The components of a family that `object` holds, in order.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "left": { "=": "component gun" }, "hull": { "=": "component body" } }"#)?;
+    /// assert_eq!(world.components(game, "gun")?, [world.handle(game, "left")?]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn components(&mut self, object: Handle, family: &str) -> Result<Vec<Handle>> {
         let object = node_of(&mut self.0, object, Intent::Look)?;
         let (found, _) = jc_scene::components(&mut self.0.tree, object, family);
@@ -86,6 +122,16 @@ impl World {
 
     /// Gives `object` a copy of the component `source` as its member `id`, in place of any other, and starts that if the
     /// object is started. [`World::destroy`] removes it again.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "laser": { "=": "component gun", "ammo": 6 }, "ship": {} }"#)?;
+    /// let (ship, laser) = (world.handle(game, "ship")?, world.handle(game, "laser")?);
+    /// world.add_component(ship, "left", laser)?;
+    /// assert_eq!(world.get::<i64>(ship, "left/ammo")?, 6);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn add_component(&mut self, object: Handle, id: &str, source: Handle) -> Result<Handle> {
         let (holder, original) =
             (node_of(&mut self.0, object, Intent::Look)?, node_of(&mut self.0, source, Intent::Look)?);
@@ -97,6 +143,15 @@ impl World {
 
     /// From the space of `object`, or of a component's owner, to the world's: through its `transform`, and those of the
     /// objects around it. A point `p` goes to `row · (p, 1)` for each of the three rows.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let main = r#"{ "transform": { "=": "transform", "pos": "=v3 5 6 7", "scale": "=v3 2 2 2" } }"#;
+    /// let game = world.start_json(main)?;
+    /// assert_eq!(world.world_matrix(game)?, [[2.0, 0.0, 0.0, 5.0], [0.0, 2.0, 0.0, 6.0], [0.0, 0.0, 2.0, 7.0]]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn world_matrix(&mut self, object: Handle) -> Result<[[f32; 4]; 3]> {
         let object = node_of(&mut self.0, object, Intent::Look)?;
         Ok(jc_scene::matrix(&mut self.0.tree, object)?.map(|row| row.map(|cell| cell as f32)))
@@ -104,17 +159,49 @@ impl World {
 
     /// Says where a family's components are, how large its cubes are, and when they sleep.
     /// Like what is registered, this is no part of a save, and has to be the same in each run.
+    ///
+    /// ```
+    /// # use jc_runtime::{Cubes, Shape, V3, World};
+    /// # let mut world = World::new();
+    /// let mut cubes = Cubes::default();
+    /// cubes.position = Some("pos".into());
+    /// world.set_cubes("coin", cubes)?;
+    /// world.start_json(r#"{ "coin": { "=": "component coin", "pos": "=v2 3 4" } }"#)?;
+    /// assert_eq!(world.search("coin", &Shape::Sphere { center: V3::default(), radius: 9.0 })[0].distance, 5.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn set_cubes(&mut self, family: &str, cubes: Cubes) -> Result<()> {
         self.0.between_entries("setting cubes").and_then(|()| self.refuse_if_taped("setting cubes"))?;
         jc_scene::set_cubes(&mut self.0, family, cubes)
     }
 
     /// What [`World::set_cubes`] was given, or the default.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let mut cubes = world.cubes("coin");
+    /// cubes.size *= 2.0;
+    /// world.set_cubes("coin", cubes)?;
+    /// assert_eq!(world.cubes("coin").size, 32.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn cubes(&mut self, family: &str) -> Cubes {
         jc_scene::cubes(&mut self.0, family)
     }
 
     /// The started components of a family that touch `shape`, asleep or not, the nearest first.
+    ///
+    /// ```
+    /// # use jc_runtime::{Shape, V3, World};
+    /// # let mut world = World::new();
+    /// let main = r#"{ "transform": { "=": "transform", "pos": "=v3 8 0 0" }, "loot": { "=": "component loot" } }"#;
+    /// let game = world.start_json(main)?;
+    /// let within = |radius| Shape::Sphere { center: V3::default(), radius };
+    /// assert!(world.search("loot", &within(5.0)).is_empty());
+    /// assert_eq!(world.search("loot", &within(10.0))[0].component, world.handle(game, "loot")?);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn search(&mut self, family: &str, shape: &Shape) -> Vec<Found> {
         let mut hits = Vec::new();
         jc_scene::search(&mut self.0, family, shape, &mut hits);

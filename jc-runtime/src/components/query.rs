@@ -16,7 +16,7 @@ use crate::{FromValue, IntoValue, World};
 ///
 /// let mut query = world.query("sprite", &["pos", "&/&/hp"])?;
 /// let mut positions = vec![V2::default(); world.run_query(&mut query)?];
-/// world.read_column(&mut query, 0, &mut positions)?;
+/// world.read_column(&query, 0, &mut positions)?;
 /// assert_eq!(positions, [V2 { x: 1.0, y: 2.0 }]);
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
@@ -38,6 +38,21 @@ pub struct Query {
 }
 
 /// How a query's rows differ from those of the time before.
+///
+/// ```
+/// # use jc_runtime::{Changes, World};
+/// # let mut world = World::new();
+/// let main = r#"{ "a": { "=": "component lamp", "lit": false }, "b": { "=": "component lamp", "lit": false } }"#;
+/// let game = world.start_json(main)?;
+/// let mut query = world.query("lamp", &["lit"])?;
+/// assert_eq!(world.query_changes(&mut query)?.added, [0, 1]);
+/// let id_of_a = query.ids()[0];
+/// world.delete(game, "a")?;
+/// world.set(game, "b/lit", true)?;
+/// let Changes { changed, removed, .. } = world.query_changes(&mut query)?;
+/// assert_eq!((changed, removed), (vec![0], vec![id_of_a]));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Changes {
@@ -57,17 +72,48 @@ impl std::fmt::Debug for Query {
 
 impl Query {
     /// The same query, without the components that are asleep or disabled when it is run.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "a": { "=": "component lamp" }, "b": { "=": "component lamp" } }"#)?;
+    /// let a = world.handle(game, "a")?;
+    /// world.set_enabled(a, false)?;
+    /// let mut query = world.query("lamp", &[])?.only_awake();
+    /// assert_eq!(world.run_query(&mut query)?, 1);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[must_use]
     pub fn only_awake(self) -> Self {
         Self { only_awake: true, ..self }
     }
 
     /// The lasting id of each row's component, in rising order.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "lamp": { "=": "component lamp" } }"#)?;
+    /// let mut query = world.query("lamp", &[])?;
+    /// world.run_query(&mut query)?;
+    /// assert_eq!(world.by_id(query.ids()[0]), Some(world.handle(game, "lamp")?));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn ids(&self) -> &[i64] {
         &self.ids
     }
 
     /// Each row's component.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "lamp": { "=": "component lamp" } }"#)?;
+    /// let mut query = world.query("lamp", &[])?;
+    /// world.run_query(&mut query)?;
+    /// assert_eq!(query.components(), [world.handle(game, "lamp")?]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn components(&self) -> &[Handle] {
         &self.components
     }
@@ -117,6 +163,17 @@ fn read_plain<T: FromValue>(tree: &Tree, nodes: &[NodeId], steps: &[Step], mut e
 
 impl World {
     /// A query of the started components of `family`. A column is a path from the component: `&/&/hp` is its owner's `hp`.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.start_json(r#"{ "hero": { "hp": 9, "bar": { "=": "component bar", "width": 40 } } }"#)?;
+    /// let (mut query, mut hp) = (world.query("bar", &["width", "&/&/hp"])?, [0]);
+    /// world.run_query(&mut query)?;
+    /// world.read_column(&query, 1, &mut hp)?;
+    /// assert_eq!(hp, [9]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn query(&mut self, family: &str, columns: &[&str]) -> Result<Query> {
         let (columns, (rows, ids, nodes, components, seen)) =
             (columns.iter().map(|path| Path::new(path)).collect::<Result<_>>()?, Default::default());
@@ -135,6 +192,17 @@ impl World {
     }
 
     /// Selects the rows, and returns how many there are. While a family gains and loses nothing, this takes no time.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "a": { "=": "component lamp" }, "b": { "=": "component lamp" } }"#)?;
+    /// let mut query = world.query("lamp", &[])?;
+    /// assert_eq!(world.run_query(&mut query)?, 2);
+    /// world.delete(game, "a")?;
+    /// assert_eq!(world.run_query(&mut query)?, 1);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn run_query(&mut self, query: &mut Query) -> Result<usize> {
         if query.world != self.0.tag() {
             return Err(Error::new(ErrorKind::Stale, "the query is of another world"));
@@ -153,6 +221,17 @@ impl World {
     }
 
     /// Gives `each` the number and the value of each row in a column. It only looks, and no lazy copy is made real.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.start_json(r#"{ "a": { "=": "component load", "kg": 3 }, "b": { "=": "component load", "kg": 4 } }"#)?;
+    /// let (mut query, mut total) = (world.query("load", &["kg"])?, 0.0);
+    /// world.run_query(&mut query)?;
+    /// world.for_each_in_column(&query, 0, |_row, kg: f64| total += kg)?;
+    /// assert_eq!(total, 7.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[inline]
     pub fn for_each_in_column<T: FromValue>(
         &mut self,
@@ -181,6 +260,17 @@ impl World {
     }
 
     /// Fills the beginning of `values` with a column. If it fails, the rows before the faulty one have been filled.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.start_json(r#"{ "a": { "=": "component load", "kg": 3 }, "b": { "=": "component load", "kg": 4 } }"#)?;
+    /// let mut query = world.query("load", &["kg"])?;
+    /// let mut weights = vec![0.0_f32; world.run_query(&mut query)?];
+    /// world.read_column(&query, 0, &mut weights)?;
+    /// assert_eq!(weights, [3.0, 4.0]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[inline]
     pub fn read_column<T: FromValue>(&mut self, query: &Query, column: usize, values: &mut [T]) -> Result<()> {
         query.check(&self.0, values.len())?;
@@ -188,6 +278,18 @@ impl World {
     }
 
     /// Fills the beginning of `bounds` with where each row's component is, as its family's cubes say. Nowhere is NaN.
+    ///
+    /// ```
+    /// # use jc_runtime::{Bounds, V3, World};
+    /// # let mut world = World::new();
+    /// let main = r#"{ "transform": { "=": "transform", "pos": "=v3 1 2 3" }, "look": { "=": "component mesh" } }"#;
+    /// world.start_json(main)?;
+    /// let mut query = world.query("mesh", &[])?;
+    /// let mut bounds = vec![Bounds::default(); world.run_query(&mut query)?];
+    /// world.read_bounds(&query, &mut bounds)?;
+    /// assert_eq!(bounds[0].center, V3::new(1.0, 2.0, 3.0));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn read_bounds(&mut self, query: &Query, bounds: &mut [Bounds]) -> Result<()> {
         query.check(&self.0, bounds.len())?;
         let nowhere = Bounds { center: V3 { x: f32::NAN, y: f32::NAN, z: f32::NAN }, extent: V3::default() };
@@ -197,6 +299,18 @@ impl World {
 
     /// Writes one of `values` to each row of a column, as [`World::set`] would. A component that has been removed is
     /// passed over. If it fails, the rows before the faulty one have been written.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let main = r#"{ "a": { "=": "component body", "y": 0 }, "b": { "=": "component body", "y": 0 } }"#;
+    /// let game = world.start_json(main)?;
+    /// let mut query = world.query("body", &["y"])?;
+    /// world.run_query(&mut query)?;
+    /// world.write_column(&query, 0, [1.5, 2.5])?;
+    /// assert_eq!(world.get::<f64>(game, "b/y")?, 2.5);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn write_column<T: IntoValue>(
         &mut self,
         query: &Query,
@@ -219,6 +333,18 @@ impl World {
 
     /// Runs the query, and says what has changed since this was last called for it: called once a frame, since the last
     /// frame. It compares values, so it sees through a rollback or a load, and a write of the same value is no change.
+    ///
+    /// ```
+    /// # use jc_runtime::{Changes, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "lamp": { "=": "component lamp", "lit": false } }"#)?;
+    /// let mut query = world.query("lamp", &["lit"])?;
+    /// assert_eq!(world.query_changes(&mut query)?.added, [0]);
+    /// assert_eq!(world.query_changes(&mut query)?, Changes::default());
+    /// world.set(game, "lamp/lit", true)?;
+    /// assert_eq!(world.query_changes(&mut query)?.changed, [0]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn query_changes(&mut self, query: &mut Query) -> Result<Changes> {
         let (rows, width, mut changes) = (self.run_query(query)?, query.columns.len(), Changes::default());
         let mut values = vec![Value::Null; rows * width];

@@ -1,4 +1,4 @@
-//! The host's code for a family of components.
+//! Keeping the host's subsystems told of their components, and running their hooks in order.
 
 use std::any::{Any, type_name};
 use std::collections::VecDeque;
@@ -6,103 +6,8 @@ use std::collections::VecDeque;
 use jc_core::{Error, ErrorKind, Handle, Result, Value, Why};
 use jc_scene::{Notice, Row};
 
-use crate::{Arguments, View, World, record};
-
-/// Native code that serves a family: physics for bodies, say.
-///
-/// It is told who has joined and left before any of its hooks runs, so a hook may spawn and destroy. Neither it nor its
-/// data is game state: keep what has to be saved in members. An error in a hook is logged, and the step goes on.
-#[allow(unused_variables)]
-pub trait Subsystem: Send + 'static {
-    /// What it keeps for each component.
-    type Data: Send + 'static;
-
-    /// In each phase, a lower number comes first, and equal ones in the order registered.
-    fn order(&self) -> i32 {
-        0
-    }
-
-    /// A component has joined. If this fails, the subsystem does without it.
-    fn attach(&mut self, world: &mut View, component: Handle, why: Why) -> Result<Self::Data>;
-
-    /// A component has left, and its handle may be stale.
-    fn detach(&mut self, data: Self::Data, why: Why) {}
-
-    /// In each step of the main timer, before the components' `update` methods.
-    fn pre_update(
-        &mut self,
-        world: &mut World,
-        components: &mut Components<'_, Self::Data>,
-        seconds: f64,
-    ) -> Result<()> {
-        Ok(())
-    }
-
-    /// After those, and before the triggers.
-    fn update(&mut self, world: &mut World, components: &mut Components<'_, Self::Data>, seconds: f64) -> Result<()> {
-        Ok(())
-    }
-
-    /// After the triggers.
-    fn post_update(
-        &mut self,
-        world: &mut World,
-        components: &mut Components<'_, Self::Data>,
-        seconds: f64,
-    ) -> Result<()> {
-        Ok(())
-    }
-
-    /// Whether it wants the events of this type that [`World::tell_subsystems`] sends.
-    fn hears(&self, event: &str) -> bool {
-        false
-    }
-
-    /// Such an event, once the hook that sent it has returned.
-    fn hear(
-        &mut self,
-        world: &mut World,
-        components: &mut Components<'_, Self::Data>,
-        event: &str,
-        arguments: &[Value],
-    ) -> Result<()> {
-        Ok(())
-    }
-}
-
-/// A component's lasting id, and its handle and data unless it has left.
-type Slot<D> = (i64, Option<(Handle, D)>);
-
-/// A subsystem's components, side by side in memory, in the order of their lasting ids.
-pub struct Components<'a, D> {
-    slots: &'a mut [Slot<D>],
-    awake: &'a [Row],
-}
-
-impl<D> Components<'_, D> {
-    /// Those that were awake and enabled when the step began. One may have been removed since this hook was called.
-    pub fn awake(&mut self) -> impl Iterator<Item = (Handle, &mut D)> {
-        let mut rest = &mut *self.slots;
-        self.awake.iter().filter_map(move |row| {
-            let is_before = |(id, _): &Slot<D>| *id < row.id;
-            let passed = if rest.first().is_some_and(is_before) { rest.partition_point(is_before) } else { 0 };
-            rest = &mut std::mem::take(&mut rest)[passed..];
-            rest.first().filter(|(id, _)| *id == row.id)?;
-            rest.split_off_first_mut()?.1.as_mut().map(|(handle, data)| (*handle, data))
-        })
-    }
-
-    /// All of them.
-    pub fn all(&mut self) -> impl Iterator<Item = (Handle, &mut D)> {
-        self.slots.iter_mut().filter_map(|(_, slot)| slot.as_mut()).map(|(handle, data)| (*handle, data))
-    }
-
-    /// The data of the one with this lasting id.
-    pub fn by_id(&mut self, id: i64) -> Option<&mut D> {
-        let found = self.slots.binary_search_by_key(&id, |(id, _)| *id).ok()?;
-        self.slots[found].1.as_mut().map(|(_, data)| data)
-    }
-}
+use super::hooks::{Components, Slot, Subsystem};
+use crate::{Arguments, World, record};
 
 #[derive(Clone, Copy)]
 pub(super) enum Phase {
@@ -276,6 +181,21 @@ pub(super) fn run(world: &mut jc_core::World, phase: Phase, seconds: f64) {
 impl World {
     /// Has `subsystem` serve the components of `family`, those that are started already too. A family can have several.
     /// A replay needs a subsystem if the recorded world had any, and runs no hook of it.
+    ///
+    /// ```
+    /// # use jc_runtime::{Handle, Result, Subsystem, View, Why, World};
+    /// # let mut world = World::new();
+    /// # struct Physics { bodies: u32 }
+    /// # impl Subsystem for Physics {
+    /// #   type Data = ();
+    /// #   fn attach(&mut self, _: &mut View, _: Handle, _: Why) -> Result<()> { Ok(self.bodies += 1) }
+    /// # }
+    /// // `Physics` counts the bodies that are attached.
+    /// world.start_json(r#"{ "a": { "=": "component body" }, "b": { "=": "component body" } }"#)?;
+    /// world.register_subsystem("body", Physics { bodies: 0 })?;
+    /// assert_eq!(world.subsystem::<Physics>()?.bodies, 2);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn register_subsystem<S: Subsystem>(&mut self, family: &str, subsystem: S) -> Result<()> {
         self.0
             .between_entries("registering a subsystem")
@@ -295,11 +215,41 @@ impl World {
     }
 
     /// Tells all subsystems now who has joined and left, as the next step would.
+    ///
+    /// ```
+    /// # use jc_runtime::{Handle, Result, Subsystem, View, Why, World};
+    /// # let mut world = World::new();
+    /// # struct Physics;
+    /// impl Subsystem for Physics {
+    /// #   type Data = f64;
+    ///     fn attach(&mut self, world: &mut View, body: Handle, _: Why) -> Result<f64> { world.get(body, "mass") }
+    /// }
+    /// world.register_subsystem("body", Physics)?;
+    /// world.start_json(r#"{ "massless": { "=": "component body" } }"#)?;
+    /// world.settle_subsystems()?;
+    /// assert_eq!(world.error_count(), 1);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn settle_subsystems(&mut self) -> Result<()> {
         with_all(self, notify)
     }
 
     /// The first subsystem of this type, once all have been told who has joined and left.
+    ///
+    /// ```
+    /// # use jc_runtime::{Handle, Result, Subsystem, View, Why, World};
+    /// # let mut world = World::new();
+    /// # struct Physics { bodies: u32 }
+    /// # impl Subsystem for Physics {
+    /// #   type Data = ();
+    /// #   fn attach(&mut self, _: &mut View, _: Handle, _: Why) -> Result<()> { Ok(self.bodies += 1) }
+    /// # }
+    /// // `Physics` counts the bodies that are attached.
+    /// world.register_subsystem("body", Physics { bodies: 0 })?;
+    /// world.start_json(r#"{ "ball": { "=": "component body" } }"#)?;
+    /// assert_eq!(world.subsystem::<Physics>()?.bodies, 1);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn subsystem<S: Subsystem>(&mut self) -> Result<&mut S> {
         self.settle_subsystems()?;
         let found = subsystems(self).registered.iter_mut().find_map(|own| own.hosted.subsystem().downcast_mut());
@@ -308,6 +258,27 @@ impl World {
 
     /// Sends an event to the subsystems that hear its type, once the hook that is running has returned.
     /// Only a subsystem's hook can, so that none is ever waiting when the game is saved.
+    ///
+    /// ```
+    /// # use jc_runtime::{Components, Handle, Result, Subsystem, Value, View, Why, World};
+    /// # let mut world = World::new();
+    /// # struct Physics { impacts: u32 }
+    /// # impl Subsystem for Physics {
+    /// #   type Data = ();
+    /// #   fn attach(&mut self, _: &mut View, _: Handle, _: Why) -> Result<()> { Ok(()) }
+    /// fn update(&mut self, world: &mut World, _: &mut Components<()>, _: f64) -> Result<()> {
+    ///     world.tell_subsystems("impact", (0.8,))
+    /// }
+    /// fn hears(&self, event: &str) -> bool { event == "impact" }
+    /// fn hear(&mut self, _: &mut World, _: &mut Components<()>, _: &str, _: &[Value]) -> Result<()> {
+    ///     Ok(self.impacts += 1)
+    /// }
+    /// # }
+    /// # world.register_subsystem("body", Physics { impacts: 0 })?;
+    /// # world.frame(0.1)?;
+    /// assert_eq!(world.subsystem::<Physics>()?.impacts, 1);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn tell_subsystems(&mut self, event: &str, arguments: impl Arguments) -> Result<()> {
         if !subsystems(self).is_running {
             return Err(Error::new(ErrorKind::Invalid, "only the hook of a subsystem can send an event to the others"));

@@ -24,6 +24,15 @@ impl World {
     /// The host's words, native methods, forms, templates and types, and the events that it is connected to, as JSON.
     ///
     /// The same registrations give the same text, in whatever order they were made.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.register_word("roll", |_, _, (sides,): (u32,)| Ok(sides / 2))?;
+    /// let manifest: serde_json::Value = serde_json::from_str(&world.manifest())?;
+    /// assert_eq!(manifest["words"]["roll"]["inputs"], 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn manifest(&mut self) -> String {
         write::manifest(self).to_text(2) + "\n"
     }
@@ -35,6 +44,16 @@ impl World {
     /// a check passes over that, and [`World::to_json`] puts a note in its place.
     ///
     /// A faulty manifest changes nothing. Like any registration, this has to come before the first read.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, World};
+    /// let (mut host, mut tool) = (World::new(), World::new());
+    /// host.register_word("roll", |_, _, ()| Ok(4))?;
+    /// tool.register_manifest("host.json", host.manifest())?;
+    /// tool.mount(Source::texts([("main.json", r#"{ "luck": ["=fn", "roll"] }"#)]))?;
+    /// assert_eq!(tool.check(), 0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn register_manifest(&mut self, file: &str, manifest: impl AsRef<[u8]>) -> Result<()> {
         let options = Options { limits: self.0.tree.defs.limits.clone(), inbox: 1, ..Options::default() };
         // Each level of a template takes two here.

@@ -143,11 +143,31 @@ impl World {
     }
 
     /// Whether a recording is on.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// assert!(!world.is_recording());
+    /// world.start_recording(60)?;
+    /// assert!(world.is_recording());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn is_recording(&self) -> bool {
         matches!(self.0.layers.get::<HostData>().tape, Some(Tape::Recording(_)))
     }
 
     /// The recording up to now, which goes on. Fails if the host has used a value that cannot be recorded.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.start_recording(60)?;
+    /// world.frame(0.1)?;
+    /// let so_far = world.recording()?;
+    /// world.frame(0.1)?;
+    /// assert!(world.recording()?.len() > so_far.len());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn recording(&mut self) -> Result<Vec<u8>> {
         self.0.between_entries("ending a recording")?;
         recorder::settle(&mut self.0);
@@ -157,6 +177,20 @@ impl World {
     }
 
     /// Writes [`World::recording`] to a file, which is replaced whole or not at all.
+    ///
+    /// ```
+    /// # use std::fs;
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// let file = folder.join("bug.jcr");
+    /// world.start_recording(60)?;
+    /// world.frame(0.1)?;
+    /// world.write_recording(&file)?;
+    /// assert_eq!(fs::read(file)?, world.recording()?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn write_recording(&mut self, file: impl AsRef<Path>) -> Result<()> {
         let (file, recording) = (file.as_ref(), self.recording()?);
         disk::write_file(file, &recording)
@@ -164,6 +198,16 @@ impl World {
     }
 
     /// Returns [`World::recording`], and ends it. It ends even if it cannot be returned.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.start_recording(60)?;
+    /// world.frame(0.1)?;
+    /// let recording = world.stop_recording()?;
+    /// assert!(!recording.is_empty() && !world.is_recording());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn stop_recording(&mut self) -> Result<Vec<u8>> {
         self.0.between_entries("ending a recording")?;
         let recording = self.recording();
@@ -178,11 +222,40 @@ impl World {
     /// The world needs the files, limits and registered names that the recorded one had. The host's words, methods and
     /// connections are not called during a replay, and its requests to change the game are refused.
     /// A recording that is damaged or too new is refused, and leaves the world as it was.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+    /// world.start_recording(60)?;
+    /// world.set(game, "hp", 3)?;
+    /// let recording = world.stop_recording()?;
+    /// world.start_replay(&recording)?;
+    /// let root = world.root();
+    /// assert_eq!(world.get::<i64>(root, "GAME/hp")?, 10);
+    /// assert!(world.set(root, "GAME/hp", 99).is_err());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn start_replay(&mut self, recording: &[u8]) -> Result<()> {
         self.begin_replay(recording).map_err(|error| error.with_prefix("cannot replay the recording: "))
     }
 
     /// The same for a recording in a file.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// world.start_recording(60)?;
+    /// world.frame(0.1)?;
+    /// world.write_recording(folder.join("bug.jcr"))?;
+    /// let mut other = World::new();
+    /// other.start_replay_file(folder.join("bug.jcr"))?;
+    /// while other.replay_frame()? {}
+    /// assert_eq!(other.hash()?, world.hash()?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn start_replay_file(&mut self, file: impl AsRef<Path>) -> Result<()> {
         let recording = disk::read_file(file.as_ref(), self.0.tree.defs.limits.memory_bytes);
         let begun = recording.and_then(|recording| self.begin_replay(&recording));
@@ -196,6 +269,18 @@ impl World {
     }
 
     /// Whether a replay is on.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// # world.start_recording(60)?;
+    /// # let recording = world.stop_recording()?;
+    /// world.start_replay(&recording)?;
+    /// assert!(world.is_replaying());
+    /// while world.replay_frame()? {}
+    /// assert!(!world.is_replaying());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn is_replaying(&self) -> bool {
         matches!(self.0.layers.get::<HostData>().tape, Some(Tape::Replay(_)))
     }
@@ -204,6 +289,18 @@ impl World {
     ///
     /// With no frame left, it plays the rest, checks the last hash and returns false. It fails with
     /// [`ErrorKind::Diverged`], naming the frame, if the game does not do what it did. Either way the replay is then over.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.start_recording(60)?;
+    /// world.frame(0.1)?;
+    /// world.frame(0.1)?;
+    /// let recording = world.stop_recording()?;
+    /// world.start_replay(&recording)?;
+    /// assert_eq!([world.replay_frame()?, world.replay_frame()?, world.replay_frame()?], [true, true, false]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn replay_frame(&mut self) -> Result<bool> {
         self.0.between_entries("a frame")?;
         let result = self.untaped(replay::step);
@@ -214,6 +311,20 @@ impl World {
     }
 
     /// Ends the replay, if one is on, and leaves the game as it is for the host to go on with.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// # world.start_recording(60)?;
+    /// # (0..10).try_for_each(|_| world.frame(1.0))?;
+    /// # let (ten_seconds, root) = (world.stop_recording()?, world.root());
+    /// world.start_replay(&ten_seconds)?;
+    /// world.replay_frame()?;
+    /// world.stop_replay()?;
+    /// world.frame(0.5)?;
+    /// assert_eq!(world.now(root)?, 1.5);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn stop_replay(&mut self) -> Result<()> {
         self.0.between_entries("ending a replay")?;
         if self.is_replaying() {

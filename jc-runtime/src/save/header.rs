@@ -11,6 +11,15 @@ use super::{FORMAT, cannot, disk};
 
 /// The name and the version of something that was mounted, from its `_MOD.json` or else
 /// [`Source::with_version`](crate::Source::with_version).
+///
+/// ```
+/// # use jc_runtime::{Content, Source, World};
+/// # let mut world = World::new();
+/// world.mount(Source::texts([("_MOD.json", r#"{ "name": "hats", "version": "1.2" }"#)]))?;
+/// let hats: &Content = &world.content()?[0];
+/// assert_eq!((&*hats.name, &*hats.version), ("hats", "1.2"));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Content {
@@ -21,6 +30,18 @@ pub struct Content {
 }
 
 /// The first part of a save.
+///
+/// ```
+/// # use jc_runtime::{SaveHeader, Source, World};
+/// # let mut world = World::new();
+/// world.mount(Source::texts([("main.json", "{}")]).with_version("base", "1.0"))?;
+/// world.frame(1.5)?;
+/// let save = world.save(&SaveHeader::new("In the cave").with_data(*b"thumbnail"))?;
+/// let header = SaveHeader::from_bytes(&save)?;
+/// assert_eq!((&*header.title, &*header.data), ("In the cave", &b"thumbnail"[..]));
+/// assert_eq!((header.time, &*header.content[0].version), (1.5, "1.0"));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SaveHeader {
@@ -47,11 +68,30 @@ impl SaveHeader {
     }
 
     /// The header of a save, of which only the beginning is needed.
+    ///
+    /// ```
+    /// # use jc_runtime::{SaveHeader, World};
+    /// # let mut world = World::new();
+    /// let save = world.save(&SaveHeader::new("In the cave"))?;
+    /// assert_eq!(SaveHeader::from_bytes(&save)?.title, "In the cave");
+    /// assert!(SaveHeader::from_bytes(b"not a save").is_err());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn from_bytes(save: &[u8]) -> Result<Self> {
         FORMAT.prefix(save).and_then(|prefix| decode(prefix.head(save)?)).map_err(|error| cannot("read", None, error))
     }
 
     /// The header of the save at `path`. The rest is not read, but a file that is cut short is refused.
+    ///
+    /// ```
+    /// # use jc_runtime::{SaveHeader, World};
+    /// # let mut world = World::new();
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// world.save_file(folder.join("1.sav"), &SaveHeader::new("In the cave"))?;
+    /// assert_eq!(SaveHeader::from_file(folder.join("1.sav"))?.title, "In the cave");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let read = || {
             let ((mut file, len), mut bytes) = (disk::open(path.as_ref())?, Vec::new());

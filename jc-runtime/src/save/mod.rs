@@ -35,6 +35,18 @@ pub(crate) struct Game {
 }
 
 /// How to load a save. Start from the default and change what you need.
+///
+/// ```
+/// # use jc_runtime::{ChangeKind, LoadOptions, SaveHeader, Source, World};
+/// # let mut world = World::new();
+/// world.start_json(r#"{ "orc": { "=": "prefab" }, "mobs": [], "init": ["=fn", "@orc @mobs spawn drop"] }"#)?;
+/// let save = world.save(&SaveHeader::default())?;
+/// let mut patched = World::new();
+/// patched.mount(Source::texts([("main.json", r#"{ "mobs": [] }"#)]))?;
+/// assert!(patched.load(&save, LoadOptions::default()).is_err());
+/// assert_eq!(patched.load(&save, LoadOptions::default().drop_lost_objects())?[0].kind, ChangeKind::Dropped);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadOptions {
@@ -165,6 +177,17 @@ impl World {
     /// The whole game as bytes, which any later version can load, on any platform and under changed files.
     ///
     /// It holds only what differs from the files. It fails inside a callback, or if a native value cannot be saved.
+    ///
+    /// ```
+    /// # use jc_runtime::{LoadOptions, SaveHeader, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+    /// let save = world.save(&SaveHeader::new("Before the boss"))?;
+    /// world.set(game, "hp", 0)?;
+    /// world.load(&save, LoadOptions::default())?;
+    /// assert_eq!(world.get::<i64>(game, "hp")?, 10);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn save(&mut self, header: &SaveHeader) -> Result<Vec<u8>> {
         let (game, nodes, _) = self.capture(Keep::Game)?;
         let time = self.0.tree.read(
@@ -179,6 +202,18 @@ impl World {
     }
 
     /// The same, to a file. It is written beside `path`, synced and renamed, so a crash leaves the old one or the new one.
+    ///
+    /// ```
+    /// # use std::fs;
+    /// # use jc_runtime::{SaveHeader, World};
+    /// # let mut world = World::new();
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// let (file, header) = (folder.join("quick.sav"), SaveHeader::new("Quick save"));
+    /// world.save_file(&file, &header)?;
+    /// assert_eq!(fs::read(file)?, world.save(&header)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn save_file(&mut self, path: impl AsRef<Path>, header: &SaveHeader) -> Result<()> {
         let save = self.save(header)?;
         disk::write_file(path.as_ref(), &save).map_err(|error| cannot("write", Some(path.as_ref()), error))
@@ -188,11 +223,37 @@ impl World {
     ///
     /// Returns all that was dropped, renamed or ended because the files have changed. If the save is refused, the running
     /// game is as it was. Handles and connections go on working wherever their object is in the save.
+    ///
+    /// ```
+    /// # use jc_runtime::{LoadOptions, SaveHeader, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "lit": false, "init": ["=fn", "1 wait  true !lit"] }"#)?;
+    /// let in_mid_wait = world.save(&SaveHeader::default())?;
+    /// world.frame(1.0)?;
+    /// assert!(world.load(&in_mid_wait, LoadOptions::default())?.is_empty());
+    /// assert!(!world.get::<bool>(game, "lit")?);
+    /// world.frame(1.0)?;
+    /// assert!(world.get::<bool>(game, "lit")?);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn load(&mut self, save: &[u8], options: LoadOptions) -> Result<Vec<Change>> {
         self.load_named(save, options).map_err(|error| cannot("load", None, error))
     }
 
     /// The same, from a file.
+    ///
+    /// ```
+    /// # use jc_runtime::{LoadOptions, SaveHeader, World};
+    /// # let mut world = World::new();
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// let game = world.start_json(r#"{ "hp": 10 }"#)?;
+    /// world.save_file(folder.join("quick.sav"), &SaveHeader::default())?;
+    /// world.set(game, "hp", 0)?;
+    /// world.load_file(folder.join("quick.sav"), LoadOptions::default())?;
+    /// assert_eq!(world.get::<i64>(game, "hp")?, 10);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn load_file(&mut self, path: impl AsRef<Path>, options: LoadOptions) -> Result<Vec<Change>> {
         self.0.between_entries("loading")?;
         let save = disk::read_file(path.as_ref(), self.0.tree.defs.limits.memory_bytes);
@@ -221,6 +282,17 @@ impl World {
 
     /// Forgets the game, ready for [`World::start_game`]. What is mounted and registered stays, and no `deinit` runs.
     /// The random numbers begin again from `seed`.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "lives": 3 }"#)?;
+    /// world.set(game, "lives", 0)?;
+    /// world.clear(7)?;
+    /// let game = world.start_game("main")?;
+    /// assert_eq!(world.get::<i64>(game, "lives")?, 3);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn clear(&mut self, seed: u64) -> Result<()> {
         if self.is_taped() {
             return self.taped_jump(|world| world.clear(seed));

@@ -19,6 +19,21 @@ impl World {
     ///
     /// It is all or nothing. An error in one of the files, or a new one in any file that is in use, changes nothing: each
     /// such error is logged, and the first is returned. Otherwise `ROOT/reloaded` is raised with each file's path.
+    ///
+    /// ```
+    /// # use std::fs;
+    /// # use jc_runtime::{LoadOptions, Source, World};
+    /// # let mut world = World::new();
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// fs::write(folder.join("main.json"), r#"{ "speed": 1 }"#)?;
+    /// world.mount(Source::folder(folder))?;
+    /// let game = world.start_game("main")?;
+    /// fs::write(folder.join("main.json"), r#"{ "speed": 2 }"#)?;
+    /// world.reload(&["main.json"], LoadOptions::default())?;
+    /// assert_eq!(world.get::<i64>(game, "speed")?, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn reload(&mut self, paths: &[impl AsRef<str>], options: LoadOptions) -> Result<Vec<Change>> {
         self.0.between_entries("a reload")?;
         self.refuse_if_taped("a reload")?;
@@ -44,6 +59,16 @@ impl World {
     }
 
     /// Puts `sources` in the place of all that is mounted, as an update or a change of mods does, by the same rules.
+    ///
+    /// ```
+    /// # use jc_runtime::{LoadOptions, Source, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "hp": 10, "speed": 1 }"#)?;
+    /// world.set(game, "hp", 4)?;
+    /// world.remount([Source::texts([("main.json", r#"{ "hp": 20, "speed": 2 }"#)])], LoadOptions::default())?;
+    /// assert_eq!(world.values::<i64>(game, "")?, [4, 2]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn remount(&mut self, sources: impl IntoIterator<Item = Source>, options: LoadOptions) -> Result<Vec<Change>> {
         self.0.between_entries("a reload")?;
         self.refuse_if_taped("a reload")?;

@@ -16,6 +16,16 @@ use super::threads;
 use crate::World;
 
 /// How a scene keeps time. Start from [`SceneOptions::new`] and change what you need.
+///
+/// ```
+/// # use jc_runtime::{Scene, SceneOptions, World};
+/// let mut options = SceneOptions::new(60.0)?;
+/// (options.max_steps, options.queue) = (2, 256);
+/// let mut scene = Scene::new(World::new(), options);
+/// scene.advance(1.0)?;
+/// assert_eq!(scene.viewer().read().0.step(), 2);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SceneOptions {
     pub(super) pace: Pace,
@@ -37,6 +47,17 @@ impl SceneOptions {
 ///
 /// [`Scene::start`] gives each of them a thread, and [`Scene::advance`] runs them all on the caller's. The world cannot
 /// tell which. Dropping a scene stops it.
+///
+/// ```
+/// # use jc_runtime::{Kind, Scene, SceneOptions, World};
+/// # let mut world = World::new();
+/// world.start_json(r#"{ "ship": { "=": "component sprite", "x": 0, "update": ["=fn", "@x 2 + !x"] } }"#)?;
+/// let mut scene = Scene::new(world, SceneOptions::new(60.0)?);
+/// scene.publish("sprite", &[("x", Kind::Float)])?;
+/// scene.run(3)?;
+/// assert_eq!(scene.viewer().read().0.rows("sprite")?.current::<f64>(0)?, [6.0]);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub struct Scene {
     shared: Arc<Shared>,
     options: SceneOptions,
@@ -57,11 +78,34 @@ impl fmt::Debug for Scene {
 
 impl Scene {
     /// A scene around `world`, on the system's clock. Nothing runs yet.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// let scene = Scene::new(World::new(), SceneOptions::new(60.0)?);
+    /// assert!(!scene.is_running());
+    /// assert_eq!(scene.viewer().read().0.step(), 0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn new(world: World, options: SceneOptions) -> Self {
         Self::with_clock(world, options, WallClock::default())
     }
 
     /// The same on another clock. Each thread and each viewer gets a clone, and those should tell the same time.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use jc_runtime::{Clock, Scene, SceneOptions, World};
+    /// # #[derive(Clone, Default)] struct FakeClock(Duration);
+    /// # impl Clock for FakeClock {
+    /// #   fn now(&mut self) -> Duration { self.0 }
+    /// #   fn sleep(&mut self, time: Duration) { self.0 += time }
+    /// # }
+    /// // A `FakeClock` only adds up what it is told to sleep, so an hour passes at once.
+    /// let mut scene = Scene::with_clock(World::new(), SceneOptions::new(1.0)?, FakeClock::default());
+    /// scene.run(3600)?;
+    /// assert_eq!(scene.viewer().read().0.time(), 3600.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn with_clock(world: World, options: SceneOptions, clock: impl Clock + Clone + 'static) -> Self {
         Self {
             shared: Arc::new(Shared::new(world, options.queue)),
@@ -79,12 +123,34 @@ impl Scene {
     ///
     /// A column is a path from the component, and [`Kind::Bool`], [`Kind::Int`], [`Kind::Float`], [`Kind::V2`] or
     /// [`Kind::V3`]. A component that has no such member fails this call, or the step in which it appears.
+    ///
+    /// ```
+    /// # use jc_runtime::{Kind, Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// world.start_json(r#"{ "hero": { "hp": 9, "bar": { "=": "component bar" } } }"#)?;
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.publish("bar", &[("&/&/hp", Kind::Int)])?;
+    /// assert_eq!(scene.viewer().read().0.rows("bar")?.current::<i64>(0)?, [9]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn publish(&mut self, family: &str, columns: &[(&str, Kind)]) -> Result<()> {
         self.with_model(|model| model.add_family(family, columns))
     }
 
     /// Has `hook` called with the world and the step's number at the end of each step, before its frame is published.
     /// It runs on the model's thread, and may do all that a host can.
+    ///
+    /// ```
+    /// # use std::sync::mpsc;
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// let (network, sent) = mpsc::channel();
+    /// scene.after_step(move |world, step| Ok(_ = network.send((step, world.hash()?))))?;
+    /// scene.advance(0.1)?;
+    /// assert_eq!(sent.try_recv()?, (1, scene.with_world(World::hash)?));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn after_step(&mut self, hook: impl FnMut(&mut World, u64) -> Result<()> + Send + 'static) -> Result<()> {
         self.with_model(|model| {
             model.hooks.push(Box::new(hook));
@@ -94,6 +160,17 @@ impl Scene {
 
     /// Has `control` called `rate` times a second with the latest frame, to send commands as a new source.
     /// With no rate its thread never sleeps. If the scene is running, it begins at once.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "awake": false, "wake": ["=fn", "true !awake"] }"#)?;
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.add_controller("ai", 10.0, |_frame, controller| controller.call(None, "GAME/wake", vec![]))?;
+    /// scene.advance(0.1)?;
+    /// assert!(scene.with_world(|world| world.get::<bool>(game, "awake"))?);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn add_controller(
         &mut self,
         name: &str,
@@ -105,6 +182,18 @@ impl Scene {
 
     /// Has `view` called `rate` times a second with what [`Viewer::read`] gives. With no rate its thread never sleeps,
     /// for a view that waits for the display. If the scene is running, it begins at once.
+    ///
+    /// ```
+    /// # use std::sync::mpsc;
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// let (screen, drawn) = mpsc::channel();
+    /// scene.add_view("draw", None, move |frame, alpha| Ok(_ = screen.send((frame.step(), alpha))))?;
+    /// scene.advance(0.25)?;
+    /// assert_eq!(drawn.try_recv()?, (2, 0.5));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn add_view(
         &mut self,
         name: &str,
@@ -127,21 +216,62 @@ impl Scene {
     }
 
     /// A new source of commands, for a thread of the host's.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "awake": false, "wake": ["=fn", "true !awake"] }"#)?;
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// let controller = scene.controller();
+    /// std::thread::spawn(move || controller.call(None, "GAME/wake", vec![])).join().unwrap()?;
+    /// scene.advance(0.1)?;
+    /// assert!(scene.with_world(|world| world.get::<bool>(game, "awake"))?);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn controller(&self) -> Controller {
         self.shared.queue.controller()
     }
 
     /// A new reader of frames, for a thread of the host's.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// let mut viewer = scene.viewer();
+    /// scene.advance(0.3)?;
+    /// assert_eq!(std::thread::spawn(move || viewer.read().0.step()).join().unwrap(), 3);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn viewer(&self) -> Viewer {
         self.shared.exchange.viewer((self.clock)())
     }
 
     /// Starts a thread for the model, and one for each controller and view.
+    ///
+    /// ```
+    /// # use std::sync::mpsc;
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// let mut scene = Scene::new(World::new(), SceneOptions::new(60.0)?);
+    /// let (model, steps) = mpsc::channel();
+    /// scene.after_step(move |_, step| Ok(_ = model.send(step)))?;
+    /// scene.start()?;
+    /// assert!(steps.iter().take(3).eq([1, 2, 3]));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn start(&mut self) -> Result<()> {
         self.spawn(u64::MAX)
     }
 
     /// The same for just `steps` steps. It returns when they are done, as [`Scene::stop`] does.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// let mut scene = Scene::new(World::new(), SceneOptions::new(60.0)?);
+    /// scene.run(3)?;
+    /// assert_eq!((scene.viewer().read().0.step(), scene.is_running()), (3, false));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn run(&mut self, steps: u64) -> Result<()> {
         self.spawn(steps)?;
         self.join();
@@ -163,6 +293,17 @@ impl Scene {
     /// then, and last the views. A controller or view with no rate runs at each of those chances.
     ///
     /// An error or a panic in one of them ends the call, and is returned.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.advance(0.05)?;
+    /// assert_eq!(scene.viewer().read().0.step(), 0);
+    /// scene.advance(0.05)?;
+    /// assert_eq!(scene.viewer().read().0.step(), 1);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
         self.be_idle()?;
         self.time = self.time.after(seconds)?;
@@ -194,6 +335,16 @@ impl Scene {
 
     /// Gives `visit` the world, on this thread, between two steps: to save, load, reload or anything else.
     /// The model waits meanwhile, and views go on. Fails if a panic has left the world half changed.
+    ///
+    /// ```
+    /// # use jc_runtime::{SaveHeader, Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.start()?;
+    /// let save = scene.with_world(|world| world.save(&SaveHeader::new("Autosave")))?;
+    /// assert_eq!(SaveHeader::from_bytes(&save)?.title, "Autosave");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn with_world<T>(&mut self, visit: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
         self.with_model(|model| {
             let result = visit(&mut model.world);
@@ -208,16 +359,48 @@ impl Scene {
     }
 
     /// Whether its threads are running. They stop by themselves at the first error or panic in any of them.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// assert!(!scene.is_running());
+    /// scene.start()?;
+    /// assert!(scene.is_running());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn is_running(&self) -> bool {
         self.shared.is_running.load(Ordering::Acquire)
     }
 
     /// What has stopped the threads, with the name of the part that it happened in, until [`Scene::stop`] returns it.
+    ///
+    /// ```
+    /// # use jc_runtime::{Error, ErrorKind, Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.add_view("draw", 60.0, |_, _| Err(Error::new(ErrorKind::Io, "no display")))?;
+    /// scene.start()?;
+    /// while scene.is_running() { std::thread::yield_now() }
+    /// assert_eq!(scene.failure().unwrap().message(), "`draw` failed: no display");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn failure(&self) -> Option<Error> {
         self.shared.failure()
     }
 
     /// How each part has spent its time: the model, and then the others in the order added. It never waits for a turn.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.add_view("draw", None, |_, _| Ok(()))?;
+    /// scene.advance(0.3)?;
+    /// let turns: Vec<_> = scene.timings().into_iter().map(|timing| (timing.name, timing.turns)).collect();
+    /// assert_eq!(turns, [("model".into(), 3), ("draw".into(), 1)]);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn timings(&self) -> Vec<Timing> {
         let parts = self.parts.iter().map(|(part, _)| &part.meter);
         std::iter::once(&self.shared.meter).chain(parts).map(|meter| meter.read()).collect()
@@ -225,6 +408,16 @@ impl Scene {
 
     /// Stops the threads, if there are any, and waits for the turns that are under way. Returns the error or panic that
     /// stopped them earlier, if one did. The scene can be started again, and commands that are waiting stay.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.start()?;
+    /// scene.stop()?;
+    /// assert!(!scene.is_running());
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn stop(&mut self) -> Result<()> {
         self.refuse_own_thread()?;
         self.halt();
@@ -232,6 +425,16 @@ impl Scene {
     }
 
     /// Stops the scene, and gives its world back. Fails only if a panic has left that half changed.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// # let game = world.start_json("{}")?;
+    /// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.advance(0.5)?;
+    /// assert_eq!(scene.into_world()?.now(game)?, 0.5);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn into_world(mut self) -> Result<World> {
         self.refuse_own_thread()?;
         self.halt();

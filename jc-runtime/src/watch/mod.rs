@@ -28,6 +28,28 @@ impl World {
     /// are then tried again with the next change.
     ///
     /// An edit from before this call is not noticed, so turn it on before the game starts.
+    ///
+    /// ```
+    /// # use std::fs;
+    /// # use std::time::Duration;
+    /// # use jc_runtime::{Source, World};
+    /// # let mut world = World::new();
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// # fs::write(folder.join("main.json"), r#"{ "speed": 1 }"#)?;
+    /// world.mount(Source::folder(folder))?;
+    /// world.watch(true)?;
+    /// let game = world.start_game("main")?;
+    /// fs::write(folder.join("main.json"), r#"{ "speed": 2 }"#)?;
+    /// # let mut patience = 0..6000;
+    /// while world.get::<i64>(game, "speed")? != 2 {
+    /// #   assert!(patience.next().is_some(), "the edit was never noticed");
+    /// #   std::thread::sleep(Duration::from_millis(10));
+    ///     world.frame(1.0 / 60.0)?;
+    /// }
+    /// assert_eq!(world.error_count(), 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn watch(&mut self, on: bool) -> Result<()> {
         match (on, self.host().watcher.is_some()) {
             (true, false) => {

@@ -18,6 +18,16 @@ pub use self::task::register_asset_task;
 
 /// Loaders by kind, and all that they have loaded and is still in use. A clone is the same cache, and any number of
 /// threads and worlds can use it at once.
+///
+/// ```
+/// # use std::ptr;
+/// # use jc_runtime::Assets;
+/// let assets = Assets::new();
+/// assets.register("sound", |_, name| Ok(format!("samples of {name}")))?;
+/// let (first, second) = (assets.load::<String>("sound", "bang")?, assets.clone().load::<String>("sound", "bang")?);
+/// assert!(ptr::eq(&*first, &*second));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Assets(Arc<Cache>);
 
@@ -32,6 +42,16 @@ impl Assets {
     /// `load` runs on the thread that first wants a name, and can load other assets through the cache that it is given.
     /// What it makes is dropped on the thread that lets go of it last. The name comes from the game's files, mods
     /// included, so check it before using it as a path.
+    ///
+    /// ```
+    /// # use jc_runtime::{Asset, Assets};
+    /// # let assets = Assets::new();
+    /// struct Material { texture: Asset<String> }
+    /// assets.register("texture", |_, name| Ok(format!("pixels of {name}")))?;
+    /// assets.register("material", |assets, name| Ok(Material { texture: assets.load("texture", name)? }))?;
+    /// assert_eq!(*assets.load::<Material>("material", "rock")?.texture, "pixels of rock");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn register<T: Any + Send + Sync>(
         &self,
         kind: &str,
@@ -46,11 +66,31 @@ impl Assets {
 
     /// The asset of this kind and name, which is loaded now unless it is in use. If another thread is loading it, this
     /// waits for that. A failure is not remembered, so the next call tries again.
+    ///
+    /// ```
+    /// # use jc_runtime::{Assets, ErrorKind};
+    /// # let assets = Assets::new();
+    /// assets.register("sound", |_, name| Ok(format!("samples of {name}")))?;
+    /// assert_eq!(*assets.load::<String>("sound", "bang")?, "samples of bang");
+    /// assert_eq!(assets.load::<u32>("sound", "bang").unwrap_err().kind(), ErrorKind::WrongKind);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn load<T: Any>(&self, kind: &str, name: &str) -> Result<Asset<T>> {
         cache::load(self, kind, name).and_then(|loaded| AnyAsset(loaded).typed())
     }
 
     /// How many use an asset: the members of started objects that name it, and each [`Asset`]. 0 if it is not loaded.
+    ///
+    /// ```
+    /// # use jc_runtime::Assets;
+    /// # let assets = Assets::new();
+    /// # assets.register("sound", |_, name| Ok(format!("samples of {name}")))?;
+    /// let bang = assets.load::<String>("sound", "bang")?;
+    /// assert_eq!(assets.users("sound", "bang"), 1);
+    /// drop(bang);
+    /// assert_eq!(assets.users("sound", "bang"), 0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn users(&self, kind: &str, name: &str) -> usize {
         self.0.users(kind, name)
     }
@@ -91,6 +131,16 @@ impl AnyAsset {
 
 /// One use of an asset, which stays loaded, at one address, while there is any. A clone is one more use.
 /// It can go to another thread, and can outlive every world and the [`Assets`].
+///
+/// ```
+/// # use jc_runtime::{Asset, Assets};
+/// # let assets = Assets::new();
+/// assets.register("sound", |_, _| Ok(vec![0_i16; 441]))?;
+/// let bang: Asset<Vec<i16>> = assets.load("sound", "bang")?;
+/// drop(assets);
+/// assert_eq!((Asset::name(&bang), bang.len()), ("bang", 441));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub struct Asset<T>(Arc<Loaded>, PhantomData<fn() -> T>);
 
 impl<T> Asset<T> {

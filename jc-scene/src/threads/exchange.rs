@@ -52,6 +52,17 @@ impl Exchange {
 }
 
 /// Reads a scene's frames from any one thread, such as the one that an engine has to render on.
+///
+/// ```
+/// # use jc_runtime::{Scene, SceneOptions, Viewer, World};
+/// # let mut world = World::new();
+/// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+/// let mut viewer: Viewer = scene.viewer();
+/// scene.advance(0.2)?;
+/// drop(scene);
+/// assert_eq!(viewer.read().0.step(), 2);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub struct Viewer {
     exchange: Arc<Exchange>,
     frame: Arc<Frame>,
@@ -70,6 +81,17 @@ impl Viewer {
     ///
     /// It never waits for a step, and the model never waits for the frame to be let go. Once the scene has stopped or
     /// is gone, this gives its last frame.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// # let mut viewer = scene.viewer();
+    /// scene.advance(0.25)?;
+    /// let (frame, alpha) = viewer.read();
+    /// assert_eq!((frame.step(), alpha), (2, 0.5));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn read(&mut self) -> (&Frame, f32) {
         let (frame, phase) = self.exchange.latest();
         self.frame = frame;

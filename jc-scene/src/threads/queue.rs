@@ -81,6 +81,19 @@ impl Queue {
 ///
 /// Sending never waits for a step. It fails with [`ErrorKind::Limit`] if the queue is full, and with
 /// [`ErrorKind::Stale`] if the scene is gone. An error in the command itself goes to the world's log.
+///
+/// ```
+/// # use jc_runtime::{Controller, Scene, SceneOptions, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "log": "", "say": ["=fn text", "@log $text concat !log"] }"#)?;
+/// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+/// let (player, ai): (Controller, Controller) = (scene.controller(), scene.controller());
+/// ai.call(None, "GAME/say", vec!["b".into()])?;
+/// player.call(None, "GAME/say", vec!["a".into()])?;
+/// scene.advance(0.1)?;
+/// assert_eq!(scene.into_world()?.get_str(game, "log")?, "ab");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Controller {
     queue: Arc<Queue>,
@@ -97,28 +110,90 @@ impl std::fmt::Debug for Controller {
 impl Controller {
     /// The same source, sending for `step` in place of the next one. The first step is 1.
     /// Once that step has begun, sending fails with [`ErrorKind::Stale`].
+    ///
+    /// ```
+    /// # use jc_runtime::{ErrorKind, Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "when": 0, "jump": ["=fn", "now !when"] }"#)?;
+    /// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.controller().at(6).call(None, "GAME/jump", vec![])?;
+    /// scene.advance(0.8)?;
+    /// assert_eq!(scene.controller().at(6).call(None, "GAME/jump", vec![]).unwrap_err().kind(), ErrorKind::Stale);
+    /// assert_eq!(scene.into_world()?.get::<f64>(game, "when")?, 0.5);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     #[must_use]
     pub fn at(&self, step: u64) -> Self {
         Self { step: Some(step), ..self.clone() }
     }
 
     /// Sends a raw input, for the world's bindings.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "jumps": 0, "jump": ["=fn", "@jumps 1 + !jumps"],
+    ///     "keys": { "=": "component input", "commands": { "jump": "key/space" } } }"#)?;
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.controller().input("key/space", 1.0)?;
+    /// scene.advance(0.1)?;
+    /// assert_eq!(scene.into_world()?.get::<i64>(game, "jumps")?, 1);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn input(&self, name: &str, value: f64) -> Result<()> {
         check_input(name, value).and_then(|()| self.send(Order::Input(name.to_owned(), value)))
     }
 
     /// Has the world let go of every input that is held.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "speed": 0, "walk": ["=fn amount", "$amount !speed"],
+    ///     "keys": { "=": "component input", "commands": { "walk": { "on": "change", "inputs": "key/d" } } } }"#)?;
+    /// world.input("key/d", 1.0)?;
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.controller().release_inputs()?;
+    /// scene.advance(0.1)?;
+    /// assert_eq!(scene.into_world()?.get::<f64>(game, "speed")?, 0.0);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn release_inputs(&self) -> Result<()> {
         self.send(Order::ReleaseInputs)
     }
 
     /// Sends a call of the method at `path`, which starts at `from`, or at `ROOT` if that is `None`.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let game = world.start_json(r#"{ "speed": 0, "thrust": ["=fn speed", "$speed !speed"] }"#)?;
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.controller().call(Some(game), "thrust", vec![2.into()])?;
+    /// scene.advance(0.1)?;
+    /// assert_eq!(scene.into_world()?.get::<i64>(game, "speed")?, 2);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn call(&self, from: Option<Handle>, path: &str, arguments: Vec<Value>) -> Result<()> {
         self.send(Order::Call(Message { from, path: method(path)?, arguments }))
     }
 
     /// The same from the object with a lasting id, such as a row of a frame. If that has been removed by then, which a
     /// controller cannot know, the call is dropped.
+    ///
+    /// ```
+    /// # use jc_runtime::{Scene, SceneOptions, World};
+    /// # let mut world = World::new();
+    /// let main = r#"{ "lamp": { "=": "component lamp", "lit": false, "on": ["=fn", "true !lit"] } }"#;
+    /// let game = world.start_json(main)?;
+    /// # let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+    /// scene.publish("lamp", &[])?;
+    /// let id = scene.viewer().read().0.rows("lamp")?.ids()[0];
+    /// scene.controller().call_id(id, "on", vec![])?;
+    /// scene.advance(0.1)?;
+    /// assert!(scene.into_world()?.get::<bool>(game, "lamp/lit")?);
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
     pub fn call_id(&self, id: i64, path: &str, arguments: Vec<Value>) -> Result<()> {
         self.send(Order::CallId(id, method(path)?, arguments))
     }

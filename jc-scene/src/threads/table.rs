@@ -5,6 +5,16 @@ use jc_core::{Error, ErrorKind, Kind, Result, V2, V3};
 use crate::Bounds;
 
 /// What a published column holds: `bool`, `i64`, `f64`, [`V2`] or [`V3`]. The trait is sealed.
+///
+/// ```
+/// # use jc_runtime::*;
+#[doc = example_rows!()]
+/// fn has_changed<T: FrameValue + PartialEq>(rows: &FrameRows, column: usize) -> Result<bool> {
+///     Ok(rows.previous::<T>(column)? != rows.current::<T>(column)?)
+/// }
+/// assert!(has_changed::<f64>(rows, 0)?);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub trait FrameValue: Copy + Sealed + 'static {}
 
 pub trait Sealed: Sized {

@@ -3,6 +3,17 @@
 use std::time::Duration;
 
 /// How the model, a controller or a view has spent its time, by the scene's clock.
+///
+/// ```
+/// # use jc_runtime::{Scene, SceneOptions, Timing, World};
+/// # let mut world = World::new();
+/// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
+/// scene.advance(1.0)?;
+/// let Timing { name, turns, skipped, busy, last, longest, .. } = scene.timings().remove(0);
+/// assert_eq!((&*name, turns, skipped), ("model", 8, 2));
+/// assert!(last <= longest && longest <= busy);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Timing {

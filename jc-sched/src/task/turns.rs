@@ -15,6 +15,18 @@ use crate::{Outside, scheduler, state};
 const PATIENCE: u32 = 4;
 
 /// How much of a frame background tasks may have.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use jc_runtime::{Budget, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "count": { "=": "task", "n": 0, "slice": ["=fn", "@n 1 + !n  @n 9 =="] } }"#)?;
+/// world.run_tasks(Budget::Steps(1000))?;
+/// assert_eq!(world.get::<i64>(game, "count/n")?, 1);
+/// world.run_tasks(Budget::Time(Duration::from_secs(3600)))?;
+/// assert_eq!(world.get_str(game, "count/status")?, "done");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Budget {

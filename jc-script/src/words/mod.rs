@@ -18,6 +18,12 @@ pub(crate) use numbers::{add, divide, lerp, multiply, order, subtract};
 pub use tree::sort;
 
 /// A built-in word, as the reference describes it.
+///
+/// ```
+/// # use jc_runtime::{WordInfo, built_in_words};
+/// let WordInfo { effect, doc, .. } = built_in_words().find(|word| word.name == "dup").unwrap();
+/// assert_eq!((effect, doc), ("a -- a a", "Repeats the top value."));
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct WordInfo {

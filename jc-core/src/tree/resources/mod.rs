@@ -18,6 +18,22 @@ pub use attach::ResourceId;
 pub(crate) use reconcile::Census;
 
 /// Why a resource is attached or detached.
+///
+/// ```
+/// # use jc_runtime::{Why, World, native_type};
+/// # let mut world = World::new();
+/// # #[derive(Clone, Default)] struct Sound { pitch: f32 }
+/// let fades_in = |why| match why {
+///     Why::Start | Why::Write => true,
+///     Why::Load | Why::Reload | Why::Rollback => false,
+///     _ => unreachable!("{:?} and {:?} only detach", Why::Stop, Why::Clear),
+/// };
+/// let sound = native_type!(Sound as "sound" { pitch });
+/// world.register_type(sound.with_resource(move |_, _, _, why| Ok(fades_in(why)), |_, _| {}))?;
+/// let game = world.start_json(r#"{ "hum": "=sound 1" }"#)?;
+/// assert!(*world.resource::<bool>(game, "hum")?);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Why {

@@ -7,6 +7,20 @@ use crate::image::{At, Member, Role, Slot, Value, flag};
 use crate::{Route, V2, V3, Val};
 
 /// What happened to something in a save.
+///
+/// ```
+/// # use jc_runtime::{ChangeKind, LoadOptions, Source, World};
+/// # let mut world = World::new();
+/// let is_a_loss = |kind| match kind {
+///     ChangeKind::Dropped | ChangeKind::Ended | ChangeKind::Guessed => true,
+///     ChangeKind::Renamed | ChangeKind::Content => false,
+///     _ => true,
+/// };
+/// world.start_json(r#"{ "mana": 5, "init": ["=fn", "2 !mana"] }"#)?;
+/// let report = world.remount([Source::texts([("main.json", "{}")])], LoadOptions::default())?;
+/// assert!(report.iter().any(|change| is_a_loss(change.kind)));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ChangeKind {
@@ -24,6 +38,17 @@ pub enum ChangeKind {
 }
 
 /// One line of a load's report.
+///
+/// ```
+/// # use jc_runtime::{Change, ChangeKind, LoadOptions, Source, World};
+/// # let mut world = World::new();
+/// world.start_json(r#"{ "hp": 10, "init": ["=fn", "4 !hp"] }"#)?;
+/// let patched = Source::texts([("main.json", r#"{ "_WAS": { "health": "hp" }, "health": 10 }"#)]);
+/// let Change { kind, path, message, .. } = world.remount([patched], LoadOptions::default())?.remove(0);
+/// assert_eq!((kind, &*path), (ChangeKind::Renamed, "DOCS/main__json/hp"));
+/// assert_eq!(message, "it is now called `health`");
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Change {
@@ -37,6 +62,7 @@ pub struct Change {
 
 impl Change {
     /// A line for a report.
+    #[doc(hidden)]
     pub fn new(kind: ChangeKind, path: impl Into<String>, message: impl Into<String>) -> Self {
         Self { kind, path: path.into(), message: message.into() }
     }

@@ -21,6 +21,16 @@ struct Show<'a> {
 /// What is in a save, as JSON, with each object named by its path. It needs none of the game's files.
 ///
 /// It is for reading: it leaves out the loader's bookkeeping, and its layout may change from one version to the next.
+///
+/// ```
+/// # use jc_runtime::{SaveHeader, World, save_to_json};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "name": "", "motto": "Onward" }"#)?;
+/// world.set(game, "name", "Ann")?;
+/// let json = save_to_json(&world.save(&SaveHeader::default())?)?;
+/// assert!(json.contains(r#""name": "Ann""#) && !json.contains("Onward"));
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
 pub fn save_to_json(save: &[u8]) -> Result<String> {
     let (header, game, _) = unpack(save).map_err(|error| cannot("read", None, error))?;
     Ok(show(FORMAT.prefix(save)?.version, &header, &game, save.len()))
