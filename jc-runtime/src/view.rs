@@ -56,13 +56,13 @@ macro_rules! looks {
     )*) => {
         impl View {$(
             #[doc = concat!(" See [`World::", stringify!($name), "`].")]
-            ///
-            /// ```
-            /// # use jc_runtime::*;
-            /// # let mut world = World::new();
+            #[doc = ""]
+            #[doc = " ```"]
+            #[doc = " # use jc_runtime::*;"]
+            #[doc = " # let mut world = World::new();"]
             $(#[$example])+
-            /// # Ok::<(), Error>(())
-            /// ```
+            #[doc = " # Ok::<(), Error>(())"]
+            #[doc = " ```"]
             #[inline(always)]
             pub fn $name $(<$($generics)*>)? (&mut self, $($parameter: $type),*) -> $result {
                 self.0.$name($($parameter),*)

@@ -6,20 +6,20 @@
 /// The start of an example that updates a `store` from a `site`, with the key `trusted`. Only its last line shows.
 macro_rules! example_site {
     () => {
-        r#" # let (folder, keys) = (tempfile::tempdir()?, [SecretKey::generate()?]);
- # let (site, trusted) = (folder.path().join("site"), keys[0].public_key());
- # let files = |main| Source::texts([("main.json", main)]);
- # publish(files("{ hp: 1 }"), &site, &keys, UpdateLimits::default())?;
- # publish(files("{ hp: 2 }"), &site, &keys, UpdateLimits::default())?;
- # let store = Store::open(files("{ hp: 1 }"), folder.path().join("store"))?;
- # let fetch = |request: &Request| std::fs::read(site.join(&request.path)).unwrap().split_off(request.offset as usize);
- # let fetch_all = |update: &mut Update| -> Result<()> {
- #     while let Some(request) = update.next_request()? {
- #         update.receive_all(&fetch(&request)[..])?;
- #     }
- #     Ok(())
- # };
- // The `store` has version 1 and the `site` has 2. `fetch` downloads one request, and `fetch_all` every one."#
+        r#"# let (folder, keys) = (tempfile::tempdir()?, [SecretKey::generate()?]);
+# let (site, trusted) = (folder.path().join("site"), keys[0].public_key());
+# let files = |main| Source::texts([("main.json", main)]);
+# publish(files("{ hp: 1 }"), &site, &keys, UpdateLimits::default())?;
+# publish(files("{ hp: 2 }"), &site, &keys, UpdateLimits::default())?;
+# let store = Store::open(files("{ hp: 1 }"), folder.path().join("store"))?;
+# let fetch = |request: &Request| std::fs::read(site.join(&request.path)).unwrap().split_off(request.offset as usize);
+# let fetch_all = |update: &mut Update| -> Result<()> {
+#     while let Some(request) = update.next_request()? {
+#         update.receive_all(&fetch(&request)[..])?;
+#     }
+#     Ok(())
+# };
+// The `store` has version 1 and the `site` has 2. `fetch` downloads one request, and `fetch_all` every one."#
     };
 }
 
