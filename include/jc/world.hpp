@@ -22,6 +22,9 @@ struct Options : jc_options {
     Options() : jc_options(detail::sized<jc_options>()) {}
 };
 
+using MemoryUse = jc_memory_report;
+using Zone = jc_zone;
+
 // An event that was collected.
 struct Event {
     Handle source;
@@ -143,6 +146,10 @@ public:
 
     double random() { return core->ask<double>(jc_random); }
     size_t memory() const { return core->ask<size_t>(jc_memory); }
+    MemoryUse memory_use() const {
+        auto use = detail::sized<MemoryUse>();
+        return core->call(jc_memory_use, &use), use;
+    }
     size_t collect_cycles() { return core->ask<size_t>(jc_collect_cycles); }
 
     // ---- Giving scripts more. Register these before the files that use them are read. ---------------------------------
@@ -273,6 +280,17 @@ public:
     std::vector<Error> take_messages() {
         return detail::map(core->ask_many<jc_message>(jc_take_messages), [](const jc_message &each) { return Error(each); });
     }
+
+    // Tells a profiler of each zone of work, by `void(const jc::Zone &)` as it begins and `void()` as it ends.
+    template <class Begin, class End> void on_zone(Begin begin, End end) {
+        using Both = detail::Bound<std::pair<Begin, End>>;
+        jc_zone_begin first = [](const jc_zone *zone, void *user) noexcept {
+            Both::of(user).core->shield([&] { Both::of(user).function.first(*zone); });
+        };
+        jc_zone_end second = [](void *user) noexcept { Both::of(user).core->shield(Both::of(user).function.second); };
+        detail::hand_over(*core, jc_on_zone, detail::bound(*core, std::pair(std::move(begin), std::move(end))), first, second);
+    }
+    void stop_profiling() { core->call(jc_on_zone, nullptr, nullptr, nullptr, nullptr); }
 
     uint64_t error_count() const { return core->ask<uint64_t>(jc_error_count); }
 

@@ -56,6 +56,16 @@ TEST(no_exception_passes_through_the_library) {
 }
 #endif
 
+TEST(a_profiler_is_told_of_zones) {
+    jc::Handle game = start(world, R"({ "f": ["=fn", ".g"], "g": ["=fn", "1"] })");
+    std::string trace;
+    world.on_zone([&](const jc::Zone &zone) { (trace += zone.name) += '('; }, [&] { trace += ')'; });
+    game["f"]();
+    world.stop_profiling();
+    game["f"]();
+    CHECK(trace == "f(g())");
+}
+
 TEST(a_word_with_a_ticket_waits) {
     jc::Ticket pause;
     world.register_word("hold", [&](jc::Ticket ticket) { pause = ticket; });

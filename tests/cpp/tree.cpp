@@ -38,8 +38,8 @@ TEST(a_bad_read_or_write_says_what_and_where) {
     FAILS(not_found, "mana", hero["mana"_k] = 3);
     FAILS(wrong_kind, "hp", hero["hp"] = "many");
     FAILS(wrong_kind, "hero/hp: the host needs a string, not an int", hero["hp"].as<std::string>());
-//TMP    FAILS(wrong_kind, "hero/name", hero["name"].as<float>());
-//TMP    FAILS(wrong_kind, "hero/speed", hero["speed"].as<int>());
+    FAILS(wrong_kind, "hero/name", hero["name"].as<float>());
+    FAILS(wrong_kind, "hero/speed", hero["speed"].as<int>());
     FAILS(wrong_kind, "does not fit", hero["hp"] = 300, hero["hp"].as<uint8_t>());
     FAILS(wrong_kind, "does not fit", hero["hp"] = -1, hero["hp"].as<uint64_t>());
     FAILS(wrong_kind, "does not fit", hero["hp"] = UINT64_MAX);
@@ -59,7 +59,7 @@ TEST(what_may_be_missing_can_be_asked_about) {
     jc::Handle hero = start(world, GAME)["hero"];
     CHECK(hero["hp"].exists() && !hero["mana"].exists() && !hero["no"]["such"]["thing"].exists());
     CHECK(hero["no"]["hp"].value_or(7) == 7 && hero["pet"].value_or("cat") == "cat" && hero["hp"].value_or(0) == 10);
-//TMP    FAILS(wrong_kind, "name", hero["name"].value_or(0));
+    FAILS(wrong_kind, "name", hero["name"].value_or(0));
 
     jc::Ref early = hero["later"]["hp"];
     hero["later"_k].put(jc::object({{"hp", 1}}));
@@ -138,7 +138,7 @@ TEST(an_owning_handle_keeps_what_a_weak_one_loses) {
     sorted["b"].put(number);
     sorted["a"].put(world.create(jc::list()));
     number.set(5);
-    CHECK(sorted.to_json() == R"({"a":[],"b":5})" && world.collect_cycles() == 0 && world.memory() > 0);
+    CHECK(sorted.to_json() == R"({"a":[],"b":5})" && world.collect_cycles() == 0 && world.memory_use().total == world.memory());
 }
 
 TEST(a_made_object_that_is_stored_leaves_other_owners_theirs) {
