@@ -6,7 +6,20 @@
 //! A `u32` is an index into the table that its field names. No type here contains itself, so no file can make reading recurse.
 #![allow(missing_docs, reason = "a field has a comment unless its name and type say all")]
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+
+/// Writes every NaN as the same one. Processors disagree on the bits of those that they make.
+pub fn float<S: Serializer>(float: &f64, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_f64(if float.is_nan() { f64::from_bits(0x7ff8 << 48) } else { *float })
+}
+
+/// The same for a vector.
+pub fn lanes<S: Serializer, const N: usize>(lanes: &[f32; N], to: S) -> Result<S::Ok, S::Error>
+where
+    [f32; N]: Serialize,
+{
+    lanes.map(|lane| if lane.is_nan() { f32::from_bits(0x7fc0 << 16) } else { lane }).serialize(to)
+}
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Image {
@@ -215,9 +228,9 @@ pub enum Value {
     Null,
     Bool(bool),
     Int(i64),
-    Float(f64),
-    V2([f32; 2]),
-    V3([f32; 3]),
+    Float(#[serde(serialize_with = "float")] f64),
+    V2(#[serde(serialize_with = "lanes")] [f32; 2]),
+    V3(#[serde(serialize_with = "lanes")] [f32; 3]),
     /// A string that came from a file.
     Text(String),
     String(String),
@@ -231,7 +244,7 @@ pub enum Value {
     /// A reference as a file wrote it, by its excerpt.
     Link(u32),
     Bound(Box<Binding>),
-    Gauge(f64),
+    Gauge(#[serde(serialize_with = "float")] f64),
     /// A native value that stays in memory through a reload. No file has one.
     InMemory(u32),
 }
@@ -273,9 +286,9 @@ pub enum Plain {
     Null,
     Bool(bool),
     Int(i64),
-    Float(f64),
-    V2([f32; 2]),
-    V3([f32; 3]),
+    Float(#[serde(serialize_with = "float")] f64),
+    V2(#[serde(serialize_with = "lanes")] [f32; 2]),
+    V3(#[serde(serialize_with = "lanes")] [f32; 3]),
     String(String),
     Bytes(Vec<u8>),
     Object(u32),

@@ -5,7 +5,7 @@
 //!
 //! No type here contains itself, so no file can make reading recurse.
 
-use jc_core::image::Native;
+use jc_core::image::{Native, float, lanes};
 use serde::{Deserialize, Serialize};
 
 use crate::save::container::Format;
@@ -184,10 +184,10 @@ pub enum Datum {
     Null,
     Bool(bool),
     Int(i64),
-    Float(f64),
+    Float(#[serde(serialize_with = "float")] f64),
     String(String),
-    V2([f32; 2]),
-    V3([f32; 3]),
+    V2(#[serde(serialize_with = "lanes")] [f32; 2]),
+    V3(#[serde(serialize_with = "lanes")] [f32; 3]),
     /// As version 1 of a save has it. An object in its archive is an index into the list.
     Native(Box<(Native, Vec<Referent>)>),
     Handle(Referent),

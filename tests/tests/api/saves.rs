@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use jc_runtime::{ChangeKind, ErrorKind, LoadOptions, Options, Result, SaveHeader, Source, Value, World, native_type};
+use jc_runtime::{
+    ChangeKind, ErrorKind, LoadOptions, Options, Result, SaveHeader, Source, V2, V3, Value, World, native_type,
+};
 use jc_tests::Printed;
 
 use crate::{at, failure, game, game_with, json, object};
@@ -261,4 +263,19 @@ fn loading_again_and_again_takes_no_more_memory() {
         other.memory()
     };
     assert_eq!(after(2), after(50));
+}
+
+#[test]
+fn the_bits_of_a_nan_reach_no_save_or_recording() {
+    let files = |wide: u64, narrow: u32| {
+        let (mut world, game) = game(r#"{ "x": 0.0, "at": "=v2 0 0", "aim": "=v3 0 0 0" }"#);
+        let lane = f32::from_bits(narrow);
+        world.start_recording(1).unwrap();
+        world.set(game, "x", f64::from_bits(wide)).unwrap();
+        world.set(game, "at", V2 { x: lane, y: 1.0 }).unwrap();
+        world.set(game, "aim", V3 { x: 1.0, y: 2.0, z: lane }).unwrap();
+        assert!(world.get::<f64>(game, "x").unwrap().is_nan());
+        (world.save(&SaveHeader::default()).unwrap(), world.stop_recording().unwrap())
+    };
+    assert_eq!(files(0x7ff8 << 48, 0x7fc0 << 16), files(0xfff8 << 48 | 5, 0xffc0 << 16 | 5));
 }
