@@ -82,7 +82,8 @@ impl Files for Disk {
             return Err(io::Error::other("it is not a regular file"));
         }
         let most = (limit as u64).saturating_add(1);
-        let mut bytes = Vec::with_capacity(about.len().min(most) as usize);
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(about.len().min(most).try_into().unwrap_or(usize::MAX))?;
         File::open(path)?.take(most).read_to_end(&mut bytes)?;
         Ok(bytes)
     }

@@ -131,7 +131,7 @@ impl Defs {
 
     /// The layer that `excerpt` was made of: the file's own if that is unchanged, and else the text that it carries.
     pub(crate) fn layer_of(&mut self, excerpt: &Excerpt, codec: Codec) -> Result<Layer> {
-        if excerpt.file.len().max(excerpt.home.len()) > 4 * self.limits.nesting as usize {
+        if excerpt.file.len().max(excerpt.home.len()) > self.limits.nesting.saturating_mul(4) as usize {
             return Err(self.limits.nesting_error());
         }
         let mut file = PlaceId::ROOT;

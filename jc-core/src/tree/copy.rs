@@ -50,7 +50,7 @@ impl Tree {
 
     fn copy_written(&mut self, source: NodeId) -> Result<(NodeId, usize)> {
         let slots = self.slots_to_clone(source);
-        self.reserve(slots * 4 * size_of::<Val>())?;
+        self.reserve(slots.saturating_mul(4 * size_of::<Val>()))?;
         let copy = self.instance(self[source].def)?;
         let mut cloning = Cloning::default();
         self.clone_into(source, copy, &mut cloning);

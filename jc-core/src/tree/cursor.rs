@@ -101,7 +101,7 @@ impl Tree {
             Change::Reordered(_) => !rest.is_empty(),
         };
         if breaks {
-            self.reserve(rest.clone().count() * 4 * size_of::<Val>())?;
+            self.reserve(rest.clone().count().saturating_mul(4 * size_of::<Val>()))?;
             self.set_in_pack(cursor, NEXT, Val::int(0));
             self.set_in_pack(cursor, END, Val::int(rest.end - rest.start));
             rest.into_iter().try_for_each(|index| self.push_in_pack(cursor, Val::int(index)))?;
@@ -130,7 +130,10 @@ impl Tree {
                 Change::Inserted(index) => Val::int(old.saturating_add((index <= old).into())),
                 Change::Removed(index) if index == old => Val::NULL,
                 Change::Removed(index) => Val::int(old - i64::from(index < old)),
-                Change::Reordered(new) => new.get(old as usize).map_or(Val::NULL, |new| Val::int((*new).into())),
+                Change::Reordered(new) => usize::try_from(old)
+                    .ok()
+                    .and_then(|old| new.get(old))
+                    .map_or(Val::NULL, |new| Val::int((*new).into())),
             };
             self.set_in_pack(cursor, position, new);
         }

@@ -124,7 +124,7 @@ impl Tree {
 
     fn copy_row(&mut self, node: NodeId) -> Result<()> {
         let len = self.len(node);
-        self.reserve(len as usize * size_of::<Val>())?;
+        self.reserve(size_of::<Val>().saturating_mul(len as usize))?;
         let row = self.state.rows.allocate(len);
         self.state.rows.get_mut(row, len).copy_from_slice(self.defs.store.row(self.state.nodes[node.index()].def));
         self[node].row = row;

@@ -84,7 +84,7 @@ impl Tree {
         let roster = self.roster.as_mut()?;
         let mut origin = *roster.origins.get(&address.number)?;
         // Finding an object recurses along its path. Folders and files each nest within the limit.
-        let deepest = 2 * self.defs.limits.nesting as usize + 2;
+        let deepest = self.defs.limits.nesting.saturating_add(1).saturating_mul(2) as usize;
         if self.defs.places[origin.path].depth as usize + address.path.len() > deepest {
             return None;
         }

@@ -10,20 +10,23 @@ const ITEMS_IN_A_STEP: usize = 4;
 /// Indexing a member takes about as long as this many steps of a script.
 const STEPS_TO_OPEN: usize = 8;
 
+/// The sizes with 64 bits. They are fixed, so that a patch which applies on one platform applies on all.
+const NODE_BYTES: usize = 48;
+const NAME_BYTES: usize = 24;
+const _: () = assert!(size_of::<Node>() <= NODE_BYTES && size_of::<String>() <= NAME_BYTES);
+
 /// The memory that a value takes, and its levels of nesting.
 fn weigh(node: &Node) -> (usize, usize) {
     let add = |(bytes, height): (usize, usize), (name, inner): (usize, &Node)| {
         let (more, levels) = weigh(inner);
         (bytes + name + more, height.max(levels + 1))
     };
-    let own = size_of::<Node>();
+    let own = NODE_BYTES;
     match &node.data {
         Data::Scalar(_) => (own, 0),
         Data::Text(text) => (own + text.len(), 0),
         Data::List(items) => items.iter().map(|item| (0, item)).fold((own, 1), add),
-        Data::Object(members) => {
-            members.iter().map(|(name, node)| (size_of::<String>() + name.len(), node)).fold((own, 1), add)
-        }
+        Data::Object(members) => members.iter().map(|(name, node)| (NAME_BYTES + name.len(), node)).fold((own, 1), add),
     }
 }
 

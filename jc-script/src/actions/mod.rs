@@ -202,6 +202,11 @@ fn together(world: &mut World, run: Run, items: &[Item], arguments: PackId) -> O
     run.park(world, (None, Phase::Together), &[], |world, parking| jc_sched::join(world, parking, &waiting, Join::All))
 }
 
+/// A count that a routine has kept. A save can put any int there, and what is no count is beyond every list.
+fn count_in(val: Val) -> usize {
+    val.as_int().try_into().unwrap_or(usize::MAX)
+}
+
 /// Fails unless the list can be worked out, and a frame that was loaded is one of its own.
 pub(crate) fn accept(world: &mut World, method: MethodId, phase: u32, frame: PackId, len: usize) -> Result<Spot> {
     let (items, own) = (items(world, method)?, world.tree.defs.method(method));
@@ -209,7 +214,7 @@ pub(crate) fn accept(world: &mut World, method: MethodId, phase: u32, frame: Pac
         (0, [_, arguments, next])
             if arguments.to_pack().is_some_and(|pack| world.tree.pack(pack).len() == own.parameters.len()) =>
         {
-            Some(items.get((next.as_int() as usize).wrapping_sub(1)).map_or(own.head.into(), Item::spot))
+            Some(items.get(count_in(*next).wrapping_sub(1)).map_or(own.head.into(), Item::spot))
         }
         (1, [_]) => Some(own.head.into()),
         (2 | 3, [_, action]) => action.to_node().map(|action| world.tree.site(action).into()),
@@ -229,7 +234,7 @@ fn unpack(world: &World, scope: Scope, code: Code, frame: PackId) -> (Run, Phase
 pub(crate) fn resume(world: &mut World, Resumption { routine, scope, code, frame, value }: Resumption) -> Outcome {
     let (run, phase, [first, second]) = unpack(world, scope, code, frame);
     match (first.to_pack(), first.to_node()) {
-        (Some(arguments), _) => go_on(world, run, routine, arguments, second.as_int() as usize),
+        (Some(arguments), _) => go_on(world, run, routine, arguments, count_in(second)),
         (_, Some(action)) => action::resume(world, run, routine, action, (phase == Phase::Update).then_some(value)),
         _ => Outcome::Done(Val::NULL),
     }
@@ -275,13 +280,13 @@ fn copy_item(world: &mut World, item: Val, depth: u32) -> Result<Val> {
 
 fn has_appended(world: &mut World, routine: RoutineId) -> bool {
     let queue = jc_sched::luggage(world, routine, None).ok().flatten().map(|queue| world.tree.pack(queue));
-    queue.and_then(<[Val]>::split_first).is_some_and(|(taken, rest)| (taken.as_int() as usize) < rest.len())
+    queue.and_then(<[Val]>::split_first).is_some_and(|(taken, rest)| count_in(*taken) < rest.len())
 }
 
 /// A run's luggage is how many of the values that follow have been taken, and then what was appended.
 fn next_appended(world: &mut World, routine: RoutineId) -> Option<Val> {
     let (queue, tree) = (jc_sched::luggage(world, routine, None).ok()??, &mut world.tree);
-    let mut taken = usize::try_from(tree.pack(queue).first()?.as_int()).ok()? + 1;
+    let mut taken = count_in(*tree.pack(queue).first()?).checked_add(1)?;
     let next = *tree.pack(queue).get(taken)?;
     tree.set_in_pack(queue, taken, Val::NULL);
     let len = tree.pack(queue).len();

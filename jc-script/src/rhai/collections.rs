@@ -22,7 +22,7 @@ pub(super) fn register(engine: &mut Engine, gate: &Gate) {
         }};
     }
     add!("pad", |gate, items: &mut Array, len: i64, item: Dynamic| {
-        let (len, each) = (usize::try_from(len).unwrap_or(0).max(items.len()), ITEM + weigh(&item).map_err(throw)?);
+        let (len, each) = (length(len).max(items.len()), ITEM + weigh(&item).map_err(throw)?);
         afford(gate, (len - items.len()).saturating_mul(each)).map(|()| items.resize(len, item))
     });
     add!("pad", |gate, text: &mut ImmutableString, len: i64, with: char| pad(gate, text, len, &with.to_string()));
@@ -67,13 +67,18 @@ pub(super) fn register(engine: &mut Engine, gate: &Gate) {
     });
 }
 
+/// One that no `usize` can hold is too long, as it is where one can.
+fn length(len: i64) -> usize {
+    len.max(0).try_into().unwrap_or(usize::MAX)
+}
+
 /// Pays for `bytes` before they are made.
 fn afford(gate: &Gate, bytes: usize) -> Thrown<()> {
     gate.with(|frame| frame.attempt(|frame| frame.world.spend(within_limit(bytes)? / COPIED_PER_STEP)))
 }
 
 fn pad(gate: &Gate, text: &mut ImmutableString, len: i64, with: &str) -> Thrown<()> {
-    let missing = usize::try_from(len).unwrap_or(0).saturating_sub(text.chars().count());
+    let missing = length(len).saturating_sub(text.chars().count());
     afford(gate, missing.saturating_mul(if with.is_ascii() { 1 } else { 4 }))?;
     *text = text.chars().chain(with.chars().cycle().take(missing)).collect::<String>().into();
     Ok(())

@@ -32,7 +32,7 @@ pub(super) struct Script {
 pub(super) fn compiled(world: &mut World, method: MethodId) -> Result<Arc<Script>> {
     if world.tree.defs.method(method).data == 0 {
         let script = translate(world, method, &mut Findings::default()).and_then(|script| {
-            world.tree.defs.charge(script.text.whole.len() * BYTES_PER_BYTE).map(|()| Arc::new(script))
+            world.tree.defs.charge(script.text.whole.len().saturating_mul(BYTES_PER_BYTE)).map(|()| Arc::new(script))
         });
         let all = &mut scripts(world).rhai.scripts;
         all.push(script);
@@ -53,7 +53,10 @@ pub(crate) fn check(world: &mut World, method: MethodId, findings: &mut Findings
 fn translate(world: &mut World, method: MethodId, findings: &mut Findings) -> Result<Script> {
     let (machine, head) = (super::machine(world), world.tree.defs.method(method).head);
     let text = Text::of(&world.tree.defs, method)?;
-    world.tree.reserve(text.whole.len() * BYTES_PER_BYTE).map_err(|error| world.tree.defs.at(head, error))?;
+    world
+        .tree
+        .reserve(text.whole.len().saturating_mul(BYTES_PER_BYTE))
+        .map_err(|error| world.tree.defs.at(head, error))?;
     let defs = &world.tree.defs;
     let parameters: Vec<String> = defs.method(method).parameters.iter().map(|name| name.to_string()).collect();
     let known = known_names(&parameters).map_err(|error| defs.at(head, error))?;

@@ -117,7 +117,7 @@ fn contains(frame: &mut Frame<'_>, args: &[Dynamic]) -> Result<Dynamic> {
 fn to_array(frame: &mut Frame<'_>, args: &[Dynamic]) -> Result<Dynamic> {
     let node = node(frame, &args[0])?;
     let world = &mut *frame.world;
-    let mut bytes = within_limit(world.tree.len(node) as usize * ITEM)?;
+    let mut bytes = within_limit(ITEM.saturating_mul(world.tree.len(node) as usize))?;
     world.spend(world.tree.len(node) as usize)?;
     let values = world.tree.values(node, Intent::Use)?;
     let item = |val| {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use jc_core::{Error, ErrorKind, NativeValue, NodeId, Result, Step, Tag, Val, Value, World};
 use rhai::{Array, Dynamic, FnPtr, ImmutableString, Map};
 
-use super::weight::{COPIED_PER_STEP, steps_for_text, within_limit};
+use super::weight::{COPIED_PER_STEP, NATIVE, steps_for_text, within_limit};
 
 /// A value of the world's for which Rhai has no type: an object, a list, a vector, a method or a native value.
 #[derive(Clone)]
@@ -54,7 +54,7 @@ pub(super) fn to_rhai(world: &mut World, val: Val) -> Result<Dynamic> {
         Tag::INT => return Ok(val.as_int().into()),
         Tag::FLOAT => return Ok(val.as_float().into()),
         Tag::NATIVE | Tag::DEF_NATIVE => {
-            let bytes = world.tree.native_at(val).map_or(0, |(info, _)| info.layout().size());
+            let bytes = world.tree.native_at(val).map_or(0, |(info, _)| info.layout().size()).max(NATIVE);
             let Value::Native(native) = world.export(val) else { unreachable!("its tag says that it is native") };
             Content::Native(Arc::new(Mutex::new(native)), bytes)
         }

@@ -14,7 +14,11 @@ pub(super) const MOST: usize = 1 << 20;
 const MOST_TEXT: usize = 1 << 16;
 const DEEPEST: usize = 32;
 
-pub(super) const ITEM: usize = size_of::<Dynamic>();
+/// Weights become steps, which decide where a task's slice ends. So none is a size that differs between platforms.
+pub(super) const ITEM: usize = 16;
+const _: () = assert!(size_of::<Dynamic>() <= ITEM);
+/// The least for a native value, which hides the width of the pointers in all but the largest types.
+pub(super) const NATIVE: usize = 256;
 /// A B-tree takes a whole node for its first entry.
 const MAP: usize = 512;
 const ENTRY: usize = 96;

@@ -117,7 +117,7 @@ impl Dump<'_> {
     fn members(&mut self, node: NodeId, marker: Option<&str>) -> Result<()> {
         let is_list = self.tree[node].flags.has(Flags::LIST);
         self.depth += 1;
-        if self.depth > 4 * self.tree.defs.limits.nesting {
+        if self.depth > self.tree.defs.limits.nesting.saturating_mul(4) {
             return Err(self.tree.defs.limits.nesting_error());
         }
         self.out.begin(is_list);
