@@ -116,7 +116,8 @@ impl Disk for Folder {
     }
 
     fn lock(&self) -> io::Result<Option<Lock>> {
-        let file = self.create("lock", File::options().append(true))?;
+        // Windows cannot lock a file that is open only for appending.
+        let file = self.create("lock", File::options().read(true).append(true))?;
         match file.try_lock() {
             Err(fs::TryLockError::WouldBlock) => Ok(None),
             Err(fs::TryLockError::Error(error)) if error.kind() != io::ErrorKind::Unsupported => Err(error),

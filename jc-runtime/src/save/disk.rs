@@ -24,7 +24,8 @@ pub(crate) fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>> {
     if len > limit as u64 {
         return Err(Error::new(ErrorKind::Limit, format!("it passes the limit of {limit} bytes")));
     }
-    let mut bytes = Vec::with_capacity(len as usize);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(len as usize).map_err(|error| io_error(error.into()))?;
     file.take(len).read_to_end(&mut bytes).map_err(io_error)?;
     Ok(bytes)
 }
@@ -65,19 +66,29 @@ fn claim(beside: &Path) -> io::Result<File> {
             locked => locked?,
         }
         // Another writer may have renamed it while this one waited for the lock.
-        if fs::metadata(beside).is_ok_and(|named| file.metadata().is_ok_and(|open| is_same_file(&named, &open))) {
-            return Ok(file);
+        match is_named(&file, beside) {
+            Ok(true) => return Ok(file),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            _ => {}
         }
     }
 }
 
 #[cfg(unix)]
-fn is_same_file(a: &fs::Metadata, b: &fs::Metadata) -> bool {
+fn is_named(file: &File, path: &Path) -> io::Result<bool> {
     use std::os::unix::fs::MetadataExt;
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
+    let (open, named) = (file.metadata()?, fs::metadata(path)?);
+    Ok((open.dev(), open.ino()) == (named.dev(), named.ino()))
 }
 
-#[cfg(not(unix))]
-fn is_same_file(a: &fs::Metadata, b: &fs::Metadata) -> bool {
-    (a.created().ok(), a.len()) == (b.created().ok(), b.len())
+/// The times of creation would not do: Windows gives a new file that of the one that has just had its name.
+#[cfg(windows)]
+fn is_named(file: &File, path: &Path) -> io::Result<bool> {
+    Ok(same_file::Handle::from_file(file.try_clone()?)? == same_file::Handle::from_path(path)?)
+}
+
+/// No other system has locks to wait for.
+#[cfg(not(any(unix, windows)))]
+fn is_named(_: &File, _: &Path) -> io::Result<bool> {
+    Ok(true)
 }
