@@ -952,6 +952,7 @@ typedef struct jc_clock {
 jc_status jc_run_loop(jc_world *world, const jc_loop *game, void *user, jc_destructor destructor);
 
 // Has `JC_BUDGET_SECONDS` and `jc_run_loop` use `clock`, in place of the system's or an earlier one.
+// On a platform with no clock they are `JC_ERROR_INVALID` until then, and so is this if either function is null.
 jc_status jc_set_clock(jc_world *world, const jc_clock *clock, void *user, jc_destructor destructor);
 
 // ---- Words, native methods and forms --------------------------------------------------------------------------------

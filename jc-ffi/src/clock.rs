@@ -1,10 +1,10 @@
 //! Real time, as the host tells it.
 
 use std::ffi::c_void;
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
-use jc_runtime::{Clock, Result};
+use jc_runtime::{Clock, Result, SystemClock};
 
 use crate::callback::{User, jc_destructor};
 use crate::gate::{enter, jc_world};
@@ -33,13 +33,12 @@ pub struct jc_clock {
 pub(crate) struct HostClock {
     functions: jc_clock,
     user: Arc<User>,
-    /// The first reading of the system's clock. That is left alone until it is needed, since some platforms have none.
-    start: Arc<OnceLock<Instant>>,
+    system: SystemClock,
 }
 
 impl HostClock {
     pub(crate) fn new(functions: jc_clock, user: User) -> Self {
-        Self { functions, user: Arc::new(user), start: Arc::default() }
+        Self { functions, user: Arc::new(user), system: SystemClock::default() }
     }
 }
 
@@ -48,7 +47,7 @@ impl Clock for HostClock {
         match self.functions.now {
             // SAFETY: the host vouches for its callback.
             Some(now) => Duration::from_nanos(unsafe { now(self.user.get()) }),
-            None => self.start.get_or_init(Instant::now).elapsed(),
+            None => self.system.now(),
         }
     }
 
@@ -56,7 +55,7 @@ impl Clock for HostClock {
         match self.functions.sleep {
             // SAFETY: as above.
             Some(sleep) => unsafe { sleep(time.as_nanos().try_into().unwrap_or(u64::MAX), self.user.get()) },
-            None => std::thread::sleep(time),
+            None => self.system.sleep(time),
         }
     }
 }
@@ -67,6 +66,7 @@ pub(crate) fn duration(seconds: f64, what: &str) -> Result<Duration> {
 }
 
 /// Has `JC_BUDGET_SECONDS` and `jc_run_loop` use `clock`, in place of the system's or an earlier one.
+/// On a platform with no clock they are `JC_ERROR_INVALID` until then, and so is this if either function is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_set_clock(
     world: *mut jc_world,
@@ -76,6 +76,11 @@ pub unsafe extern "C" fn jc_set_clock(
 ) -> jc_status {
     let user = User::new(user, destructor);
     enter(world, move |world, _| {
-        sized(clock, "clock").map(|functions| world.set_clock(HostClock::new(functions, user)))
+        let functions = sized(clock, "clock")?;
+        if !SystemClock::EXISTS && (functions.now.is_none() || functions.sleep.is_none()) {
+            return Err(invalid("this platform has no clock, so `clock` needs both `now` and `sleep`"));
+        }
+        world.set_clock(HostClock::new(functions, user));
+        Ok(())
     })
 }

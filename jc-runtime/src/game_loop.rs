@@ -68,6 +68,7 @@ impl World {
     /// sleeps for the rest. A frame that is late is not made up for.
     pub fn run_loop(&mut self, options: &LoopOptions, game: &mut dyn Game) -> Result<()> {
         self.0.between_entries("the game loop")?;
+        self.check_clock("the game loop")?;
         let period = options.period()?;
         let now = |world: &mut Self| jc_sched::clock(&mut world.0).now();
         let (mut last, mut due) = (None, now(self));

@@ -48,7 +48,7 @@ mod tasks;
 mod template;
 mod time;
 mod view;
-#[cfg_attr(not(feature = "watch"), path = "watch/absent.rs")]
+#[cfg_attr(any(not(feature = "watch"), target_family = "wasm"), path = "watch/absent.rs")]
 mod watch;
 mod world;
 
@@ -70,6 +70,8 @@ pub use jc_json::update::{Published, SecretKey, publish};
 pub use jc_json::{FileEntry, Files, JsonFile, JsonOptions, Source};
 pub use jc_scene::threads::{Controller, Frame, FrameRows, FrameValue, Timing, Viewer, Visible};
 pub use jc_scene::{Asset, Assets, Bounds, Cubes, Plane, Services, Shape};
+#[doc(hidden)]
+pub use jc_sched::SystemClock;
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::WordInfo;
 pub use path::ToPath;

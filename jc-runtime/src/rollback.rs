@@ -76,6 +76,7 @@ impl World {
     }
 
     pub(crate) fn run_frame(&mut self, seconds: f64, budget: Option<Budget>, twice: bool) -> Result<()> {
+        self.check_budget(budget)?;
         self.settle_inputs(seconds);
         if self.is_taped() {
             return self.taped_frame(seconds, budget, twice);

@@ -1,7 +1,7 @@
 //! Background tasks. A task is an object, so making one and reading its progress need nothing here.
 
-use jc_core::{Handle, Intent, Result};
-use jc_sched::{Budget, Clock, Live};
+use jc_core::{Error, ErrorKind, Handle, Intent, Result};
+use jc_sched::{Budget, Clock, Live, SystemClock};
 
 use crate::World;
 use crate::path::node_of;
@@ -22,6 +22,7 @@ impl World {
     /// A slice is not begun if the task's recent ones say that it will not fit. But once a task has been passed over in
     /// four such calls or frames in a row, the one that has waited longest gets one slice whatever the budget.
     pub fn run_tasks(&mut self, budget: Budget) -> Result<()> {
+        self.check_budget(Some(budget))?;
         if self.is_taped() {
             return self.taped_tasks(budget);
         }
@@ -44,5 +45,19 @@ impl World {
     /// Has [`Budget::Time`] and [`World::run_loop`] use `clock`, in place of the system's.
     pub fn set_clock(&mut self, clock: impl Clock + 'static) {
         *jc_sched::clock(&mut self.0) = Box::new(clock);
+        self.host().has_set_clock = true;
+    }
+
+    /// Fails if there is no clock for `what`, which would wait for ever for time to pass.
+    pub(crate) fn check_clock(&mut self, what: &str) -> Result<()> {
+        if SystemClock::EXISTS || self.host().has_set_clock {
+            return Ok(());
+        }
+        let error = Error::new(ErrorKind::Invalid, format!("{what} needs a clock, and this platform has none"));
+        Err(error.with_help("give the world one with `set_clock`"))
+    }
+
+    pub(crate) fn check_budget(&mut self, budget: Option<Budget>) -> Result<()> {
+        if let Some(Budget::Time(_)) = budget { self.check_clock("a budget of time") } else { Ok(()) }
     }
 }

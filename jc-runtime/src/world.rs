@@ -48,6 +48,7 @@ pub struct World(pub(crate) jc_core::World);
 #[derive(Default)]
 pub(crate) struct HostData {
     pub task_budget: Option<jc_sched::Budget>,
+    pub has_set_clock: bool,
     pub mounted: Vec<Mounted>,
     pub recent: crate::save::Recent,
     /// How many of the definitions' registrations are the library's own. The host's follow them.
@@ -275,7 +276,7 @@ fn docs(world: &mut jc_core::World) -> Result<NodeId> {
 /// Something that has been mounted.
 pub(crate) struct Mounted {
     /// Where it is on disk, if it is, and which of the files there are members.
-    #[cfg_attr(not(feature = "watch"), expect(dead_code))]
+    #[cfg_attr(any(not(feature = "watch"), target_family = "wasm"), expect(dead_code))]
     pub folder: Option<(PathBuf, Selection)>,
 }
 

@@ -1,5 +1,6 @@
 //! The wall clock. It is never game state: only task budgets and the game loop read it.
 
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// Real time, which a test or an engine can supply in place of the system's.
@@ -11,16 +12,26 @@ pub trait Clock: Send {
     fn sleep(&mut self, time: Duration);
 }
 
-/// The system's monotonic clock. It is not read until it is needed, since some platforms have none.
-#[derive(Default)]
-pub(crate) struct SystemClock(Option<Instant>);
+/// The system's monotonic clock, from its first reading. Its clones tell the same time.
+///
+/// Where there is none it stands still, since the standard library would panic. What needs time to pass checks
+/// [`SystemClock::EXISTS`] first.
+#[derive(Clone, Debug, Default)]
+pub struct SystemClock(Arc<OnceLock<Instant>>);
+
+impl SystemClock {
+    /// Whether this platform has a clock. WebAssembly with no operating system has none.
+    pub const EXISTS: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+}
 
 impl Clock for SystemClock {
     fn now(&mut self) -> Duration {
-        self.0.get_or_insert_with(Instant::now).elapsed()
+        if Self::EXISTS { self.0.get_or_init(Instant::now).elapsed() } else { Duration::ZERO }
     }
 
     fn sleep(&mut self, time: Duration) {
-        std::thread::sleep(time);
+        if Self::EXISTS {
+            std::thread::sleep(time);
+        }
     }
 }

@@ -26,7 +26,7 @@ use jc_core::{Hasher, Layer, NodeId, World, reusing_clone};
 use jc_events::{Hooks, Kind};
 use slotmap::{KeyData, SlotMap};
 
-pub use clock::Clock;
+pub use clock::{Clock, SystemClock};
 pub use frame::{check_frame, frame, post};
 pub use hold::set_paused;
 pub use inbox::{Message, Sender, sender};
@@ -105,7 +105,7 @@ pub fn install(world: &mut World, language: Language, inbox: usize) {
         Hooks { end, wake: wait::wake, order: routine::order, begin_timer: timer::begin, begin_task: task::begin },
     );
     let (state, inbox) = (State::default(), inbox::Inbox::new(inbox));
-    let (tasks, clock) = (task::Tasks::default(), Box::<clock::SystemClock>::default());
+    let (tasks, clock) = (task::Tasks::default(), Box::<SystemClock>::default());
     world.layers.install(Scheduler {
         state,
         language,

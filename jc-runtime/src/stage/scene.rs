@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
 
 use jc_core::{Error, ErrorKind, Kind, Result};
-use jc_scene::threads::{Controller, Frame, Pace, Phase, Time, Timing, Viewer, WallClock};
-use jc_sched::Clock;
+use jc_scene::threads::{Controller, Frame, Pace, Phase, Time, Timing, Viewer};
+use jc_sched::{Clock, SystemClock};
 
 use super::model::Model;
 use super::part::{Paced, Part, Work};
@@ -58,7 +58,7 @@ impl fmt::Debug for Scene {
 impl Scene {
     /// A scene around `world`, on the system's clock. Nothing runs yet.
     pub fn new(world: World, options: SceneOptions) -> Self {
-        Self::with_clock(world, options, WallClock::default())
+        Self::with_clock(world, options, SystemClock::default())
     }
 
     /// The same on another clock. Each thread and each viewer gets a clone, and those should tell the same time.

@@ -1,4 +1,4 @@
-//! What is left of the watcher without the feature `watch`.
+//! What is left of the watcher without the feature `watch`, and in WebAssembly, which has no thread for it.
 
 use jc_core::{Error, ErrorKind, Result};
 
@@ -11,7 +11,9 @@ impl World {
     pub fn watch(&mut self, on: bool) -> Result<()> {
         self.host().watcher = None;
         let error = Error::new(ErrorKind::Invalid, "this build cannot watch files");
-        if on { Err(error.with_help("turn on the Cargo feature `watch`")) } else { Ok(()) }
+        let help =
+            if cfg!(target_family = "wasm") { "reload them by name" } else { "turn on the Cargo feature `watch`" };
+        if on { Err(error.with_help(help)) } else { Ok(()) }
     }
 
     pub(crate) fn watch_mounts(&mut self) {}

@@ -9,7 +9,7 @@ mod timing;
 
 pub use exchange::{Exchange, Phase, Publisher, Viewer};
 pub use frame::{Frame, FrameRows, Visible};
-pub use pace::{Pace, Time, WallClock};
+pub use pace::{Pace, Time};
 pub use queue::{Controller, Order, Queue};
 pub use table::{FrameValue, Table, Values};
 pub use timing::Timing;

@@ -1,9 +1,8 @@
 //! When a part of a scene is due.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use jc_core::{Error, ErrorKind, Result};
-use jc_sched::Clock;
 
 /// The timers' unit, in which the periods of common rates are exact.
 const PER_SECOND: i128 = 705_600_000;
@@ -97,25 +96,5 @@ impl Pace {
         let due = self.due + skipped * self.period;
         self.due = due + self.period;
         Some((Time(due), skipped.try_into().unwrap_or(u64::MAX)))
-    }
-}
-
-/// The system's monotonic clock. Its copies agree.
-#[derive(Clone, Copy, Debug)]
-pub struct WallClock(Instant);
-
-impl Default for WallClock {
-    fn default() -> Self {
-        Self(Instant::now())
-    }
-}
-
-impl Clock for WallClock {
-    fn now(&mut self) -> Duration {
-        self.0.elapsed()
-    }
-
-    fn sleep(&mut self, time: Duration) {
-        std::thread::sleep(time);
     }
 }
