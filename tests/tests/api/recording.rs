@@ -10,19 +10,7 @@ use jc_tests::{Printed, repository};
 
 use crate::{at, failure, json, object};
 
-const MAIN: &str = r#"{
-    "sum": 0, "name": "", "slot": null, "mobs": [], "tint": "=tint 1 2", "heard": 0, "log": "",
-    "orc": { "=": "prefab", "hp": 5, "part": { "n": 1 } },
-    "mood": { "=": "states calm", "calm": {}, "mad": {} },
-    "add": ["=fn n", "@sum $n + !sum"],
-    "step": ["=on CLOCK/tick", "@sum roll + !sum @sum print"],
-    "greet": ["=fn", "ask !name"],
-    "first": ["=on ping", "@log 'a' concat !log"], "second": ["=on ping", "@log 'b' concat !log"],
-    "make": ["=fn", "@orc copy"],
-    "deep": ["=fn", "again"],
-    "scene": ["=actions", "=delay 0.2", ["=fn", "1000 !heard"]],
-    "work": { "=": "task", "run": ["=fn", "[ true ] [ @progress 1 + !progress ] while"] }
-}"#;
+const MAIN: &str = include_str!("../../fixtures/recordings/1/game/main.json");
 
 #[derive(Clone, Default)]
 struct Tint {
@@ -48,7 +36,7 @@ fn world_with(main: &str, is_live: bool) -> World {
         Ok(())
     };
     world.register_waiting_word("ask", 0, true, ask).unwrap();
-    let late = r#"{ "seldom": 1, "act": ["=fn", "77 !sum"] }"#;
+    let late = include_str!("../../fixtures/recordings/1/game/late.json");
     world.mount(Source::texts([("main.json", main), ("late.json", late)])).unwrap();
     world
 }
