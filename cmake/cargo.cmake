@@ -26,7 +26,9 @@ function(jc_ask_rustc out advice)
     execute_process(COMMAND "${JC_RUSTC}" ${ARGN} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
         OUTPUT_VARIABLE printed ERROR_VARIABLE printed RESULT_VARIABLE failed)
     if(failed)
-        message(FATAL_ERROR "${advice}\n${JC_RUSTC}: ${failed}\n${printed}")
+        # CMake leaves indented lines as they are.
+        string(REPLACE "\n" "\n " printed "\n${printed}")
+        message(FATAL_ERROR "${advice}\n${JC_RUSTC} failed (${failed}):${printed}")
     endif()
     set(${out} "${printed}" PARENT_SCOPE)
 endfunction()
@@ -95,7 +97,7 @@ endif()
 list(JOIN features "," features)
 
 # Make names its job server to every command but lends it to none of these, which makes cargo warn.
-set(cargo_environment --unset=MAKEFLAGS --unset=MFLAGS "RUSTC=${JC_RUSTC}")
+set(cargo_environment --unset=MAKEFLAGS --unset=MFLAGS --unset=CARGO_BUILD_TARGET "RUSTC=${JC_RUSTC}")
 if(CMAKE_SYSTEM_NAME STREQUAL "Darwin" AND CMAKE_OSX_DEPLOYMENT_TARGET)
     list(APPEND cargo_environment "MACOSX_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
 endif()
