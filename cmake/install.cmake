@@ -9,8 +9,14 @@ add_custom_target(jc_package ALL)
 add_dependencies(jc_package jc_static)
 set(crates jc-ffi)
 
+# From 4.5, CMake warns unless it can tell which target makes an installed file.
+set(made_by "")
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 4.5)
+    set(made_by BUILD_DEPENDS jc_package)
+endif()
+
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES "${static_library}" TYPE LIB)
+install(FILES "${static_library}" TYPE LIB ${made_by})
 if(can_share)
     set_target_properties(jc_shared PROPERTIES EXCLUDE_FROM_ALL OFF)
     install(TARGETS jc_shared EXPORT jc INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
@@ -19,7 +25,7 @@ endif()
 if(JC_INSTALL_JCTOOL)
     add_dependencies(jc_package jc_jctool)
     list(APPEND crates jc-cli)
-    install(PROGRAMS "${tool}" TYPE BIN)
+    install(PROGRAMS "${tool}" TYPE BIN ${made_by})
 endif()
 
 # ---- Licences
