@@ -9,6 +9,7 @@ mod flat;
 mod defs;
 mod digest;
 mod error;
+mod foreign_error;
 mod handles;
 mod host;
 pub mod image;
@@ -17,8 +18,10 @@ mod layer;
 mod limits;
 mod native;
 mod path;
+mod pending;
 mod replace;
 mod run;
+mod serial;
 mod slice;
 mod snapshot;
 mod tree;
@@ -26,6 +29,7 @@ mod val;
 mod value;
 mod vector;
 mod world;
+mod zone;
 
 pub use defs::{
     Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, FileTree, Findings, Form,
@@ -40,7 +44,9 @@ pub use layer::{Layer, Layers, Undo};
 pub use limits::Limits;
 pub use native::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo, fields_of};
 pub use path::{Path, Route, Start, Step};
+pub use pending::Pending;
 pub use run::{Invocation, Outcome, Run, Scope};
+pub use serial::{SERDE_HANDLE, SERDE_V2, SERDE_V3};
 pub use snapshot::Snapshot;
 pub use tree::{
     Address, Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId,
@@ -50,3 +56,4 @@ pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};
 pub use vector::{V2, V3};
 pub use world::{Tap, World};
+pub use zone::{Profiler, Zone, ZoneKind, ZoneWork};

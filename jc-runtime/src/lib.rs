@@ -35,6 +35,7 @@ mod json;
 mod manifest;
 mod patch;
 mod path;
+mod profile;
 mod raw_type;
 mod read;
 mod record;
@@ -47,6 +48,7 @@ mod states;
 mod tasks;
 mod template;
 mod time;
+mod typed;
 mod view;
 #[cfg_attr(not(feature = "watch"), path = "watch/absent.rs")]
 mod watch;
@@ -60,7 +62,7 @@ pub use foreign::{AnyPath, RawCopier};
 pub use game_loop::{Game, LoopOptions};
 pub use jc_core::{
     Caller, Change, ChangeKind, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result,
-    Severity, Snapshot, V2, V3, Value, Why,
+    Severity, Snapshot, V2, V3, Value, Why, Zone, ZoneKind, ZoneWork,
 };
 pub use jc_events::Collected;
 #[cfg(feature = "updates")]
@@ -73,11 +75,13 @@ pub use jc_scene::{Asset, Assets, Bounds, Cubes, Plane, Services, Shape};
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::WordInfo;
 pub use path::ToPath;
+pub use profile::MemoryUse;
 pub use raw_type::{RawField, RawHooks, RawType};
 pub use rust_type::{FieldType, Type};
 pub use save::{Content, LoadOptions, SaveHeader, save_to_json};
 pub use stage::{Application, Scene, SceneOptions};
 pub use template::Template;
 pub use time::{Job, OpenTicket};
+pub use typed::{Serde, Subtree};
 pub use view::View;
 pub use world::{Options, World};
