@@ -19,6 +19,14 @@ pub struct Slice {
     borrowed: i64,
 }
 
+impl Slice {
+    /// Whether steps have been borrowed, so that the running method is set aside as soon as it can be.
+    #[inline(always)]
+    pub fn is_over(&self) -> bool {
+        self.is_over
+    }
+}
+
 impl World {
     /// Runs `body` with `steps` of the entry's budget as its slice. Returns how many steps it took too.
     pub fn sliced<T>(&mut self, steps: u64, body: impl FnOnce(&mut Self) -> T) -> (T, u64) {

@@ -91,7 +91,8 @@ impl Val {
     pub const NULL: Self = Self::new(Tag::NULL, 0, 0);
     /// Null as a file or `put` leaves it.
     pub(crate) const OPEN_NULL: Self = Self { head: OPEN, bits: 0 };
-    pub(crate) const PENDING: Self = Self::new(Tag::PENDING, 0, 0);
+    /// No value at all. A script never has this.
+    pub const PENDING: Self = Self::new(Tag::PENDING, 0, 0);
 
     #[inline(always)]
     pub(crate) const fn new(tag: Tag, aux: u32, bits: u64) -> Self {
@@ -157,10 +158,23 @@ impl Val {
         Self::new(tag, self.aux(), self.bits)
     }
 
+    /// The same without marks. A plain copy would be one wide load, which has to wait if two narrow stores have just
+    /// written the value.
+    #[inline(always)]
+    pub const fn unmarked(self) -> Self {
+        Self { head: self.head & !MARKS, ..self }
+    }
+
     /// Whether copying the bits copies the value.
     #[inline(always)]
     pub fn is_inert(self) -> bool {
         self.tag() <= Tag::METHOD
+    }
+
+    /// Whether this is [`Val::PENDING`].
+    #[inline(always)]
+    pub fn is_pending(self) -> bool {
+        self.tag() == Tag::PENDING
     }
 
     /// Whether this is an int or a float.
@@ -218,7 +232,7 @@ impl Val {
     /// The components of a vector. The third of a `V2` is zero.
     #[inline(always)]
     pub fn lanes(self) -> [f32; 3] {
-        [self.bits as u32, (self.bits >> 32) as u32, self.aux()].map(f32::from_bits)
+        [f32::from_bits(self.bits as u32), f32::from_bits((self.bits >> 32) as u32), f32::from_bits(self.aux())]
     }
 
     /// Component `lane` (0, 1 or 2), if this is a vector that has it.
@@ -249,6 +263,12 @@ impl Val {
     #[inline(always)]
     pub fn to_node(self) -> Option<NodeId> {
         matches!(self.tag(), Tag::OBJECT | Tag::STRONG).then(|| self.as_node())
+    }
+
+    /// Whether a slot that holds this has a node, or a reference to one that may be gone.
+    #[inline(always)]
+    pub(crate) fn is_node_in_slot(self) -> bool {
+        matches!(self.tag(), Tag::OBJECT | Tag::STRONG | Tag::CHILD)
     }
 
     /// The method, if this is one.

@@ -4,10 +4,10 @@
 
 use std::ops::Range;
 
-use jc_core::{Invocation, Key, Layers, NodeId, World};
+use jc_core::{Flags, Invocation, Key, NodeId, Scope, World};
 
 use crate::channel::{ChannelId, Listener};
-use crate::{Events, SubscriptionId, events};
+use crate::{Events, events};
 
 /// Some of an event's subscribers, each of which is an entry of its own.
 pub struct Crowd {
@@ -25,36 +25,54 @@ pub fn set_crowd_runner(world: &mut World, runner: CrowdRunner) {
     events(world).run_crowd = runner;
 }
 
-/// The subscribers of a crowd, while nothing can change them.
-pub struct Members<'a> {
-    listeners: &'a [(Listener, SubscriptionId)],
-    events: &'a Events,
+/// A subscriber that is a method.
+#[derive(Clone, Copy)]
+pub struct Subscriber {
+    /// The object or the state that has the method, and that may be disabled.
+    pub holder: NodeId,
+    /// The method's name.
+    pub name: Key,
+    /// Its `self`.
+    pub this: NodeId,
+    /// The stay in that state. Unless this is [`Scope::OBJECT`], the call is no event.
+    pub scope: Scope,
 }
 
 impl Crowd {
-    /// Borrows the subscribers.
-    #[inline]
-    pub fn members<'a>(&self, layers: &'a Layers) -> Members<'a> {
-        let events = layers.get::<Events>();
-        let listeners =
-            events.state.channels.get(self.channel).and_then(|channel| channel.listeners.get(self.positions.clone()));
-        Members { listeners: listeners.unwrap_or_default(), events }
-    }
-}
-
-impl Members<'_> {
-    /// The object and the method of each, with `None` for a gap. It ends before any other kind of subscriber.
+    /// Each subscriber after the first `skipped`, with `None` for a gap. It ends before any that is not a method.
     #[inline(always)]
-    pub fn methods(&self) -> impl Iterator<Item = Option<(NodeId, Key)>> {
-        self.listeners.iter().map_while(|(listener, _)| match *listener {
-            Listener::Method(node, name) => Some(Some((node, name))),
+    pub fn subscribers<'a>(
+        &self,
+        events: &'a Events,
+        skipped: usize,
+    ) -> impl Iterator<Item = Option<Subscriber>> + use<'a> {
+        let listeners = events
+            .state
+            .channels
+            .get(self.channel)
+            .and_then(|channel| channel.listeners.get(self.positions.start + skipped..self.positions.end));
+        listeners.unwrap_or_default().iter().map_while(|(listener, _)| match *listener {
+            Listener::Method(this, name) => Some(Some(Subscriber { holder: this, name, this, scope: Scope::OBJECT })),
+            Listener::State(scope, name) => {
+                let ties = events.state.scopes.get(scope)?;
+                Some(Some(Subscriber { holder: ties.state, name, this: ties.owner, scope: scope.into() }))
+            }
             Listener::Gone => Some(None),
             _ => None,
         })
     }
+}
 
-    /// False only if the host hears no call of `name` on every object.
-    pub fn host_may_hear(&self, name: Key) -> bool {
-        self.events.hosts.may_hear(name)
+impl Events {
+    /// Whether a call of `name` on `node`, which has these flags, is nothing but its method.
+    #[inline(always)]
+    pub fn is_quiet(&self, node: NodeId, flags: Flags, name: Key) -> bool {
+        !self.hosts.may_hear(name)
+            && (!flags.has(Flags::HEARD.or(Flags::STATE)) || self.has_no_channel(node, flags, name))
+    }
+
+    #[inline(never)]
+    fn has_no_channel(&self, node: NodeId, flags: Flags, name: Key) -> bool {
+        !flags.has(Flags::STATE) && !self.state.by_event.contains_key(&(node, name))
     }
 }

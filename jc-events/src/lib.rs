@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 
 pub use call::{call, call_and, call_hook, method_of, raise_apart};
 pub use channel::{SubscriptionId, cancel, has_subscribers, record, register, subscribe, unsubscribe, wait_for};
-pub use crowd::{Crowd, CrowdRunner, Members, set_crowd_runner};
+pub use crowd::{Crowd, CrowdRunner, Subscriber, set_crowd_runner};
 pub use host::{
     Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, heard_by_host,
     names_heard_by_host,

@@ -1,12 +1,19 @@
 //! Compiled methods, and their copies for each shape of `self`.
 
-use hashbrown::HashMap;
-use jc_core::{Defs, Error, Hinted, Key, MethodId, Spot, Step, Val};
+use std::cell::Cell;
 
+use hashbrown::HashMap;
+use jc_core::{Defs, Error, Hinted, Key, MethodId, Seat, Spot, Step, Val};
+
+use crate::compile::OPS_PER_STEP;
 use crate::op::{Op, Reg, SELF, Steps};
+use crate::program::Program;
+use crate::vm::WINDOW;
 
 /// A step whose name is in a local.
 pub(crate) const HOLE: Step = Step::member(Key::from_bits(0));
+
+const MOST_TRAILS: usize = 8;
 
 /// The kinds of code that run from their own start with an empty stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +54,9 @@ pub(crate) struct Code {
     pub first_note: u32,
     pub first_point: u32,
     pub points: u32,
+    /// Its reads of `self` that go through another object, one for each such object.
+    pub first_trail: u32,
+    pub trails: u32,
     pub registers: u32,
     /// Where the locals begin (the parameters first), where they end, and where the stack begins.
     pub first_local: Reg,
@@ -57,16 +67,39 @@ pub(crate) struct Code {
     pub writes_self: bool,
     pub shares_locals: bool,
     pub defers: bool,
-    /// The copies for the last few shapes: a shape plus one, and where its instructions begin.
-    pub recent: [(u32, u32); 4],
 }
 
-impl Code {
-    /// Where the instructions for this shape begin, if it is one of the last few.
+/// All that it takes to begin a method for a `self` of one shape.
+#[derive(Clone, Copy)]
+pub(crate) struct Callee {
+    /// The method and the shape.
+    key: u64,
+    /// The steps that its instructions cost. If the fast loop cannot begin it, that is more than any budget.
+    pub cost: i64,
+    /// Where its instructions for that shape begin.
+    pub first: u32,
+    pub parameters: u8,
+    pub first_stack: u8,
+    pub writes_self: bool,
+}
+
+/// The callees that were last needed, each at the place that its key gives it.
+struct Callees([Cell<Callee>; 256]);
+
+impl Callees {
     #[inline(always)]
-    pub fn recently_for(&self, shape: u32) -> Option<u32> {
-        let (recent, first) = self.recent[shape as usize % 4];
-        (recent == shape + 1).then_some(first)
+    fn place(&self, method: MethodId, shape: u32) -> (&Cell<Callee>, u64) {
+        (
+            &self.0[usize::from(method.index().wrapping_add(shape.wrapping_mul(37)) as u8)],
+            u64::from(method.index()) << 32 | u64::from(shape),
+        )
+    }
+}
+
+impl Default for Callees {
+    fn default() -> Self {
+        let none = Callee { key: u64::MAX, cost: 0, first: 0, parameters: 0, first_stack: 0, writes_self: false };
+        Self(std::array::from_fn(|_| Cell::new(none)))
     }
 }
 
@@ -76,12 +109,14 @@ pub(crate) struct Library {
     pub codes: Vec<Code>,
     /// Why a method does not compile, by its `data`.
     pub errors: HashMap<u32, Error>,
-    pub ops: Vec<Op>,
+    pub ops: Program,
     pub notes: Vec<Note>,
     pub points: Vec<Point>,
     pub steps: Vec<Hinted>,
     pub constants: Vec<Val>,
+    pub trails: Vec<Steps>,
     specialised: HashMap<(usize, u32), u32>,
+    callees: Callees,
 }
 
 impl Library {
@@ -97,30 +132,68 @@ impl Library {
         &self.steps[steps.first as usize..][..steps.len as usize]
     }
 
+    /// Notes the trails of a method that is being added, and returns where they begin and how many they are.
+    pub fn add_trails(&mut self, ops: &[Op]) -> (u32, u32) {
+        let first = self.trails.len();
+        for op in ops {
+            let (Op::Read { from: SELF, steps, .. } | Op::Write { into: SELF, steps, .. }) = *op else { continue };
+            let holder = |steps: Steps| self.steps(steps).iter().rev().skip(1).map(|step| step.step);
+            let known = &self.trails[first..];
+            if steps.len > 1 && known.len() < MOST_TRAILS && !known.iter().any(|trail| holder(*trail).eq(holder(steps)))
+            {
+                self.trails.push(steps);
+            }
+        }
+        (first as u32, (self.trails.len() - first) as u32)
+    }
+
+    /// How to begin `method`, if it has been compiled, and specialised for this shape.
+    #[inline(always)]
+    pub fn callee(&self, method: MethodId, shape: u32, defs: &Defs) -> Option<&Cell<Callee>> {
+        let (place, key) = self.callees.place(method, shape);
+        if place.get().key == key { Some(place) } else { self.recall(method, shape, defs) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn recall(&self, method: MethodId, shape: u32, defs: &Defs) -> Option<&Cell<Callee>> {
+        let index = (defs.method(method).data as usize).checked_sub(1)?;
+        let code = self.codes.get(index).filter(|code| code.method == method && code.len > 0)?;
+        let is_general = !code.uses_self || shape == Seat::NO_SHAPE;
+        let first = if is_general { code.first } else { *self.specialised.get(&(index, shape))? };
+        let is_simple = !code.defers && !code.shares_locals && (code.registers as usize) < WINDOW;
+        let (place, key) = self.callees.place(method, shape);
+        place.set(Callee {
+            key,
+            cost: if is_simple { (code.len / OPS_PER_STEP).into() } else { i64::MAX },
+            first,
+            parameters: code.parameters as u8,
+            first_stack: code.first_stack as u8,
+            writes_self: code.writes_self,
+        });
+        Some(place)
+    }
+
     /// Where the instructions of a method begin for a `self` of this shape.
     #[inline(always)]
     pub fn for_shape(&mut self, index: usize, shape: u32, defs: &mut Defs) -> u32 {
-        self.codes[index].recently_for(shape).unwrap_or_else(|| self.specialise(index, shape, defs))
+        match self.callee(self.codes[index].method, shape, defs) {
+            Some(callee) => callee.get().first,
+            None => self.specialise(index, shape, defs),
+        }
     }
 
-    #[inline(never)]
+    #[cold]
     fn specialise(&mut self, index: usize, shape: u32, defs: &mut Defs) -> u32 {
         let Code { first, len, .. } = self.codes[index];
-        let copy = self.specialised.get(&(index, shape)).copied().unwrap_or_else(|| {
-            let copy = self.ops.len() as u32;
-            // The general code is only slower, so it will do when memory is short.
-            if defs.charge(len as usize * size_of::<Op>()).is_err() {
-                self.specialised.insert((index, shape), first);
-                return first;
-            }
-            for position in first..first + len {
-                let op = self.ops[position as usize];
-                self.ops.push(self.with_slot(op, shape, defs).unwrap_or(op));
-            }
-            self.specialised.insert((index, shape), copy);
-            copy
-        });
-        self.codes[index].recent[shape as usize % 4] = (shape + 1, copy);
+        // The general code is only slower, so it will do when memory is short.
+        let mut copy = first;
+        if defs.charge(len as usize * size_of::<Op>()).is_ok() {
+            let general = self.ops[first as usize..][..len as usize].iter();
+            let ops: Vec<Op> = general.map(|op| self.with_slot(*op, shape, defs).unwrap_or(*op)).collect();
+            copy = self.ops.add(index, &ops);
+        }
+        self.specialised.insert((index, shape), copy);
         copy
     }
 
@@ -133,10 +206,12 @@ impl Library {
             (Op::Read { to, .. }, _) if rest.is_empty() => Op::ReadSlot { to, slot },
             (Op::Read { to, .. }, Some(0)) => Op::ReadX { to, slot, step },
             (Op::Read { to, .. }, Some(1)) => Op::ReadY { to, slot, step },
+            (Op::Read { to, .. }, _) if rest.len() == 1 => Op::ReadPart { to, slot, step },
             (Op::Read { to, .. }, _) => Op::ReadUnder { to, slot, steps: Steps { first: step, len: steps.len - 1 } },
             (Op::Write { value, .. }, _) if rest.is_empty() => Op::WriteSlot { value, slot },
             (Op::Write { value, .. }, Some(0)) => Op::WriteX { value, slot, step },
             (Op::Write { value, .. }, Some(1)) => Op::WriteY { value, slot, step },
+            (Op::Write { value, .. }, _) if rest.len() == 1 => Op::WritePart { value, slot, step },
             _ => return None,
         })
     }

@@ -8,6 +8,7 @@ mod code;
 mod compile;
 mod host;
 mod op;
+mod program;
 #[cfg_attr(not(feature = "rhai"), path = "rhai/absent.rs")]
 mod rhai;
 mod vm;
@@ -32,6 +33,7 @@ const RHAI: u8 = 3;
 #[derive(Default)]
 pub struct Scripts {
     code: code::Library,
+    calls: vm::Calls,
     lists: actions::Lists,
     host: host::Registry,
     #[cfg(feature = "rhai")]

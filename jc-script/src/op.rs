@@ -42,10 +42,12 @@ pub(crate) enum Op {
     ReadSlot { to: Reg, slot: u32 },
     ReadX { to: Reg, slot: u32, step: u32 },
     ReadY { to: Reg, slot: u32, step: u32 },
+    ReadPart { to: Reg, slot: u32, step: u32 },
     ReadUnder { to: Reg, slot: u32, steps: Steps },
     WriteSlot { value: Reg, slot: u32 },
     WriteX { value: Reg, slot: u32, step: u32 },
     WriteY { value: Reg, slot: u32, step: u32 },
+    WritePart { value: Reg, slot: u32, step: u32 },
 
     Add { to: Reg, a: Reg, b: Reg },
     Sub { to: Reg, a: Reg, b: Reg },
@@ -54,6 +56,8 @@ pub(crate) enum Op {
     AddK { to: Reg, a: Reg, is_int: bool, int: i16, k: f64 },
     SubK { to: Reg, a: Reg, is_int: bool, int: i16, k: f64 },
     MulK { to: Reg, a: Reg, is_int: bool, int: i16, k: f64 },
+    Neg { to: Reg, a: Reg },
+    Abs { to: Reg, a: Reg },
     /// Any other word that needs nothing but its inputs.
     Pure { to: Reg, word: u8, inputs: [Reg; 3] },
 
@@ -86,7 +90,7 @@ pub(crate) enum Op {
     Return { value: Reg },
     ReturnNull,
 
-    // The rest need the whole world, so the fast loop leaves them to `slow`.
+    // The rest may need the whole world.
     BeginTimes { state: Reg, count: Reg },
     BeginEach { state: Reg, of: Reg },
     NextEach { to: Reg, state: Reg, goal: u32 },
@@ -126,8 +130,9 @@ pub(crate) enum Op {
 const _: () = assert!(size_of::<Op>() == 16);
 
 impl Op {
-    /// Whether the fast loop never does this. Whether it does another can depend on which objects have been looked at.
-    pub fn is_always_slow(self) -> bool {
+    /// Whether this costs a step of the budget however it is done. Another costs one only if `slow` does it, which can
+    /// depend on which objects have been looked at.
+    pub fn costs_a_step(self) -> bool {
         use Op::*;
         matches!(
             self,
@@ -140,6 +145,7 @@ impl Op {
         use Op::*;
         match self {
             Move { to, .. } | Constant { to, .. } | Read { to, .. } | Pure { to, .. } | Not { to, .. } => Some(to),
+            Neg { to, .. } | Abs { to, .. } => Some(to),
             Add { to, .. } | Sub { to, .. } | Mul { to, .. } | Div { to, .. } => Some(to),
             AddK { to, .. } | SubK { to, .. } | MulK { to, .. } | And { to, .. } | Or { to, .. } => Some(to),
             Equal { to, .. } | Less { to, .. } | AtMost { to, .. } => Some(to),

@@ -46,6 +46,8 @@ pub(crate) struct Link {
     pub home: PlaceId,
     /// Whether it is written from its holder, not from a name in capitals.
     pub relative: bool,
+    /// The object that a `-w` or `-s` leads to from any holder, once that has been worked out.
+    pub fixed_target: Option<PlaceId>,
 }
 
 impl Link {
@@ -136,7 +138,18 @@ impl Defs {
             late = true;
         }
         let relative = matches!(start, Start::Up(_));
-        Ok(Link { mode, late, anchor, steps: steps.into(), wanted, site: form.head_site, layer, home, relative })
+        Ok(Link {
+            mode,
+            late,
+            anchor,
+            steps: steps.into(),
+            wanted,
+            site: form.head_site,
+            layer,
+            home,
+            relative,
+            fixed_target: None,
+        })
     }
 
     /// Parses a path that is written at `spot`, and records its names.

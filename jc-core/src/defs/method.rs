@@ -15,6 +15,14 @@ use crate::{Digest, Error, Invocation, Key, Outcome, Result, Start, Step, Tag, V
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MethodId(pub(crate) u32);
 
+impl MethodId {
+    /// A small number that no other method has, for a layer's own tables.
+    #[inline(always)]
+    pub const fn index(self) -> u32 {
+        self.0
+    }
+}
+
 /// How the methods of one language run.
 #[derive(Clone, Copy)]
 pub struct MethodKind {

@@ -45,6 +45,10 @@ impl Tree {
         let def = self[holder].def;
         if let Some(target) = self.defs.target(id, def, false)? {
             if target.val.tag() == Tag::LAZY {
+                let link = &mut self.defs.links[id.0 as usize];
+                if !link.late && matches!(link.anchor, Anchor::Place(_)) {
+                    link.fixed_target = Some(target.place);
+                }
                 let node = self.original(target.place)?;
                 return Ok(if is_weak && !self.is_alive(node) { Val::NULL } else { Val::object(node) }.into());
             }

@@ -34,6 +34,11 @@ impl Tree {
         Ok(cursor)
     }
 
+    /// A cursor for a loop that has got as far as the item `next` of a list without one.
+    pub fn take_up_each(&mut self, owner: NodeId, list: NodeId, next: i64) -> Result<PackId> {
+        self.begin_each(owner, list).inspect(|cursor| self.set_in_pack(*cursor, NEXT, Val::int(next)))
+    }
+
     /// The object or list of a cursor, and the range that is left. One that was loaded may have lost its object, or
     /// have a range that is too long for it now.
     fn rest(&self, cursor: PackId) -> Option<(NodeId, i64, i64)> {

@@ -41,7 +41,7 @@ pub use dump::Visitor;
 pub use edit::Name;
 pub use hash::Hasher;
 pub(crate) use hash::hash_inert;
-pub use hot::{Hinted, Hot};
+pub use hot::{Hinted, Hot, Seat, poke_lane, poke_slot};
 pub use life::Part;
 pub use node::{Flags, NodeId};
 pub(crate) use node::{MAX_GENERATION, MAX_NODES, Node};
@@ -233,8 +233,7 @@ impl Tree {
 
     /// The next of the game's random numbers, from 0 up to but not including 1. The generator is SplitMix64.
     pub fn random(&mut self) -> f64 {
-        self.state.random = self.state.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        (crate::digest::scramble(self.state.random) >> 11) as f64 / (1_u64 << 53) as f64
+        next_random(&mut self.state.random)
     }
 
     /// The lasting id of `node`, which it gets when it is first asked for one.
@@ -252,4 +251,10 @@ impl Tree {
     pub fn by_id(&self, id: i64) -> Option<NodeId> {
         self.state.by_id.get(&id).copied().filter(|node| self.is_alive(*node))
     }
+}
+
+#[inline]
+fn next_random(state: &mut u64) -> f64 {
+    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    (crate::digest::scramble(*state) >> 11) as f64 / (1_u64 << 53) as f64
 }

@@ -19,6 +19,13 @@ pub(super) struct Pack {
     pub follows: Option<u32>,
 }
 
+impl Pack {
+    /// Where its values are among the rows' slots.
+    pub fn slots(&self) -> std::ops::Range<usize> {
+        self.row as usize..(self.row + self.len) as usize
+    }
+}
+
 impl Tree {
     /// A new pack. It is freed when the entry ends, unless it has been retained or put in another.
     pub fn new_pack(&mut self, owner: NodeId, vals: &[Val]) -> Result<PackId> {

@@ -168,10 +168,11 @@ impl<'a> Compiler<'a, '_> {
         self.defs.charge(size_of_val(&points[..]))?;
         self.defs.charge(self.ops.len() * (size_of::<Op>() + size_of::<Note>()) + size_of::<Code>())?;
         let (first, first_note) = (self.library.ops.len() as u32, self.library.notes.len() as u32);
-        let code = Code { first, first_note, len: self.ops.len() as u32, ..self.code };
+        let mut code = Code { first, first_note, len: self.ops.len() as u32, ..self.code };
         // A check keeps nothing: the method is compiled again if it is ever called.
         if self.findings.is_none() {
-            self.library.ops.append(&mut self.ops);
+            self.library.ops.add(self.library.codes.len(), &self.ops);
+            (code.first_trail, code.trails) = self.library.add_trails(&self.ops);
             self.library.points.extend(points);
             self.library.notes.append(&mut self.notes);
         }

@@ -123,6 +123,8 @@ impl<'a> Compiler<'a, '_> {
             "-" => Op::Sub { to, a, b },
             "*" => Op::Mul { to, a, b },
             "/" => Op::Div { to, a, b },
+            "neg" => Op::Neg { to, a },
+            "abs" => Op::Abs { to, a },
             _ => Op::Pure { to, word: index as u8, inputs },
         });
         Ok(())

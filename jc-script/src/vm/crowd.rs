@@ -1,66 +1,74 @@
 //! Running the subscribers of a `tick` one after another, with the tree borrowed once for all of them.
 //!
-//! The fast loop calls nothing and leaves nothing to free, so between two methods that stay in it, all that is left of
-//! an entry's end and the next one's start is a new budget.
+//! The fast loop calls out to nothing and leaves nothing to free, so between two methods that stay in it, all that is
+//! left of an entry's end and the next one's start is a new budget.
 
-use jc_core::{Hot, Invocation, Key, Scope, Val, World};
-use jc_events::{Crowd, Members};
+use std::cell::Cell;
+use std::hint::cold_path;
 
-use super::{Frame, WINDOW, begin, fast, open, run_to_end};
-use crate::Scripts;
-use crate::code::{Code, Library};
-use crate::compile::OPS_PER_STEP;
-use crate::op::Op;
+use jc_core::{Flags, Hinted, Invocation, Key, MethodId, Scope, Seat, Step, Val, World};
+use jc_events::{Crowd, Subscriber};
 
-/// How to run the method `name` of objects of one shape.
-struct Plan<'a> {
+use super::machine::{Machine, begin, window};
+use super::{fast, open, take_over_all};
+use crate::code::Callee;
+
+/// An object's subscribers follow each other, so a few names come round and round.
+const NAMES: usize = 4;
+
+/// How many subscribers are warmed at a time, in a crowd that is too large to stay in the processor's near caches.
+const BATCH: usize = 32;
+const LARGE: usize = 1024;
+
+/// How to run a subscriber, and the next one too if that is like it.
+struct Plan {
     shape: u32,
+    flags: Flags,
     name: Key,
+    method: MethodId,
+    /// Where the method is in the row of `self`. It is beyond any row if the plan is for just this subscriber.
     slot: usize,
-    index: usize,
-    code: &'a Code,
-    ops: &'a [Op],
+    callee: Callee,
     /// What is left of the budget once the call is paid for.
     steps: i64,
 }
 
-impl<'a> Plan<'a> {
+impl Plan {
     /// `None` if the general way is needed, as it is the first time, to compile and specialise the method.
-    #[inline(never)]
+    #[inline(always)]
     fn new(
-        library: &'a Library,
-        members: &Members<'_>,
-        hot: &Hot<'_>,
-        (shape, row): (u32, usize),
-        name: Key,
+        machine: &Machine<'_>,
+        subscriber: Subscriber,
+        seat: Seat,
+        names: &mut [Hinted; NAMES],
+        budget: i64,
     ) -> Option<Self> {
-        let defs = hot.defs();
-        let slot = defs.slot_in_shape(shape, name)? as usize;
-        let method = hot.raw(row + slot)?.to_method()?;
-        let index = (defs.method(method).data as usize).checked_sub(1)?;
-        let code = library.codes.get(index).filter(|code| code.method == method && code.len > 0)?;
-        let first = if code.uses_self { code.recently_for(shape)? } else { code.first };
-        let steps = i64::try_from(defs.limits.steps).unwrap_or(i64::MAX) - 2 - i64::from(code.len / OPS_PER_STEP);
-        let is_simple = !code.defers && code.registers as usize <= WINDOW && !members.host_may_hear(name);
-        let ops = &library.ops[first as usize..][..code.len as usize];
-        (is_simple && steps >= 0 && defs.limits.call_depth > 0).then_some(Self {
-            shape,
-            name,
-            slot,
-            index,
-            code,
-            ops,
-            steps,
-        })
+        let (Subscriber { holder, name, this, scope }, Seat { shape, flags, .. }) = (subscriber, seat);
+        let (step, is_event) = (&mut names[name.to_bits() as usize % NAMES], scope == Scope::OBJECT);
+        if step.step.key != name {
+            cold_path();
+            *step = Step::member(name).into();
+        }
+        let (method, _) = machine.hot.method(holder, step)?;
+        let callee = machine.callee(method, seat)?.get();
+        let is_shared = is_event && shape != Seat::NO_SHAPE && !flags.has(Flags::HEARD);
+        let slot = step.known_slot(shape).filter(|_| is_shared).map_or(usize::MAX, |slot| slot as usize);
+        // A call costs a step, and an event another.
+        let steps = budget - 1 - i64::from(is_event);
+        let can_run = steps > callee.cost && (!is_event || machine.events.is_quiet(this, flags, name));
+        can_run.then(|| Self { shape, flags, name, method, slot, callee, steps: steps - callee.cost })
     }
 
     #[inline(always)]
-    fn fits(&self, hot: &Hot<'_>, (shape, row): (u32, usize), name: Key) -> bool {
-        self.shape == shape
-            && self.name == name
-            && hot.raw(row + self.slot).and_then(Val::to_method) == Some(self.code.method)
+    fn fits(&self, subscriber: Subscriber, seat: Seat, row: &[Cell<Val>]) -> bool {
+        (self.shape, self.flags, self.name, Scope::OBJECT)
+            == (seat.shape, seat.flags, subscriber.name, subscriber.scope)
+            && row.get(self.slot).is_some_and(|slot| slot.get().to_method() == Some(self.method))
     }
 }
+
+/// A subscriber that has stopped for `slow`: how many methods it has left running, its scope, and what is left of its budget.
+type Stopped = (usize, Scope, i64);
 
 pub(crate) fn run_crowd(world: &mut World, crowd: Crowd, call: &Invocation) -> usize {
     // Only the general way makes a zone of each method.
@@ -69,50 +77,66 @@ pub(crate) fn run_crowd(world: &mut World, crowd: Crowd, call: &Invocation) -> u
     }
     let base = open(world, 0);
     let (done, stopped) = run_while_fast(world, &crowd, call, base);
-    if let Some((mut frame, steps)) = stopped {
+    if let Some((left, scope, steps)) = stopped {
         world.entry(|world| {
-            world.nested(Some(frame.method), |world| {
-                (world.run.steps, world.top) = (steps, base + frame.code(world).registers as usize);
-                run_to_end(world, &mut frame, None)
+            world.nested(None, |world| {
+                world.run.steps = steps;
+                take_over_all(world, left, scope)
             })
         });
     }
     crowd.positions.start + done
 }
 
-/// Returns how many subscribers were begun, and the last one's frame and budget if it has stopped for `slow`.
+/// Returns how many subscribers were begun.
 #[inline(never)]
-fn run_while_fast(world: &mut World, crowd: &Crowd, call: &Invocation, base: usize) -> (usize, Option<(Frame, i64)>) {
+fn run_while_fast(world: &mut World, crowd: &Crowd, call: &Invocation, base: usize) -> (usize, Option<Stopped>) {
     let World { tree, layers, stack, .. } = world;
-    let (members, library, hot) = (crowd.members(layers), &layers.get::<Scripts>().code, &mut tree.hot());
-    let (below, registers) = stack.split_at_mut(base);
-    let (arguments, registers) = (&below[call.args..][..call.count], &mut registers[..WINDOW]);
-    let (mut done, mut last) = (0, None::<Plan<'_>>);
-    for subscriber in members.methods() {
-        let Some((this, name)) = subscriber else {
-            done += 1;
-            continue;
-        };
-        let Some(own @ (_, row)) = hot.quiet_row(this) else {
-            if !hot.is_muted(this) {
-                break;
-            }
-            done += 1;
-            continue;
-        };
-        if !last.as_ref().is_some_and(|plan| plan.fits(hot, own, name)) {
-            last = Plan::new(library, &members, hot, own, name);
-        }
-        let Some(plan) = &last else { break };
+    let budget = i64::try_from(tree.defs.limits.steps).unwrap_or(i64::MAX);
+    let Some(room) = tree.defs.limits.call_depth.checked_sub(1) else { return (0, None) };
+    let machine = &mut Machine::new(tree, layers, stack, room);
+    let (arguments, events) = (&machine.stack[call.args..][..call.count], machine.events);
+    let Some(own) = window(machine.stack, base) else { return (0, None) };
+    let (mut names, mut done, mut last) = ([const { Hinted::NONE }; NAMES], 0, None::<Plan>);
+    let is_large = crowd.positions.end >= LARGE;
+    for subscriber in crowd.subscribers(events, 0) {
         done += 1;
-        begin(registers, this, arguments, plan.code);
-        let (mut position, mut steps) = (0, plan.steps);
-        let machine = fast::Machine { ops: plan.ops, library, hot, row, steps: &mut steps };
-        if fast::run_in_place::<false>(machine, &mut position, registers).is_none() {
-            let (method, scope) = (plan.code.method, Scope::OBJECT);
-            let frame = Frame { method, code: plan.index, this, scope, base, position, routine: None };
-            return (done, Some((frame, steps)));
+        let Some(subscriber) = subscriber else { continue };
+        let Some(seat) = machine.hot.seat(subscriber.this) else { return (done - 1, None) };
+        let row = machine.hot.row(seat.row);
+        if !last.as_ref().is_some_and(|plan| plan.fits(subscriber, seat, row)) {
+            if machine.hot.seat(subscriber.holder).is_some_and(|holder| holder.flags.has(Flags::MUTED)) {
+                continue;
+            }
+            last = Plan::new(machine, subscriber, seat, &mut names, budget);
+        }
+        let Some(Plan { callee, steps, .. }) = &last else { return (done - 1, None) };
+        if (crowd.positions.start + done).is_multiple_of(BATCH) && is_large {
+            warm(machine, crowd, done, callee.first);
+        }
+        machine.steps = *steps;
+        begin(own, subscriber.this, arguments, callee);
+        if let Err(left) = fast::start(machine, callee, own, row) {
+            return (done, Some((left, subscriber.scope, machine.steps)));
         }
     }
     (done, None)
+}
+
+/// Looks at what the next few subscribers are likely to read in other objects, if they run the method at `first` too.
+#[inline(never)]
+fn warm(machine: &Machine<'_>, crowd: &Crowd, done: usize, first: u32) {
+    let (Machine { hot, library, events, .. }, mut objects) = (machine, [Val::NULL; BATCH]);
+    let code = &library.codes[library.ops.code_at(first)];
+    let mut next = crowd.subscribers(events, done).flatten().map(|subscriber| subscriber.this).peekable();
+    let Some(&sample) = next.peek() else { return };
+    let trails = library.trails[code.first_trail as usize..][..code.trails as usize].iter();
+    let mut trails =
+        trails.map(|trail| library.steps(*trail)).filter(|steps| hot.may_lead_far(sample, &steps[0])).peekable();
+    if trails.peek().is_some() {
+        objects.iter_mut().zip(next).for_each(|(object, this)| *object = this.into());
+    }
+    for steps in trails {
+        hot.warm(objects, steps);
+    }
 }

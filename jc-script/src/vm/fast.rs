@@ -1,286 +1,298 @@
-//! The inner loop. An instruction here either does all that it should, or changes nothing and stops the loop.
+//! The inner loop. An instruction here either does all that it should, or changes nothing and is handed on.
+//!
+//! All its `unsafe` is for the fetch of an instruction: see [`crate::program`].
+#![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::hint::cold_path;
 
-use jc_core::{Hinted, Hot, Tag, Val};
+use jc_core::{Val, poke_lane, poke_slot};
 
-use super::WINDOW;
-use crate::code::Library;
-use crate::op::{Op, Reg};
-use crate::words::{self, Body, PURE_WORDS, Refusal};
+use super::access::{read, read_member, write, write_member};
+use super::arithmetic::{Minus, Plus, Times, less, number, operate, quotient, size, with_constant};
+use super::machine::{Machine, Reached, begin, window};
+use super::{Frame, WINDOW, errand};
+use crate::code::Callee;
+use crate::op::{CallKind, Op, Reg, SELF};
+use crate::program::Place;
+use crate::words::{Body, PURE_WORDS};
 
-pub(super) struct Machine<'a, 'tree> {
-    pub ops: &'a [Op],
-    pub library: &'a Library,
-    pub hot: &'a mut Hot<'tree>,
-    /// The first slot of `self`, if the instructions are specialised for its shape.
-    pub row: usize,
-    pub steps: &'a mut i64,
+/// Runs `callee` from its start.
+#[inline(always)]
+pub(super) fn start(
+    machine: &mut Machine<'_>,
+    callee: &Callee,
+    registers: &[Cell<Val>; WINDOW],
+    own: &[Cell<Val>],
+) -> Reached {
+    let first = machine.library.ops.place(callee.first);
+    // SAFETY: a callee's `first` is where its instructions begin.
+    let result = unsafe { run(machine, first, first, registers, own) };
+    if result.is_pending() { Err(machine.left) } else { Ok(result) }
 }
 
-/// Floats first, then ints and one of each, and then the word itself for vectors.
+/// Goes on with the method of `frame`, whose instructions begin at `first`, and leaves its position where that got to.
 #[inline(always)]
-fn arithmetic(
-    (a, b): (Val, Val),
-    float: impl Fn(f64, f64) -> f64,
-    int: impl Fn(i64, i64) -> Option<i64>,
-    word: fn(Val, Val) -> Result<Val, Refusal>,
-) -> Option<Val> {
-    if (a.tag() == Tag::FLOAT) & (b.tag() == Tag::FLOAT) {
-        return Some(Val::float(float(a.as_float(), b.as_float())));
-    }
-    // The hints in this file only decide which case needs no jump. The others are no slower for them.
-    cold_path();
-    match (a.tag(), b.tag()) {
-        (Tag::INT, Tag::INT) => int(a.as_int(), b.as_int()).map(Val::int),
-        (Tag::INT, Tag::FLOAT) => Some(Val::float(float(a.as_int() as f64, b.as_float()))),
-        (Tag::FLOAT, Tag::INT) => Some(Val::float(float(a.as_float(), b.as_int() as f64))),
-        _ => word(a, b).ok(),
-    }
-}
-
-#[inline(always)]
-fn number(val: Val) -> Option<f64> {
-    if val.tag() == Tag::FLOAT {
-        return Some(val.as_float());
-    }
-    cold_path();
-    val.to_number()
-}
-
-#[inline(always)]
-fn with_constant(
-    a: Val,
-    int: Option<i16>,
-    k: f64,
-    float: impl Fn(f64, f64) -> f64,
-    checked: impl Fn(i64, i64) -> Option<i64>,
-) -> Option<Val> {
-    match (a.tag(), int) {
-        (Tag::FLOAT, _) => Some(Val::float(float(a.as_float(), k))),
-        (Tag::INT, Some(int)) => checked(a.as_int(), int.into()).map(Val::int),
-        (Tag::INT, None) => Some(Val::float(float(a.as_int() as f64, k))),
-        _ => None,
-    }
-}
-
-#[inline(always)]
-fn less(a: Val, b: Val, or_equal: bool) -> Option<bool> {
-    match (a.tag(), b.tag()) {
-        (Tag::FLOAT, Tag::FLOAT) => {
-            Some(if or_equal { a.as_float() <= b.as_float() } else { a.as_float() < b.as_float() })
+pub(super) fn go_on(machine: &mut Machine<'_>, frame: &mut Frame, first: u32, row: u32) -> Reached {
+    let (library, own) = (machine.library, machine.hot.row(row));
+    let (registers, at) = (&machine.stack[frame.base..], first + frame.position as u32);
+    assert!(frame.position < library.codes[frame.code].len as usize);
+    let (first, next) = (library.ops.place(first), library.ops.place(at));
+    // SAFETY: the library has given `first` for this method, and `next` is within its length.
+    let result = unsafe {
+        match registers.first_chunk::<WINDOW>().filter(|_| library.codes[frame.code].registers as usize <= WINDOW) {
+            Some(registers) => run(machine, first, next, registers, own),
+            None => run(machine, first, next, registers, own),
         }
-        (Tag::INT, Tag::INT) => Some(if or_equal { a.as_int() <= b.as_int() } else { a.as_int() < b.as_int() }),
-        _ => words::order(a, b).map(|order| order.is_some_and(|order| order.is_lt() || or_equal && order.is_eq())),
+    };
+    if result.is_pending() {
+        frame.position = machine.calls[machine.left - 1].get().position as usize;
+        return Err(machine.left);
     }
+    frame.position = machine.last.map_or(0, |last| (library.ops.index(last) - library.ops.index(first)) as usize);
+    Ok(result)
 }
 
-// Walking a path takes many machine registers, so it is kept out of the loop, where it would cost every instruction.
-
-/// An object in a register, as a slot would hold it. It stays readable even if it has been removed.
-#[inline(always)]
-fn held(val: Val) -> Val {
-    if val.tag() == Tag::OBJECT { val.retagged(Tag::STRONG) } else { val }
-}
-
+/// Runs a method whose instructions begin at `first`, from `next` on. `own` is the row of `self`, if they are specialised
+/// for its shape. If it stops, it gives [`Val::PENDING`], and has told the machine what it has left running.
+///
+/// A call is a call of this function, which is cheaper than keeping frames by hand. `registers` is a slice only for a
+/// method with more than [`WINDOW`].
+///
+/// # Safety
+///
+/// `first` is where the instructions of a method begin, and `next` is one of them.
 #[inline(never)]
-fn read(hot: &Hot<'_>, raw: Val, steps: &[Hinted]) -> Option<Val> {
-    hot.value(steps.iter().try_fold(raw, |raw, step| hot.under(raw, step))?)
-}
+unsafe fn run<'a, R: AsRef<[Cell<Val>]> + ?Sized>(
+    machine: &mut Machine<'a>,
+    first: Place<'a>,
+    mut next: Place<'a>,
+    registers: &R,
+    own: &[Cell<Val>],
+) -> Val {
+    let (is_wide, registers) = (size_of::<&R>() > size_of::<usize>(), registers.as_ref());
+    let index = |register: Reg| if is_wide { usize::from(register) } else { usize::from(register as u8) };
 
-#[inline(never)]
-fn write(hot: &mut Hot<'_>, mut raw: Val, mut steps: &[Hinted], value: Val) -> Option<()> {
-    loop {
-        let (step, rest) = steps.split_first()?;
-        let member = if rest.is_empty() { Val::NULL } else { hot.under(raw, step)? };
-        let is_written = match rest {
-            [] => hot.poke_slot(hot.slot_under(raw, step)?, value),
-            [lane] if member.is_vector() => {
-                hot.poke_lane(hot.slot_under(raw, step)?, lane.step.lane()?, value.to_number()?)
-            }
-            _ => {
-                (raw, steps) = (member, rest);
-                continue;
-            }
+    macro_rules! at {
+        ($register:expr) => {
+            (&registers[index($register)])
         };
-        return is_written.then_some(());
     }
-}
-
-/// Runs from `position`. Returns the method's result, or `None` with `position` at an instruction that it cannot do.
-/// Unless `WIDE`, the method has at most [`WINDOW`] registers.
-#[inline(never)]
-pub(super) fn run<const WIDE: bool>(
-    machine: Machine<'_, '_>,
-    position: &mut usize,
-    registers: &mut [Val],
-) -> Option<Val> {
-    run_in_place::<WIDE>(machine, position, registers)
-}
-
-/// The same, as part of its caller.
-#[inline(always)]
-pub(super) fn run_in_place<const WIDE: bool>(
-    machine: Machine<'_, '_>,
-    position: &mut usize,
-    registers: &mut [Val],
-) -> Option<Val> {
-    let Machine { ops, library, hot, row, steps: budget } = machine;
-    let registers = if WIDE { registers } else { &mut registers[..WINDOW] };
-    let index = |register: Reg| if WIDE { usize::from(register) } else { usize::from(register as u8) };
-    let mut rest = ops[*position..].iter();
-
     macro_rules! r {
         ($register:expr) => {
-            registers[index($register)]
+            at!($register).get()
         };
     }
-    macro_rules! stop {
-        () => {{
-            cold_path();
-            *position = ops.len() - rest.len() - 1;
-            return None;
+    macro_rules! set {
+        ($register:expr, $val:expr) => {{
+            let val = $val;
+            at!($register).set(val)
         }};
-    }
-    macro_rules! or_stop {
-        ($option:expr) => {
-            match $option {
-                Some(value) => value,
-                None => stop!(),
-            }
-        };
-    }
-    macro_rules! done_or_stop {
-        ($done:expr) => {
-            if !$done {
-                stop!()
-            }
-        };
-    }
-    macro_rules! jump {
-        ($goal:expr) => {
-            rest = ops[$goal as usize..].iter()
-        };
-    }
-    macro_rules! skip_unless {
-        ($holds:expr, $goal:expr) => {
-            if !$holds {
-                jump!($goal);
-            }
-        };
-    }
-    // `x` and `y` are a vector's components, or else members of an object.
-    macro_rules! read_lane {
-        ($lane:expr, $to:expr, $slot:expr, $step:expr) => {{
-            let raw = or_stop!(hot.raw(row + $slot as usize));
-            if let Some(lane) = raw.lane($lane) {
-                r!($to) = Val::float(lane.into());
-            } else {
-                cold_path();
-                r!($to) = or_stop!(hot.under(raw, &library.steps[$step as usize]).and_then(|raw| hot.value(raw)));
-            }
-        }};
-    }
-    macro_rules! write_lane {
-        ($lane:expr, $slot:expr, $value:expr, $step:expr) => {
-            if !number(r!($value)).is_some_and(|number| hot.poke_lane(row + $slot as usize, $lane, number)) {
-                cold_path();
-                let slot =
-                    hot.raw(row + $slot as usize).and_then(|raw| hot.slot_under(raw, &library.steps[$step as usize]));
-                done_or_stop!(hot.poke_slot(or_stop!(slot), r!($value)));
-            }
-        };
     }
 
     loop {
-        match *rest.next().expect("a method's last instruction leaves it") {
-            Op::Move { to, from } => r!(to) = r!(from),
-            Op::Constant { to, index } => r!(to) = library.constants[index as usize],
+        'usual: loop {
+            macro_rules! jump {
+                ($goal:expr) => {{
+                    next = first.plus($goal);
+                    continue 'usual;
+                }};
+            }
+            macro_rules! or_else {
+                ($option:expr) => {
+                    match $option {
+                        Some(value) => value,
+                        None => {
+                            cold_path();
+                            break 'usual;
+                        }
+                    }
+                };
+            }
+            macro_rules! done_or_else {
+                ($done:expr) => {
+                    or_else!($done.then_some(()))
+                };
+            }
+            macro_rules! skip_unless {
+                ($holds:expr, $goal:expr) => {
+                    if !$holds {
+                        jump!($goal);
+                    }
+                };
+            }
+            macro_rules! own {
+                ($slot:expr) => {
+                    or_else!(own.get($slot as usize))
+                };
+            }
+            macro_rules! step {
+                ($step:expr) => {
+                    &machine.library.steps[$step as usize]
+                };
+            }
+            // `x` and `y` are a vector's components, or else members of an object.
+            macro_rules! read_lane {
+                ($lane:expr, $to:expr, $slot:expr, $step:expr) => {
+                    if let Some(lane) = own!($slot).get().lane($lane) {
+                        set!($to, Val::float(lane.into()))
+                    } else {
+                        cold_path();
+                        or_else!(read_member(&machine.hot, at!($to), own!($slot), step!($step)))
+                    }
+                };
+            }
+            macro_rules! write_lane {
+                ($lane:expr, $slot:expr, $value:expr, $step:expr) => {{
+                    let slot = own!($slot);
+                    if !number(r!($value)).is_some_and(|number| poke_lane(slot, $lane, number)) {
+                        cold_path();
+                        or_else!(write_member(&machine.hot, slot, step!($step), at!($value)))
+                    }
+                }};
+            }
+            // It costs what it does in `slow`: a step for the instruction, one for going deeper, and those of the method.
+            // The callee's registers begin after the arguments, since the caller has no use for any beyond.
+            macro_rules! call {
+                ($this:expr, $found:expr, $args:expr, $count:expr) => {{
+                    let (method, seat) = or_else!($found);
+                    let (callee, end) =
+                        (or_else!(machine.callee(method, seat)).get(), index(*$args) + usize::from(*$count));
+                    let inner = or_else!(window(machine.stack, machine.base(registers) + end));
+                    done_or_else!(machine.room > 0 && machine.steps - 2 > callee.cost);
+                    begin(inner, $this, or_else!(registers.get(index(*$args)..end)), &callee);
+                    (machine.room, machine.steps) = (machine.room - 1, machine.steps - 2 - callee.cost);
+                    let start = machine.library.ops.place(callee.first);
+                    // SAFETY: a callee's `first` is where its instructions begin.
+                    let result = unsafe { run(machine, start, start, inner, machine.hot.row(seat.row)) };
+                    machine.room += 1;
+                    if result.is_pending() {
+                        machine.leave_running(first, next, registers);
+                        return result;
+                    }
+                    set!(*$args, result)
+                }};
+            }
 
-            Op::Read { to, from, steps } => r!(to) = or_stop!(read(hot, held(r!(from)), library.steps(steps))),
-            Op::Write { into, value, steps } => or_stop!(write(hot, held(r!(into)), library.steps(steps), r!(value))),
-            Op::ReadSlot { to, slot } => r!(to) = or_stop!(hot.value(or_stop!(hot.raw(row + slot as usize)))),
-            Op::ReadX { to, slot, ref step } => read_lane!(0, to, slot, *step),
-            Op::ReadY { to, slot, ref step } => read_lane!(1, to, slot, *step),
-            Op::ReadUnder { to, slot, steps } => {
-                r!(to) = or_stop!(read(hot, or_stop!(hot.raw(row + slot as usize)), library.steps(steps)))
-            }
-            Op::WriteSlot { value, slot } => done_or_stop!(hot.poke_slot(row + slot as usize, r!(value))),
-            Op::WriteX { value, slot, ref step } => write_lane!(0, slot, value, *step),
-            Op::WriteY { value, slot, ref step } => write_lane!(1, slot, value, *step),
+            // SAFETY: `next` is from `place`, or is `first` plus the goal of a jump in the method that begins there, or
+            // follows an instruction that has fallen through, which the last of a method never does.
+            match *unsafe { machine.library.ops.fetch(next) } {
+                Op::Move { to, from } => set!(to, r!(from).unmarked()),
+                Op::Constant { to, index } => set!(to, machine.library.constants[index as usize]),
 
-            Op::Add { to, a, b } => {
-                r!(to) = or_stop!(arithmetic((r!(a), r!(b)), |a, b| a + b, i64::checked_add, words::add))
-            }
-            Op::Sub { to, a, b } => {
-                r!(to) = or_stop!(arithmetic((r!(a), r!(b)), |a, b| a - b, i64::checked_sub, words::subtract))
-            }
-            Op::Mul { to, a, b } => {
-                r!(to) = or_stop!(arithmetic((r!(a), r!(b)), |a, b| a * b, i64::checked_mul, words::multiply))
-            }
-            Op::Div { to, a, b } => r!(to) = or_stop!(words::divide(r!(a), r!(b)).ok()),
-            Op::AddK { to, a, is_int, int, k } => {
-                r!(to) = or_stop!(with_constant(r!(a), is_int.then_some(int), k, |a, b| a + b, i64::checked_add))
-            }
-            Op::SubK { to, a, is_int, int, k } => {
-                r!(to) = or_stop!(with_constant(r!(a), is_int.then_some(int), k, |a, b| a - b, i64::checked_sub))
-            }
-            Op::MulK { to, a, is_int, int, k } => {
-                let product = with_constant(r!(a), is_int.then_some(int), k, |a, b| a * b, i64::checked_mul);
-                r!(to) = or_stop!(
-                    product
-                        .or_else(|| words::multiply(r!(a), Val::float(k)).ok().filter(|product| product.is_vector()))
-                );
-            }
-            Op::Pure { to, word, inputs: [a, b, c] } => {
-                let Body::Pure(body) = PURE_WORDS[usize::from(word)].body else { stop!() };
-                r!(to) = or_stop!(body(r!(a), r!(b), r!(c)).ok());
-            }
+                Op::Read { to, from, steps } => {
+                    or_else!(read(&machine.hot, at!(to), at!(from), machine.library.steps(steps)))
+                }
+                Op::Write { into, value, steps } => {
+                    or_else!(write(&machine.hot, r!(into), machine.library.steps(steps), r!(value)))
+                }
+                Op::ReadSlot { to, slot } => set!(to, or_else!(machine.hot.value(own!(slot).get()))),
+                Op::ReadX { to, slot, ref step } => read_lane!(0, to, slot, *step),
+                Op::ReadY { to, slot, ref step } => read_lane!(1, to, slot, *step),
+                Op::ReadPart { to, slot, step } => {
+                    or_else!(read_member(&machine.hot, at!(to), own!(slot), step!(step)))
+                }
+                Op::ReadUnder { to, slot, steps } => {
+                    or_else!(read(&machine.hot, at!(to), own!(slot), machine.library.steps(steps)))
+                }
+                Op::WriteSlot { value, slot } => done_or_else!(poke_slot(own!(slot), r!(value))),
+                Op::WriteX { value, slot, ref step } => write_lane!(0, slot, value, *step),
+                Op::WriteY { value, slot, ref step } => write_lane!(1, slot, value, *step),
+                Op::WritePart { value, slot, step } => {
+                    or_else!(write_member(&machine.hot, own!(slot), step!(step), at!(value)))
+                }
 
-            Op::Not { to, a } => r!(to) = Val::bool(!r!(a).is_true()),
-            Op::And { to, a, b } => r!(to) = Val::bool(r!(a).is_true() & r!(b).is_true()),
-            Op::Or { to, a, b } => r!(to) = Val::bool(r!(a).is_true() | r!(b).is_true()),
-            Op::Equal { to, a, b, is } => r!(to) = Val::bool(or_stop!(hot.equal(r!(a), r!(b))) == is),
-            Op::Less { to, a, b } => r!(to) = Val::bool(or_stop!(less(r!(a), r!(b), false))),
-            Op::AtMost { to, a, b } => r!(to) = Val::bool(or_stop!(less(r!(a), r!(b), true))),
-            Op::LessK { to, a, k } => r!(to) = Val::bool(or_stop!(number(r!(a))) < k),
-            Op::AtMostK { to, a, k } => r!(to) = Val::bool(or_stop!(number(r!(a))) <= k),
-            Op::MoreK { to, a, k } => r!(to) = Val::bool(or_stop!(number(r!(a))) > k),
-            Op::AtLeastK { to, a, k } => r!(to) = Val::bool(or_stop!(number(r!(a))) >= k),
+                Op::Add { to, a, b } => done_or_else!(operate::<Plus>(at!(to), at!(a), at!(b))),
+                Op::Sub { to, a, b } => done_or_else!(operate::<Minus>(at!(to), at!(a), at!(b))),
+                Op::Mul { to, a, b } => done_or_else!(operate::<Times>(at!(to), at!(a), at!(b))),
+                Op::Div { to, a, b } => set!(to, or_else!(quotient(r!(a), r!(b)))),
+                Op::AddK { to, a, ref is_int, ref int, ref k } => {
+                    done_or_else!(with_constant::<Plus>(at!(to), at!(a), is_int, int, k))
+                }
+                Op::SubK { to, a, ref is_int, ref int, ref k } => {
+                    done_or_else!(with_constant::<Minus>(at!(to), at!(a), is_int, int, k))
+                }
+                Op::MulK { to, a, ref is_int, ref int, ref k } => {
+                    done_or_else!(with_constant::<Times>(at!(to), at!(a), is_int, int, k))
+                }
+                Op::Neg { to, a } => done_or_else!(with_constant::<Times>(at!(to), at!(a), &true, &-1, &-1.0)),
+                Op::Abs { to, a } => set!(to, or_else!(size(r!(a)))),
+                Op::Pure { to, word, inputs: [a, b, c] } => {
+                    let Body::Pure(body) = PURE_WORDS[usize::from(word)].body else { break };
+                    set!(to, or_else!(body(r!(a), r!(b), r!(c)).ok()).unmarked());
+                }
 
-            Op::Jump { goal } => jump!(goal),
-            Op::Loop { goal, cost, .. } => {
-                *budget -= i64::from(cost);
-                done_or_stop!(*budget >= 0);
-                jump!(goal);
-            }
-            Op::Skip { a, is, goal } => skip_unless!(r!(a).is_true() == is, goal),
-            Op::SkipAnd { a, b, goal } => skip_unless!(r!(a).is_true() & r!(b).is_true(), goal),
-            Op::SkipOr { a, b, goal } => skip_unless!(r!(a).is_true() | r!(b).is_true(), goal),
-            Op::SkipEqual { a, b, is, goal } => skip_unless!(or_stop!(hot.equal(r!(a), r!(b))) == is, goal),
-            Op::SkipLess { a, b, goal } => skip_unless!(or_stop!(less(r!(a), r!(b), false)), goal),
-            Op::SkipAtMost { a, b, goal } => skip_unless!(or_stop!(less(r!(a), r!(b), true)), goal),
-            Op::SkipLessK { a, k, goal } => skip_unless!(or_stop!(number(r!(a))).lt(&k), goal),
-            Op::SkipAtMostK { a, k, goal } => skip_unless!(or_stop!(number(r!(a))).le(&k), goal),
-            Op::SkipMoreK { a, k, goal } => skip_unless!(or_stop!(number(r!(a))).gt(&k), goal),
-            Op::SkipAtLeastK { a, k, goal } => skip_unless!(or_stop!(number(r!(a))).ge(&k), goal),
-            Op::NextTime { to, state, goal } => {
-                let count = r!(state).as_int();
-                if count < r!(state + 1).as_int() {
-                    (r!(to), r!(state)) = (Val::int(count), Val::int(count + 1));
-                } else {
+                Op::Not { to, a } => set!(to, Val::bool(!r!(a).is_true())),
+                Op::And { to, a, b } => set!(to, Val::bool(r!(a).is_true() & r!(b).is_true())),
+                Op::Or { to, a, b } => set!(to, Val::bool(r!(a).is_true() | r!(b).is_true())),
+                Op::Equal { to, a, b, is } => set!(to, Val::bool(or_else!(machine.hot.equal(r!(a), r!(b))) == is)),
+                Op::Less { to, a, b } => set!(to, Val::bool(or_else!(less(at!(a), at!(b), false)))),
+                Op::AtMost { to, a, b } => set!(to, Val::bool(or_else!(less(at!(a), at!(b), true)))),
+                Op::LessK { to, a, k } => set!(to, Val::bool(or_else!(number(r!(a))) < k)),
+                Op::AtMostK { to, a, k } => set!(to, Val::bool(or_else!(number(r!(a))) <= k)),
+                Op::MoreK { to, a, k } => set!(to, Val::bool(or_else!(number(r!(a))) > k)),
+                Op::AtLeastK { to, a, k } => set!(to, Val::bool(or_else!(number(r!(a))) >= k)),
+
+                Op::Jump { goal } => jump!(goal),
+                Op::Loop { goal, cost, .. } => {
+                    machine.steps -= i64::from(cost);
+                    done_or_else!(machine.steps >= 0);
                     jump!(goal);
                 }
+                Op::Skip { a, is, goal } => skip_unless!(r!(a).is_true() == is, goal),
+                Op::SkipAnd { a, b, goal } => skip_unless!(r!(a).is_true() & r!(b).is_true(), goal),
+                Op::SkipOr { a, b, goal } => skip_unless!(r!(a).is_true() | r!(b).is_true(), goal),
+                Op::SkipEqual { a, b, is, goal } => skip_unless!(or_else!(machine.hot.equal(r!(a), r!(b))) == is, goal),
+                Op::SkipLess { a, b, goal } => skip_unless!(or_else!(less(at!(a), at!(b), false)), goal),
+                Op::SkipAtMost { a, b, goal } => skip_unless!(or_else!(less(at!(a), at!(b), true)), goal),
+                Op::SkipLessK { a, k, goal } => skip_unless!(or_else!(number(r!(a))).lt(&k), goal),
+                Op::SkipAtMostK { a, k, goal } => skip_unless!(or_else!(number(r!(a))).le(&k), goal),
+                Op::SkipMoreK { a, k, goal } => skip_unless!(or_else!(number(r!(a))).gt(&k), goal),
+                Op::SkipAtLeastK { a, k, goal } => skip_unless!(or_else!(number(r!(a))).ge(&k), goal),
+                Op::NextTime { to, state, goal } => {
+                    let count = r!(state).as_int();
+                    if count < r!(state + 1).as_int() {
+                        set!(to, Val::int(count));
+                        set!(state, Val::int(count + 1));
+                    } else {
+                        jump!(goal);
+                    }
+                }
+
+                Op::Call { kind: CallKind::Go | CallKind::Wait, target, ref args, ref count, name } => {
+                    let this = or_else!(r!(target).to_node());
+                    call!(this, machine.quiet_method(this, step!(name)), args, count)
+                }
+                Op::Super { ref args, ref count, .. } => {
+                    let this = or_else!(r!(SELF).to_node());
+                    call!(this, machine.method_beneath(this, next), args, count)
+                }
+                Op::Return { value } => {
+                    machine.last = Some(next);
+                    return r!(value);
+                }
+                Op::ReturnNull => {
+                    machine.last = Some(next);
+                    return Val::NULL;
+                }
+                // With every instruction named, the jump to one needs no test of its range.
+                Op::BeginTimes { .. } | Op::BeginEach { .. } | Op::NextEach { .. } | Op::EndEach { .. } => break,
+                Op::ReadNamed { .. } | Op::WriteNamed { .. } | Op::Start { .. } | Op::Word { .. } => break,
+                Op::BeginSort { .. } | Op::NextToSort { .. } | Op::AddSortKey { .. } | Op::EndSort { .. } => break,
+                Op::ShareLocals | Op::ReadShared { .. } | Op::WriteShared { .. } | Op::Literal { .. } => break,
+                Op::BeginDeferring | Op::Defer { .. } | Op::Call { .. } | Op::HostWord { .. } => break,
+                Op::Sleep { .. } | Op::Await { .. } | Op::Fork { .. } | Op::Job { .. } => break,
             }
-            Op::Return { value } => {
-                *position = ops.len() - rest.len() - 1;
-                return Some(r!(value));
+            next = next.plus(1);
+        }
+        cold_path();
+        let (code, position) = machine.position(first, next);
+        match errand::run(machine, code, position, registers) {
+            Some(position) => next = machine.library.ops.place(machine.library.ops.index(first) + position),
+            None => {
+                machine.leave_running(first, next, registers);
+                return Val::PENDING;
             }
-            Op::ReturnNull => {
-                *position = ops.len() - rest.len() - 1;
-                return Some(Val::NULL);
-            }
-            _ => stop!(),
         }
     }
 }

@@ -1,25 +1,35 @@
 //! Running compiled methods.
 //!
-//! `fast` runs instructions that touch only registers and plain members, with the tree borrowed once. At any other, or
-//! at one whose values are not the common kind, it stops, and `slow` does that one instruction with the whole world.
-//! A call is a native call, so the host can be called and call back at any depth. A wait copies the registers out.
+//! `fast` runs the instructions that make and free nothing, with the tree borrowed once, and has `errand` do the less
+//! common of those. At any other it stops, and `slow` does that one instruction with the whole world. The calls that were
+//! under way then become native calls, so the host can be called and call back at any depth. A wait copies the
+//! registers out.
 
+mod access;
+mod arithmetic;
 mod crowd;
+mod errand;
 mod fast;
+mod machine;
 mod slow;
 mod waits;
 
+use std::cell::Cell;
+
 use jc_core::{Error, ErrorKind, Invocation, MethodId, NodeId, Outcome, PackId, Result, Scope, Spot, Val, World};
 use jc_sched::{Resumption, RoutineId};
+use smallvec::SmallVec;
 
 pub(crate) use self::crowd::run_crowd;
+pub(crate) use self::machine::Calls;
+use self::machine::{Activation, Machine, Reached};
 use crate::code::{Code, Note, Unit};
 use crate::compile::{OPS_PER_STEP, compile};
 use crate::op::{DEFERRED, Reg};
 use crate::{Scripts, scripts};
 
 /// With this many registers or fewer, a register's number is a byte, and indexing a window this long needs no check.
-const WINDOW: usize = 256;
+pub(crate) const WINDOW: usize = 256;
 
 const FEW: usize = 5;
 
@@ -124,6 +134,44 @@ fn position_of(world: &World, code: jc_sched::Code) -> usize {
 }
 
 pub(crate) fn invoke(world: &mut World, method: MethodId, call: &Invocation) -> Outcome {
+    match start_fast(world, method, call) {
+        Some(Ok(result)) => Outcome::Done(result),
+        Some(Err(left)) => take_over_all(world, left, call.scope),
+        None => invoke_any(world, method, call),
+    }
+}
+
+/// How many calls deep the fast loop may go. Only the general way makes a zone of one, or sets it aside as it begins.
+#[inline(always)]
+fn room_for_calls(world: &World) -> u32 {
+    let can_call = !world.is_profiled() && !world.run.slice.is_over();
+    if can_call { world.tree.defs.limits.call_depth.saturating_sub(world.run.depth) } else { 0 }
+}
+
+/// Runs a method as the fast loop runs its own calls, if it can.
+#[inline(always)]
+fn start_fast(world: &mut World, method: MethodId, call: &Invocation) -> Option<Reached> {
+    let room = Some(room_for_calls(world)).filter(|room| *room > 0)?;
+    let World { tree, layers, stack, run, top, .. } = world;
+    let mut machine = Machine::new(tree, layers, stack, room);
+    let (seat, registers) = (machine.hot.seat(call.this)?, machine::window(machine.stack, *top)?);
+    let callee = Some(machine.callee(method, seat)?.get()).filter(|callee| run.steps > callee.cost)?;
+    machine::begin(registers, call.this, machine.stack.get(call.args..call.args + call.count)?, &callee);
+    machine.steps = run.steps - callee.cost;
+    let own = machine.hot.row(seat.row);
+    let reached = fast::start(&mut machine, &callee, registers, own);
+    run.steps = machine.steps;
+    Some(reached)
+}
+
+#[inline(never)]
+fn take_over_all(world: &mut World, left: usize, scope: Scope) -> Outcome {
+    let running = left_running(world, left);
+    take_over(world, &running, scope)
+}
+
+#[inline(never)]
+fn invoke_any(world: &mut World, method: MethodId, call: &Invocation) -> Outcome {
     let data = compiled(world, method);
     let code = data as usize - 1;
     let Code { len, registers, .. } = scripts(world).code.codes[code];
@@ -179,38 +227,69 @@ pub(crate) fn unwind(world: &mut World, scope: Scope, code: jc_sched::Code, fram
 #[inline(always)]
 fn run(world: &mut World, mut frame: Frame) -> Outcome {
     let outcome = match run_fast(world, &mut frame) {
-        Some(result) if !frame.code(world).defers => Outcome::Done(result),
-        returned => run_to_end(world, &mut frame, returned),
+        Ok(result) if !frame.code(world).defers => Outcome::Done(result),
+        reached => run_to_end(world, &mut frame, reached, None),
     };
     world.top = frame.base;
     outcome
 }
 
-/// Returns the method's result, or `None` if it has stopped at an instruction for `slow`.
+/// Returns the method's result, or if it has stopped at an instruction for `slow`, how many methods it has left running.
 #[inline(always)]
-fn run_fast(world: &mut World, frame: &mut Frame) -> Option<Val> {
+fn run_fast(world: &mut World, frame: &mut Frame) -> Reached {
+    let room = room_for_calls(world);
     let World { tree, layers, stack, run, .. } = world;
     let library = &mut layers.get_mut::<Scripts>().code;
-    let Code { mut first, len, registers, uses_self, writes_self, .. } = library.codes[frame.code];
+    let Code { mut first, uses_self, writes_self, .. } = library.codes[frame.code];
     let mut row = 0;
-    if let Some((shape, own_row)) = if uses_self { tree.row(frame.this, writes_self) } else { None } {
-        (first, row) = (library.for_shape(frame.code, shape, &mut tree.defs), own_row);
+    if uses_self {
+        let seat = tree.seat(frame.this, writes_self);
+        (first, row) = (library.for_shape(frame.code, seat.shape, &mut tree.defs), seat.row);
     }
-    let (ops, hot) = (&library.ops[first as usize..][..len as usize], &mut tree.hot());
-    let (machine, window) = (fast::Machine { ops, library, hot, row, steps: &mut run.steps }, &mut stack[frame.base..]);
-    match registers as usize <= WINDOW {
-        true => fast::run::<false>(machine, &mut frame.position, window),
-        false => fast::run::<true>(machine, &mut frame.position, window),
-    }
+    let mut machine = Machine::new(tree, layers, stack, room);
+    machine.steps = run.steps;
+    let reached = fast::go_on(&mut machine, frame, first, row);
+    run.steps = machine.steps;
+    reached
 }
 
+/// The methods that the fast loop has left running, outermost first.
+fn left_running(world: &World, count: usize) -> SmallVec<[Activation; 4]> {
+    world.layers.get::<Scripts>().calls[..count].iter().rev().map(Cell::get).collect()
+}
+
+/// Runs to its end the first of these methods, each of which has called the next in the fast loop.
+fn take_over(world: &mut World, running: &[Activation], scope: Scope) -> Outcome {
+    let (own, base) = (running[0], running[0].base as usize);
+    let method = world.layers.get::<Scripts>().code.codes[own.code as usize].method;
+    let this = world.stack[base].to_node().expect("the first register is `self`");
+    let mut frame =
+        Frame { method, code: own.code as usize, this, scope, base, position: own.position as usize, routine: None };
+    let top = world.top;
+    world.top = frame.at(0) + frame.code(world).registers as usize;
+    let outcome = run_to_end(world, &mut frame, Err(1), Some(&running[1..]));
+    world.top = top;
+    outcome
+}
+
+/// `callees` are those that `reached` counts, if the fast loop may have run again since.
 #[inline(never)]
-fn run_to_end(world: &mut World, frame: &mut Frame, mut returned: Option<Val>) -> Outcome {
+fn run_to_end(
+    world: &mut World,
+    frame: &mut Frame,
+    mut reached: Reached,
+    mut callees: Option<&[Activation]>,
+) -> Outcome {
     let outcome = loop {
-        if let Some(outcome) = returned.map(Outcome::Done).or_else(|| slow::step(world, frame)) {
+        let outcome = match reached {
+            Ok(result) => Some(Outcome::Done(result)),
+            Err(1) => slow::step(world, frame, callees.take().unwrap_or_default()),
+            Err(count) => step_with_callees(world, frame, count),
+        };
+        if let Some(outcome) = outcome {
             break outcome;
         }
-        returned = run_fast(world, frame);
+        reached = run_fast(world, frame);
     };
     if frame.code(world).defers && frame.note(world).unit == Unit::Whole && !matches!(outcome, Outcome::Waiting(_)) {
         let failure = world.run.failure.take();
@@ -224,6 +303,12 @@ fn run_to_end(world: &mut World, frame: &mut Frame, mut returned: Option<Val>) -
         world.run.failure = failure.or(world.run.failure.take());
     }
     outcome
+}
+
+#[inline(never)]
+fn step_with_callees(world: &mut World, frame: &mut Frame, count: usize) -> Option<Outcome> {
+    let running = left_running(world, count);
+    slow::step(world, frame, &running[1..])
 }
 
 /// `shared` is the first three registers of a method that has ended.

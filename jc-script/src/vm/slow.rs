@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use jc_core::{Error, ErrorKind, Intent, Invocation, Outcome, PackId, Result, Route, Step, Val, World};
 use smallvec::SmallVec;
 
+use super::errand::bare_loop;
+use super::machine::Activation;
 use super::{Frame, waits};
 use crate::code::HOLE;
 use crate::op::{DEFERRED, Op, Reg, SHARED, Steps};
@@ -18,18 +20,26 @@ pub(super) enum Next {
     Out(Outcome),
 }
 
-/// Does the instruction that `frame` is at. Returns how the method came out, if it has.
+/// Does the instruction that `frame` is at. If that is a call that the fast loop has begun, `callees` are the methods
+/// that are running under it, outermost first. Returns how the method came out, if it has.
 #[inline]
-pub(super) fn step(world: &mut World, frame: &mut Frame) -> Option<Outcome> {
+pub(super) fn step(world: &mut World, frame: &mut Frame, callees: &[Activation]) -> Option<Outcome> {
     let op = world.layers.get::<Scripts>().code.ops[frame.code(world).first as usize + frame.position];
     let spot = frame.note(world).spot;
     world.run.callers.push((frame.method, spot));
-    if op.is_always_slow() {
-        world.run.steps -= 1
-    } else {
-        world.spend_by_chance(1)
-    }
-    let next = execute(world, frame, op).unwrap_or_else(|error| Next::Out(world.fail(error)));
+    let next = match give_cursors(world, frame) {
+        Err(error) => Err(error),
+        Ok(()) if !callees.is_empty() => waits::finish_call(world, frame, op, callees),
+        Ok(()) => {
+            if op.costs_a_step() {
+                world.run.steps -= 1
+            } else {
+                world.spend_by_chance(1)
+            }
+            execute(world, frame, op)
+        }
+    };
+    let next = next.unwrap_or_else(|error| Next::Out(world.fail(error)));
     world.run.callers.pop();
     world.tree.sweep(&world.stack[..world.top]);
     match next {
@@ -39,6 +49,19 @@ pub(super) fn step(world: &mut World, frame: &mut Frame) -> Option<Outcome> {
         Next::At(position) => frame.position = position,
     }
     None
+}
+
+/// The fast loop goes through a list by its index alone. From here on the list can change, which takes a cursor.
+#[inline]
+fn give_cursors(world: &mut World, frame: &Frame) -> Result<()> {
+    let code = frame.code(world);
+    for state in (frame.at(code.locals_end)..frame.at(code.first_stack)).step_by(2) {
+        if let Some((list, next)) = bare_loop(world.stack[state], world.stack[state + 1]) {
+            let cursor = world.tree.take_up_each(frame.this, list, next)?;
+            world.stack[state..][..2].copy_from_slice(&[Val::pack(cursor), Val::NULL]);
+        }
+    }
+    Ok(())
 }
 
 #[inline]
@@ -118,6 +141,8 @@ impl Registers<'_> {
             Op::Sub { to, a, b } => (to, self.pure("-", [self.get(a), self.get(b)])?),
             Op::Mul { to, a, b } => (to, self.pure("*", [self.get(a), self.get(b)])?),
             Op::Div { to, a, b } => (to, self.pure("/", [self.get(a), self.get(b)])?),
+            Op::Neg { to, a } => (to, self.pure("neg", [self.get(a)])?),
+            Op::Abs { to, a } => (to, self.pure("abs", [self.get(a)])?),
             Op::AddK { to, a, is_int, int, k } => (to, self.pure("+", [self.get(a), number(is_int, int, k)])?),
             Op::SubK { to, a, is_int, int, k } => (to, self.pure("-", [self.get(a), number(is_int, int, k)])?),
             Op::MulK { to, a, is_int, int, k } => (to, self.pure("*", [self.get(a), number(is_int, int, k)])?),
@@ -158,6 +183,7 @@ impl Registers<'_> {
             Op::BeginEach { state, of } => {
                 let cursor = self.world.tree.begin_each(this, self.world.tree.node(self.get(of))?)?;
                 self.set(state, Val::pack(cursor));
+                self.set(state + 1, Val::NULL);
                 self.world.spend(self.world.tree.pack(cursor).len() / 4)?;
             }
             Op::NextEach { to, state, goal } => match self.world.tree.next_in_each(self.pack(state)?)? {

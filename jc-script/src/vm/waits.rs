@@ -1,11 +1,12 @@
 //! The instructions that call, wait or leave work for later.
 
-use jc_core::{Error, ErrorKind, Invocation, Key, Outcome, Result, Step, Val, World};
+use jc_core::{Error, ErrorKind, Invocation, Key, Outcome, Result, Scope, Step, Val, World};
 use jc_sched::{Join, Parking, RoutineId, Schedule, Ticket, Work};
 use smallvec::SmallVec;
 
+use super::machine::Activation;
 use super::slow::Next;
-use super::{Frame, run_block};
+use super::{Frame, run_block, take_over};
 use crate::code::{HOLE, Note, Unit};
 use crate::op::{CallKind, DEFERRED, Op, Reg, SHARED};
 use crate::scripts;
@@ -164,6 +165,24 @@ pub(super) fn call_super(world: &mut World, frame: &Frame, kind: CallKind, (args
         }
         None => (Outcome::Done(Val::NULL), false),
     };
+    after_call(world, frame, kind, outcome, args)
+}
+
+/// Takes over a call that the fast loop has begun and paid for, and leaves it as [`call`] or [`call_super`] would.
+#[inline(never)]
+pub(super) fn finish_call(world: &mut World, frame: &Frame, op: Op, callees: &[Activation]) -> Result<Next> {
+    let (kind, args, scope) = match op {
+        Op::Call { kind, args, .. } => (kind, args, Scope::OBJECT),
+        Op::Super { kind, args, .. } => (kind, args, frame.scope),
+        _ => unreachable!("only a call has a method running under it"),
+    };
+    let rest_of_it = |world: &mut World| {
+        world.run.depth += 1;
+        let outcome = take_over(world, callees, scope);
+        world.run.depth -= 1;
+        outcome
+    };
+    let outcome = with_slice(world, |_| true, rest_of_it);
     after_call(world, frame, kind, outcome, args)
 }
 

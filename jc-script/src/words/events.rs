@@ -27,7 +27,8 @@ pub(super) const WORDS: &[Word] = &[
         "-- float",
         "The game's next random number, from 0 up to but not including 1.",
         Acts(|world, _| Ok(Val::float(world.tree.random()))),
-    ),
+    )
+    .or_quickly(|hot, _| Some(Val::float(hot.random()))),
 ];
 
 /// The object at `index` and the name after it.

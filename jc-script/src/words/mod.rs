@@ -10,11 +10,11 @@ mod tree;
 
 use std::sync::LazyLock;
 
-use jc_core::{Error, ErrorKind, Invocation, NodeId, Result, Tree, Val, World, with_article};
+use jc_core::{Error, ErrorKind, Hot, Invocation, NodeId, Result, Tree, Val, World, with_article};
 
 pub(crate) use control::Control;
 pub use jobs::play;
-pub(crate) use numbers::{add, divide, lerp, multiply, order, subtract};
+pub(crate) use numbers::{divide, lerp, order};
 pub use tree::sort;
 
 /// A built-in word, as the reference describes it.
@@ -71,10 +71,12 @@ pub(crate) enum Body {
 pub(crate) struct Word {
     pub info: WordInfo,
     pub body: Body,
+    /// For a word of at most one input: its result where that is plain to see, so that the fast loop need not stop.
+    pub quick: Option<fn(&mut Hot<'_>, Val) -> Option<Val>>,
 }
 
 const fn word(name: &'static str, effect: &'static str, doc: &'static str, body: Body) -> Word {
-    Word { info: WordInfo { name, effect, doc }, body }
+    Word { info: WordInfo { name, effect, doc }, body, quick: None }
 }
 
 pub(crate) static WORDS: LazyLock<Vec<Word>> = LazyLock::new(|| {
@@ -85,6 +87,10 @@ pub(crate) static WORDS: LazyLock<Vec<Word>> = LazyLock::new(|| {
 pub(crate) const PURE_WORDS: &[Word] = numbers::WORDS;
 
 impl Word {
+    const fn or_quickly(self, quick: fn(&mut Hot<'_>, Val) -> Option<Val>) -> Self {
+        Self { quick: Some(quick), ..self }
+    }
+
     fn sides(&self) -> (&'static str, &'static str) {
         self.info.effect.split_once("--").unwrap_or_default()
     }

@@ -104,9 +104,8 @@ fn ints(a: Val, b: Val) -> Option<(i64, i64)> {
 /// Works on each pair of components in 64 bits, and rounds once.
 #[inline]
 fn lanewise(a: Val, b: Val, each: impl Fn(f64, f64) -> f64) -> Option<Val> {
-    let (x, y) = (a.lanes(), b.lanes());
-    (a.is_vector() && a.tag() == b.tag())
-        .then(|| Val::vector(a.tag(), [0, 1, 2].map(|i| each(x[i].into(), y[i].into()) as f32)))
+    let lane = |index: usize| each(a.lanes()[index].into(), b.lanes()[index].into()) as f32;
+    (a.is_vector() && a.tag() == b.tag()).then(|| Val::vector(a.tag(), [lane(0), lane(1), lane(2)]))
 }
 
 #[inline]
@@ -118,15 +117,16 @@ fn sum(a: Val, b: Val, int: impl Fn(i64, i64) -> Option<i64>, float: impl Fn(f64
     }
 }
 
-pub(crate) fn add(a: Val, b: Val) -> Outcome {
+fn add(a: Val, b: Val) -> Outcome {
     sum(a, b, i64::checked_add, |a, b| a + b)
 }
 
-pub(crate) fn subtract(a: Val, b: Val) -> Outcome {
+fn subtract(a: Val, b: Val) -> Outcome {
     sum(a, b, i64::checked_sub, |a, b| a - b)
 }
 
-pub(crate) fn multiply(a: Val, b: Val) -> Outcome {
+#[inline(always)]
+fn multiply(a: Val, b: Val) -> Outcome {
     let product = match (a.to_number(), b.to_number()) {
         (Some(_), Some(_)) => return sum(a, b, i64::checked_mul, |a, b| a * b),
         (None, Some(by)) => lanewise(a, a, |lane, _| lane * by),
@@ -145,6 +145,7 @@ pub(crate) fn divide(a: Val, b: Val) -> Outcome {
 }
 
 /// The quotient rounded down, unless it overflows, and the remainder.
+#[inline(always)]
 fn floored(a: Val, b: Val) -> Result<(Option<Val>, Val), Refusal> {
     let (x, y) = (number(a)?, number(b)?);
     if y == 0.0 {
@@ -161,6 +162,7 @@ fn floored(a: Val, b: Val) -> Result<(Option<Val>, Val), Refusal> {
     Ok((Some(Val::float(((x - rest) / y).round())), Val::float(rest)))
 }
 
+#[inline(always)]
 fn abs(x: Val) -> Outcome {
     if x.tag() == Tag::INT {
         x.as_int().checked_abs().map(Val::int).ok_or(OVERFLOW)
@@ -172,13 +174,22 @@ fn abs(x: Val) -> Outcome {
 /// How two numbers compare, exactly, even an int and a float that it rounds to. `None` if either is not a number at all.
 #[inline]
 pub(crate) fn order(a: Val, b: Val) -> Option<Option<Ordering>> {
+    match (a.tag(), b.tag()) {
+        (Tag::FLOAT, Tag::FLOAT) => Some(a.as_float().partial_cmp(&b.as_float())),
+        (Tag::INT, Tag::INT) => Some(Some(a.as_int().cmp(&b.as_int()))),
+        _ => mixed_order(a, b),
+    }
+}
+
+#[inline]
+fn mixed_order(a: Val, b: Val) -> Option<Option<Ordering>> {
     let exact = |val: Val| if val.tag() == Tag::INT { i128::from(val.as_int()) } else { val.as_float() as i128 };
     let roughly = a.to_number()?.partial_cmp(&b.to_number()?);
-    let has_int = a.tag() == Tag::INT || b.tag() == Tag::INT;
-    Some(if roughly == Some(Ordering::Equal) && has_int { Some(exact(a).cmp(&exact(b))) } else { roughly })
+    Some(if roughly == Some(Ordering::Equal) { Some(exact(a).cmp(&exact(b))) } else { roughly })
 }
 
 /// `b` if `a` compares to it so, and else `a`.
+#[inline(always)]
 fn pick(a: Val, b: Val, loses: Ordering) -> Outcome {
     Ok(if order(a, b).ok_or(NUMBERS)? == Some(loses) { b } else { a })
 }

@@ -17,11 +17,17 @@ pub(super) const WORDS: &[Word] = &[
     ),
     word("has", "x key -- bool", "Whether `get` would find something.", Acts(has)),
     word("keys", "x -- list", "The names of an object's own members, or a list's indices.", Acts(keys)),
-    word("len", "x -- int", "How many members, items or characters there are.", Acts(len)),
+    word("len", "x -- int", "How many members, items or characters there are.", Acts(len))
+        .or_quickly(|hot, list| hot.list_len(list.to_node()?).map(|len| Val::int(len.into()))),
     word("delete", "x key --", "Removes a member or an item.", Acts(delete)),
     word("destroy", "obj --", "Deletes an object or list from its parent.", Acts(destroy)),
     word("take", "obj -- obj", "Detaches it from its parent without stopping it, to be stored elsewhere.", Acts(take)),
-    word("alive", "obj -- bool", "False once it has been removed, and for null.", Acts(alive)),
+    word("alive", "obj -- bool", "False once it has been removed, and for null.", Acts(alive)).or_quickly(
+        |hot, object| match object.tag() {
+            Tag::NULL => Some(Val::bool(false)),
+            _ => object.to_node().map(|node| Val::bool(hot.is_alive(node))),
+        },
+    ),
     word("copy", "obj -- copy", "A lazy copy with no parent. It is not started.", Acts(copy)),
     word("strong", "obj -- obj", "The same object, to be stored as a strong reference.", Acts(strong)),
     word("list", "( … ) -- list", "A new list of its arguments.", Acts(list)),

@@ -1,6 +1,7 @@
 //! The register compiler and the VM's fast paths against a plain stack machine, on random programs.
 
 mod generate;
+mod handover;
 mod plain;
 
 use jc_runtime::{Handle, V2, Value, World};
