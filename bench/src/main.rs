@@ -3,7 +3,7 @@
 mod cubes;
 mod pairs;
 mod saves;
-mod script_move;
+mod scripts;
 
 use std::process::ExitCode;
 
@@ -12,7 +12,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> Result<ExitCode> {
     match std::env::args().nth(1).as_deref() {
         Some("cubes") => cubes::run()?,
-        Some("script_move") => script_move::run()?,
+        Some(row) if let Some(result) = scripts::run(row) => result?,
         Some(row @ ("save_growth" | "load_growth")) => saves::run(row, row == "load_growth")?,
         _ => {
             eprintln!("usage: jc-bench ROW");
