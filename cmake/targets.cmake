@@ -53,6 +53,9 @@ if(can_share)
     if(MSVC)
         # jc.lib is the static library.
         set_target_properties(jc_shared PROPERTIES IMPORT_SUFFIX .dll.lib)
+    elseif(MINGW)
+        # Or it would need libgcc's DLL beside it.
+        target_link_options(jc_shared PRIVATE -static-libgcc)
     endif()
 endif()
 
