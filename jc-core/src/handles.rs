@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 
 pub use self::referent::Referent;
 use crate::tree::{MAX_GENERATION, MAX_NODES, Origin};
-use crate::{Error, ErrorKind, Flags, MethodId, NodeId, Result, Step, Tree, World};
+use crate::{Error, ErrorKind, Flags, FlatMap, MethodId, NodeId, Result, Step, Tree, World};
 
 const INDEX_BITS: u32 = MAX_NODES.ilog2();
 const IN_TABLE: u64 = 1 << 47;
@@ -92,7 +92,7 @@ struct Entry {
 pub(crate) struct Handles {
     entries: Vec<Entry>,
     free: Vec<u32>,
-    known: HashMap<Subject, u32>,
+    known: FlatMap<Subject, u32>,
     /// The table is pruned when it would grow past this.
     prune_at: usize,
     retained: HashMap<Handle, u32>,
@@ -248,7 +248,7 @@ impl World {
         self.handles.forget_subject(index);
         let entry = &mut self.handles.entries[index as usize];
         (entry.node, entry.subject) = (node, Some(subject.clone()));
-        self.handles.known.entry(subject).or_insert(index);
+        self.handles.known.get_or_insert_with(subject, || index);
     }
 
     /// Keeps the handle's object readable, even if it is removed, until a matching [`World::release`].
@@ -310,7 +310,7 @@ impl World {
     /// After a reload, makes these entries name these things, and ends all others.
     pub(crate) fn rename_handles(&mut self, targets: Vec<(u32, Target)>) {
         let handles = &mut self.handles;
-        handles.known.clear();
+        handles.known = FlatMap::default();
         handles.entries.iter_mut().for_each(|entry| entry.subject = None);
         for (index, target) in targets {
             let (node, subject) = match target {
@@ -320,7 +320,7 @@ impl World {
             };
             let entry = &mut handles.entries[index as usize];
             (entry.node, entry.subject) = (node, Some(subject.clone()));
-            handles.known.entry(subject).or_insert(index);
+            handles.known.get_or_insert_with(subject, || index);
         }
         let unused = (0..).zip(&mut handles.entries).filter(|(_, entry)| entry.subject.is_none());
         let reusable = unused.filter_map(|(index, entry)| {

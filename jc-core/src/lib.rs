@@ -9,6 +9,7 @@ mod flat;
 mod defs;
 mod digest;
 mod error;
+mod flat_map;
 mod foreign_error;
 mod handles;
 mod host;
@@ -38,6 +39,7 @@ pub use defs::{
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};
+pub use flat_map::FlatMap;
 pub use handles::{Handle, Referent, Target};
 pub use key::Key;
 pub use layer::{Layer, Layers, Undo};

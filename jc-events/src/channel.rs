@@ -44,16 +44,17 @@ pub(crate) struct Subscription {
     pub is_declared: bool,
 }
 
-#[derive(Clone)]
-pub(crate) struct Channel {
-    pub source: NodeId,
-    pub event: Key,
-    pub listeners: SmallVec<[(Listener, SubscriptionId); 1]>,
-    gaps: usize,
-    /// How many calls are going through `listeners`.
-    pub calls: u32,
-    /// If the event is registered: how often it has been raised, and when it last was.
-    pub record: Option<(i64, Option<f64>)>,
+jc_core::reusing_clone! {
+    pub(crate) struct Channel {
+        pub source: NodeId,
+        pub event: Key,
+        pub listeners: SmallVec<[(Listener, SubscriptionId); 1]>,
+        gaps: usize,
+        /// How many calls are going through `listeners`.
+        pub calls: u32,
+        /// If the event is registered: how often it has been raised, and when it last was.
+        pub record: Option<(i64, Option<f64>)>,
+    }
 }
 
 impl Channel {
@@ -103,7 +104,7 @@ fn open(world: &mut World, source: NodeId, event: Key) -> Result<Option<ChannelI
     let channel =
         state.channels.insert(Channel { source, event, listeners: SmallVec::new(), gaps: 0, calls: 0, record: None });
     state.by_event.insert((source, event), channel);
-    state.by_source.entry(source).or_default().push(channel);
+    state.by_source.get_or_insert_with(source, SmallVec::new).push(channel);
     Ok(Some(channel))
 }
 
@@ -243,7 +244,7 @@ fn remove(world: &mut World, id: ChannelId) {
     let state = &mut events(world).state;
     let Some(Channel { source, event, .. }) = state.channels.remove(id) else { return };
     state.by_event.remove(&(source, event));
-    let others = state.by_source.entry(source).or_default();
+    let others = state.by_source.get_or_insert_with(source, SmallVec::new);
     others.iter().rposition(|other| *other == id).map(|position| others.remove(position));
     if others.is_empty() {
         state.by_source.remove(&source);

@@ -13,7 +13,7 @@ mod scope;
 mod states;
 
 use hashbrown::HashMap;
-use jc_core::{Hasher, Invocation, Layer, NodeId, World, reusing_clone};
+use jc_core::{FlatMap, Hasher, Invocation, Layer, NodeId, World, reusing_clone};
 use slotmap::SlotMap;
 use smallvec::SmallVec;
 
@@ -50,15 +50,15 @@ reusing_clone! {
     #[derive(Default)]
     pub struct State {
         channels: SlotMap<channel::ChannelId, channel::Channel>,
-        by_event: HashMap<(NodeId, jc_core::Key), channel::ChannelId>,
-        by_source: HashMap<NodeId, SmallVec<[channel::ChannelId; 2]>>,
+        by_event: FlatMap<(NodeId, jc_core::Key), channel::ChannelId>,
+        by_source: FlatMap<NodeId, SmallVec<[channel::ChannelId; 2]>>,
         subscriptions: SlotMap<SubscriptionId, channel::Subscription>,
         scopes: SlotMap<scope::ScopeId, scope::Ties>,
         /// The scope of each node that is marked as having one, by the node's index.
         node_scopes: Vec<scope::ScopeId>,
         ties: SlotMap<TieId, scope::Tie>,
         machines: SlotMap<states::MachineId, states::Machine>,
-        machine_of: HashMap<NodeId, states::MachineId>,
+        machine_of: FlatMap<NodeId, states::MachineId>,
         /// Sources that have been stopped. Their subscribers hear them until the entry ends.
         stopped: Vec<NodeId>,
         /// Where the host's subscriptions stand among the game's.

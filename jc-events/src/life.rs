@@ -123,9 +123,10 @@ pub(crate) fn listened_to(world: &mut World, node: NodeId, method: MethodId) -> 
 pub(crate) fn stop(world: &mut World, top: NodeId) {
     let mut nodes = events(world).spare.nodes.pop().unwrap_or_default();
     world.tree.list_nodes(top, &mut nodes);
+    let late_parts = world.tree.late_parts();
     for node in nodes.drain(..) {
         // An earlier `deinit` may have taken it out, to go on without the rest.
-        if !world.tree.flags(node).has(Flags::STOPPING) {
+        if !world.tree.flags(node).has(Flags::STOPPING) || world.tree.stop_if_idle(node) {
             continue;
         }
         if states::has_machine(world, node) {
@@ -139,7 +140,9 @@ pub(crate) fn stop(world: &mut World, top: NodeId) {
         close(world, node);
     }
     // A part that a `deinit` was the first to touch has got a node since the list was made.
-    world.tree.list_nodes(top, &mut nodes);
+    if world.tree.late_parts() != late_parts {
+        world.tree.list_nodes(top, &mut nodes);
+    }
     for node in nodes.drain(..) {
         if world.tree.flags(node).has(Flags::STOPPING) && !world.tree.flags(node).has(Flags::CLOSED) {
             world.tree.flags_mut(node).clear(Flags::STARTED);

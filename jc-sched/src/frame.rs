@@ -1,6 +1,6 @@
 //! One frame, and the calls that are posted for its end.
 
-use jc_core::{Hasher, Invocation, Key, MethodId, NodeId, PackId, Result, Spot, Step, Val, World, ZoneKind};
+use jc_core::{Hasher, Invocation, Key, MethodId, PackId, Result, Spot, Step, Val, World, ZoneKind};
 
 use crate::time::units;
 use crate::{Budget, Outside, inbox, scheduler, state, task, timer};
@@ -77,10 +77,11 @@ pub(crate) fn put_in_line(world: &mut World, method: Key, values: PackId) -> Res
 }
 
 /// Calls `method` of the first value in a pack, with the rest as arguments.
+#[inline]
 pub(crate) fn call_packed(world: &mut World, method: Key, values: PackId) {
-    let this: Option<NodeId> = world.tree.pack(values)[0].to_node();
-    let Some(this) = this.filter(|this| world.tree.is_alive(*this)) else { return };
-    let call = Invocation::new(this, world.top, world.tree.pack(values).len() - 1);
-    (1..=call.count).for_each(|index| world.push(world.tree.pack(values)[index]));
+    let pack = world.tree.pack(values);
+    let Some(this) = pack[0].to_node().filter(|this| world.tree.is_alive(*this)) else { return };
+    let call = Invocation::new(this, world.top, pack.len() - 1);
+    (0..call.count).for_each(|index| world.push(world.tree.pack(values)[index + 1]));
     jc_events::call(world, Step::member(method), &call);
 }

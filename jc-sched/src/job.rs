@@ -6,6 +6,7 @@ use jc_core::{Error, ErrorKind, Intent, Key, NodeId, Outcome, PackId, Result, Sc
 
 use crate::routine::{self, Action, Resumption, Routine, Waits};
 use crate::time::{PER_SECOND, Units, seconds, units};
+use crate::timer::Timer;
 use crate::wheel::Alarm;
 use crate::{Code, RoutineId, Scheduler, frame, hold, scheduler, state, timer};
 
@@ -137,28 +138,49 @@ pub fn should_stop(world: &mut World, id: RoutineId) -> bool {
         .is_none_or(|routine| routine.holds.pauses > 0 || matches!(routine.waits, Waits::Doomed))
 }
 
-/// Runs the wait or job whose alarm is due, in a step of this length.
-pub(crate) fn run(world: &mut World, alarm: Alarm, step: Units) {
-    let id = alarm.routine;
-    let Routine { waits: Waits::Time { timer, due, period }, action, frame, scope, .. } = state(world).routines[id]
-    else {
-        return;
-    };
+/// A wait or a job whose alarm has rung.
+#[derive(Clone, Copy)]
+pub(crate) struct Due {
+    id: RoutineId,
+    action: Action,
+    frame: Option<PackId>,
+    scope: Scope,
+    repeats: bool,
+    /// How many more of its periods have passed.
+    behind: u64,
+}
+
+/// Sets the next alarm of a job that repeats, before it runs and can be ended or paused.
+#[inline(always)]
+pub(crate) fn come_due(routine: &mut Routine, timer: &mut Timer, alarm: Alarm) -> Due {
+    let Routine { action, frame, scope, .. } = *routine;
+    let (mut repeats, mut behind) = (false, 0);
+    if let (Waits::Time { due, period: period @ 1.., .. }, Some(_)) = (&mut routine.waits, frame) {
+        *due += *period;
+        repeats = true;
+        if *due <= timer.now {
+            behind = ((timer.now - *due) / *period) as u64 + 1;
+        }
+        timer.wheel.add_again(Alarm { due: *due, ..alarm });
+    }
+    Due { id: alarm.routine, action, frame, scope, repeats, behind }
+}
+
+/// Runs a wait or a job, in a step of this length.
+#[inline(always)]
+pub(crate) fn run(world: &mut World, Due { id, action, frame, scope, repeats, behind }: Due, step: Units) {
     let Some(frame) = frame else { return routine::resume(world, id, Val::NULL) };
-    if period > 0 {
-        let behind = (state(world).timers[timer].now - due) / period;
+    if behind > 0 {
         // Asking for all that are still to come makes a hopeless backlog fail at once, not at its end.
-        if let Err(error) = timer::repeat(world, behind as u64) {
+        if let Err(error) = timer::repeat(world, behind) {
             let error = if let Action::Resume(code) = action { world.tree.defs.at(code.spot, error) } else { error };
             world.fail(error);
             return routine::end(world, id);
         }
-        scheduler(world).repeats += (behind as u64).saturating_sub(1);
-        state(world).routines[id].waits = Waits::Time { timer, due: due + period, period };
-        state(world).timers[timer].wheel.add_again(Alarm { due: due + period, ..alarm });
+        scheduler(world).repeats += behind - 1;
     }
     match action {
-        Action::Resume(code) if period > 0 => {
+        Action::Resume(code) if repeats => {
             let language = scheduler(world).language;
             if let Outcome::Waiting(run) = world.nested(Some(code.method), |world| {
                 language.resume_in_zone(world, Resumption { routine: None, scope, code, frame, value: Val::NULL })
@@ -167,7 +189,7 @@ pub(crate) fn run(world: &mut World, alarm: Alarm, step: Units) {
             }
         }
         Action::Call(method) => {
-            if period == 0 {
+            if !repeats {
                 routine::remove(world, id);
             }
             frame::call_packed(world, method, frame);

@@ -10,6 +10,7 @@ mod hold;
 mod inbox;
 mod job;
 mod outside;
+mod queues;
 mod routine;
 mod save;
 mod task;
@@ -22,7 +23,7 @@ mod wheel;
 use std::collections::VecDeque;
 
 use hashbrown::HashMap;
-use jc_core::{Hasher, Layer, NodeId, World, reusing_clone};
+use jc_core::{FlatMap, Hasher, Layer, NodeId, World, reusing_clone};
 use jc_events::{Hooks, Kind};
 use slotmap::{KeyData, SlotMap};
 
@@ -46,15 +47,15 @@ reusing_clone! {
     #[derive(Default)]
     pub struct State {
         timers: SlotMap<timer::TimerId, timer::Timer>,
-        timer_of: HashMap<NodeId, timer::TimerId>,
+        timer_of: FlatMap<NodeId, timer::TimerId>,
         /// In the order started. The first is the main timer. One that is removed stays until the next frame.
         started: Vec<timer::TimerId>,
         routines: SlotMap<RoutineId, routine::Routine>,
         /// Counts the waits and jobs made, to order those that are due together.
         last_order: u64,
-        jobs: HashMap<i64, RoutineId>,
+        jobs: FlatMap<i64, RoutineId>,
         last_job: i64,
-        tickets: HashMap<Ticket, RoutineId>,
+        tickets: FlatMap<Ticket, RoutineId>,
         posted: VecDeque<frame::Posted>,
         tasks: SlotMap<task::TaskId, task::Task>,
         task_of: HashMap<NodeId, task::TaskId>,

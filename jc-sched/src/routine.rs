@@ -139,6 +139,14 @@ pub(crate) struct Routine {
     pub luggage: Option<PackId>,
 }
 
+impl Routine {
+    /// Whether `alarm` is still what it waits for.
+    #[inline]
+    pub fn waits_for(&self, alarm: &Alarm) -> bool {
+        self.order == alarm.order && matches!(self.waits, Waits::Time { .. })
+    }
+}
+
 /// A running routine of `owner`, or `None` if that has been stopped or the state `scope` left.
 pub(crate) fn create(world: &mut World, owner: NodeId, scope: Scope) -> Result<Option<RoutineId>> {
     let id = create_even_if_ended(world, owner, scope)?;
@@ -218,15 +226,6 @@ pub(crate) fn remove(world: &mut World, id: RoutineId) -> Option<Routine> {
     routine.frame.into_iter().chain(routine.luggage).for_each(|pack| world.tree.release(Val::pack(pack)));
     world.tree.refund(ROUTINE_BYTES);
     Some(routine)
-}
-
-/// Whether `alarm` is still what its routine waits for.
-#[inline]
-pub(crate) fn is_due(state: &State, alarm: &Alarm) -> bool {
-    state
-        .routines
-        .get(alarm.routine)
-        .is_some_and(|routine| routine.order == alarm.order && matches!(routine.waits, Waits::Time { .. }))
 }
 
 pub(crate) fn order(world: &World, id: u64) -> u64 {

@@ -7,7 +7,7 @@ use jc_events::Kind;
 use slotmap::{Key as _, new_key_type};
 
 use crate::time::{LATEST, Units, seconds, units};
-use crate::wheel::{Alarm, Wheel};
+use crate::wheel::Wheel;
 use crate::{State, job, routine, scheduler, state};
 
 const TICK: Key = Key::new("tick");
@@ -102,30 +102,28 @@ pub(crate) fn begin(world: &mut World, node: NodeId) {
 /// The timer has been stopped, so all that waits on it ends.
 pub(crate) fn remove(world: &mut World, id: TimerId) {
     let State { timers, timer_of, .. } = state(world);
-    let Some(mut timer) = timers.remove(id) else { return };
+    let Some(timer) = timers.remove(id) else { return };
     timer_of.remove(&timer.node);
     world.tree.refund(timer.charged);
-    let mut alarms = Vec::new();
-    timer.wheel.retain(|alarm| {
-        alarms.push(*alarm);
-        false
-    });
+    let mut alarms = timer.wheel.into_alarms();
     alarms.sort_unstable_by_key(|alarm| alarm.order);
     for alarm in alarms {
-        if routine::is_due(state(world), &alarm) {
+        if state(world).routines.get(alarm.routine).is_some_and(|routine| routine.waits_for(&alarm)) {
             routine::end(world, alarm.routine);
         }
     }
 }
 
-/// A routine has ended before its alarm. The alarm is left where it is until there are many such.
+/// A routine has ended before its alarm. The alarm is left where it is, but while there are many such, each new one
+/// has a few looked for.
 pub(crate) fn forget_alarm(state: &mut State, id: TimerId) {
-    let Some(timer) = state.timers.get_mut(id) else { return };
+    let State { timers, routines, .. } = state;
+    let Some(timer) = timers.get_mut(id) else { return };
     timer.stale += 1;
     if timer.stale > 64 && 2 * timer.stale > timer.wheel.len() {
-        let mut wheel = std::mem::take(&mut timer.wheel);
-        wheel.retain(|alarm| routine::is_due(state, alarm));
-        (state.timers[id].wheel, state.timers[id].stale) = (wheel, 0);
+        let before = timer.wheel.len();
+        timer.wheel.sweep(|alarm| routines.get(alarm.routine).is_some_and(|routine| routine.waits_for(alarm)));
+        timer.stale = timer.stale.saturating_sub(before - timer.wheel.len());
     }
 }
 
@@ -260,12 +258,7 @@ fn step(world: &mut World, id: TimerId, length: Units) -> Option<()> {
     if let Err(error) = world.tree.set_gauge(node, Key::new("now"), seconds(now)) {
         complain(world, id, error);
     }
-    world.zone(ZoneKind::Phase, "waits", |world| {
-        while let Some(alarm) = state(world).timers.get_mut(id)?.wheel.pop(now) {
-            ring(world, id, alarm, length);
-        }
-        Some(())
-    })?;
+    world.zone(ZoneKind::Phase, "waits", |world| ring_alarms(world, id, length))?;
     world.zone(ZoneKind::Phase, "tick", |world| jc_events::raise_apart(world, node, TICK, Val::float(seconds(length))));
     // A timer that these start waits for the next step, or each could start one more and the step would never end.
     for index in 0..state(world).timers.get(id)?.children.len() {
@@ -278,11 +271,18 @@ fn step(world: &mut World, id: TimerId, length: Units) -> Option<()> {
     Some(())
 }
 
-fn ring(world: &mut World, timer: TimerId, alarm: Alarm, length: Units) {
-    if routine::is_due(state(world), &alarm) {
-        world.entry(|world| job::run(world, alarm, length));
-    } else {
-        let timer = &mut state(world).timers[timer];
-        timer.stale = timer.stale.saturating_sub(1);
+/// Runs the waits and jobs that are due, in a step of this length. Returns `None` if the timer is removed on the way.
+fn ring_alarms(world: &mut World, id: TimerId, length: Units) -> Option<()> {
+    loop {
+        let State { timers, routines, .. } = state(world);
+        let timer = timers.get_mut(id)?;
+        let Some(alarm) = timer.wheel.pop(timer.now) else { return Some(()) };
+        match routines.get_mut(alarm.routine).filter(|routine| routine.waits_for(&alarm)) {
+            Some(routine) => {
+                let due = job::come_due(routine, timer, alarm);
+                world.entry(|world| job::run(world, due, length));
+            }
+            None => timer.stale = timer.stale.saturating_sub(1),
+        }
     }
 }

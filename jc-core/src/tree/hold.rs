@@ -5,7 +5,7 @@
 use hashbrown::HashSet;
 
 use super::text::STRING_BYTES;
-use super::{Flags, Loc, NodeId, PackId, Tree};
+use super::{Flags, NodeId, PackId, Tree};
 use crate::{Handle, Tag, Val};
 
 /// A script may make this much garbage in one entry before any is freed.
@@ -179,12 +179,10 @@ impl Tree {
     pub(super) fn free_node(&mut self, node: NodeId) {
         let flags = self[node].flags;
         if self.has_slots(node) {
-            for pos in self.positions(node) {
-                match self.raw(Loc { node, pos }) {
-                    child if child.tag() == Tag::CHILD => self.free_node(child.as_node()),
-                    other => self.release(other),
-                }
-            }
+            self.each_own_slot(node, |tree, val| match val.tag() {
+                Tag::CHILD => tree.free_node(val.as_node()),
+                _ => tree.release(val),
+            });
             self.free_slots(node);
         }
         let state = &mut self.state;

@@ -313,13 +313,39 @@ impl Tree {
     /// Calls `each` with the children of `node` that have nodes. It must not add or remove members of `node`.
     #[inline]
     pub(super) fn each_child(&mut self, node: NodeId, mut each: impl FnMut(&mut Self, NodeId)) {
-        if self.has_slots(node) {
-            for pos in self.positions(node) {
-                let val = self.raw(Loc { node, pos });
-                if val.tag() == Tag::CHILD {
-                    each(self, val.as_node());
-                }
+        self.each_own_slot(node, |tree, val| {
+            if val.tag() == Tag::CHILD {
+                each(tree, val.as_node());
             }
+        });
+    }
+
+    /// The same with what each slot holds, if `node` has slots of its own.
+    #[inline(always)]
+    pub(super) fn each_own_slot(&mut self, node: NodeId, mut each: impl FnMut(&mut Self, Val)) {
+        let Node { flags, row, .. } = self[node];
+        if flags.has(Flags::OWN_ROW) {
+            for slot in row..row + self.len(node) {
+                each(self, self.state.rows.slots[slot as usize]);
+            }
+        } else if flags.has(Flags::LARGE) {
+            self.each_large_slot(node, &mut each);
+        }
+    }
+
+    #[inline(never)]
+    fn each_large_slot(&mut self, node: NodeId, each: &mut impl FnMut(&mut Self, Val)) {
+        let Node { flags, row, shape: len, .. } = self[node];
+        if !flags.has(Flags::LIST) {
+            return self.positions(node).for_each(|pos| each(self, self.raw(Loc { node, pos })));
+        }
+        let (mut index, mut items) = (0, [Val::NULL; LEAF]);
+        while index < len {
+            let run = self.state.ropes[row].run_from(index);
+            let items = &mut items[..run.len()];
+            items.copy_from_slice(run);
+            items.iter().for_each(|val| each(self, *val));
+            index += items.len() as u32;
         }
     }
 }

@@ -35,6 +35,19 @@ impl Tree {
         Ok(is_idle)
     }
 
+    /// Marks `node`, which is being removed, as stopped and returns true, if that is all there is to stopping it.
+    #[inline]
+    pub fn stop_if_idle(&mut self, node: NodeId) -> bool {
+        let is_idle = !self[node].flags.has(Flags::SCOPED.or(Flags::HEARD))
+            && self.own_slot(node, Step::member(known::DEINIT)).is_none()
+            && self.resources.is_empty();
+        if is_idle {
+            self[node].flags.clear(Flags::STARTED.or(Flags::AWAITS_INIT));
+            self[node].flags.set(Flags::CLOSED);
+        }
+        is_idle
+    }
+
     /// Marks `node` and all in it as started, prefabs apart, and adds to `parts`, in order, what is left to do.
     ///
     /// Their resources are put in line, for [`World::settle_resources`](crate::World::settle_resources).
@@ -138,6 +151,12 @@ impl Tree {
     pub fn list_nodes(&mut self, node: NodeId, nodes: &mut Vec<NodeId>) {
         self.each_child(node, |tree, child| tree.list_nodes(child, nodes));
         nodes.push(node);
+    }
+
+    /// A mark that changes whenever a part of an object that is being removed gets a node.
+    #[inline]
+    pub fn late_parts(&self) -> u64 {
+        self.late_parts
     }
 
     /// The names that the mounts give the members of the folder `node`, and whether each is a file. None is read.

@@ -58,7 +58,7 @@ pub use watch::Stirred;
 use crate::defs::{LinkId, PlaceId};
 use crate::flat::Slab;
 use crate::native::Pools;
-use crate::{DefId, Defs, Handle, Limits, Result, Step, Val};
+use crate::{DefId, Defs, FlatMap, Handle, Limits, Result, Step, Val};
 
 /// A slot: a member of an object or an item of a list. It holds until the node's members next change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,16 +83,16 @@ reusing_clone! {
         /// For each node, how many methods, jobs and posted calls of other objects have it.
         pins: Vec<u32>,
         /// Nodes that are no longer where their definition put them, both ways round.
-        moved: HashMap<Origin, NodeId>,
-        origins: HashMap<u32, Origin>,
+        moved: FlatMap<Origin, NodeId>,
+        origins: FlatMap<u32, Origin>,
         /// For a node, a hidden object: its deleted plain members, which `-s` still reads, and its bound bases.
-        annexes: HashMap<u32, NodeId>,
+        annexes: FlatMap<u32, NodeId>,
         /// What `-w` and `-s` references that leave `DOCS` found when the game first used them, and what holds each.
         first_uses: BTreeMap<u64, (Val, DefId)>,
         /// The `each` loops that are under way in a list.
         cursors: HashMap<u32, SmallVec<[PackId; 2]>>,
-        ids: HashMap<u32, i64>,
-        by_id: HashMap<i64, NodeId>,
+        ids: FlatMap<u32, i64>,
+        by_id: FlatMap<i64, NodeId>,
         last_id: i64,
         last_fresh_key: u64,
         random: u64,
@@ -137,6 +137,8 @@ pub struct Tree {
     index_bytes: usize,
     /// The bytes of strings and native values made since they were last swept.
     unswept: usize,
+    /// How many parts of objects that were being removed have been given a node.
+    late_parts: u64,
     /// How many cursors and listed indices changes to lists have updated, for a script to be charged with.
     pub toil: usize,
 }
@@ -155,6 +157,7 @@ impl Tree {
             allowance: 0,
             index_bytes: 0,
             unswept: 0,
+            late_parts: 0,
             toil: 0,
         };
         tree.add_node(tree.defs.root, Flags::STATIC.or(Flags::MADE));
@@ -241,7 +244,7 @@ impl Tree {
     pub fn id(&mut self, node: NodeId) -> i64 {
         let state = &mut self.state;
         state.nodes[node.index()].flags.set(Flags::HAS_ID);
-        *state.ids.entry(node.index).or_insert_with(|| {
+        *state.ids.get_or_insert_with(node.index, || {
             state.last_id += 1;
             state.by_id.insert(state.last_id, node);
             state.last_id

@@ -54,6 +54,7 @@ impl Tree {
             flags.clear(Flags::STARTED);
             flags.set(Flags::PREFAB);
         }
+        self.late_parts += u64::from(flags.has(Flags::STOPPING));
         let child = self.add_node(def, flags);
         self[child].parent = loc.node.index;
         self.set_raw(loc, Val::object(child).retagged(Tag::CHILD));

@@ -89,6 +89,12 @@ impl Rope {
         self.leaves[leaf].vals[offset]
     }
 
+    /// The items from `index` to the end of its leaf.
+    pub fn run_from(&self, index: u32) -> &[Val] {
+        let (leaf, offset) = self.find(index);
+        &self.leaves[leaf].vals[offset..self.leaves[leaf].len]
+    }
+
     /// The item at `index`, and its leaf.
     #[inline]
     pub fn get_mut(&mut self, index: u32) -> (&mut Val, u32) {

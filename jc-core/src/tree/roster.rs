@@ -107,7 +107,7 @@ impl World {
         let mut gone: HashSet<NodeId> = roster.origins.values().map(|origin| origin.made).collect();
         let mut spare = |tree: &Tree| {
             gone.retain(|made| !tree.exists(*made));
-            tree.state.moved.keys().for_each(|part| _ = gone.remove(&part.made));
+            tree.state.moved.iter().for_each(|(part, _)| _ = gone.remove(&part.made));
         };
         spare(&self.tree);
         self.in_each_snapshot(|tree, _| spare(tree));

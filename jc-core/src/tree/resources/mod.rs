@@ -122,6 +122,12 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
+    /// Whether nothing is attached.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.table.is_empty()
+    }
+
     /// About what the table takes. Its nodes are half full, and each value is boxed. The resources are the host's.
     pub fn bytes(&self) -> usize {
         self.table.len() * (2 * size_of::<(Member, Attachment)>() + 64)
