@@ -84,6 +84,10 @@ struct Compiler<'a, 'w> {
 #[cold]
 pub(crate) fn compile(world: &mut World, method: MethodId) -> u32 {
     let compiled = translate(world, method, None);
+    keep(world, method, compiled)
+}
+
+fn keep(world: &mut World, method: MethodId, compiled: Result<Code>) -> u32 {
     let library = &mut scripts(world).code;
     library.codes.push(compiled.clone().unwrap_or_default());
     let data = library.codes.len() as u32;
@@ -93,8 +97,11 @@ pub(crate) fn compile(world: &mut World, method: MethodId) -> u32 {
 }
 
 pub(crate) fn check(world: &mut World, method: MethodId, findings: &mut Findings) {
-    if let Err(error) = translate(world, method, Some(findings)) {
-        findings.errors.push(error);
+    match translate(world, method, Some(findings)) {
+        // Then its first call has nothing to compile, which would make that frame a slow one.
+        Ok(code) if world.tree.defs.method(method).data == 0 => _ = keep(world, method, Ok(code)),
+        Ok(_) => {}
+        Err(error) => findings.errors.push(error),
     }
 }
 
@@ -169,8 +176,8 @@ impl<'a> Compiler<'a, '_> {
         self.defs.charge(self.ops.len() * (size_of::<Op>() + size_of::<Note>()) + size_of::<Code>())?;
         let (first, first_note) = (self.library.ops.len() as u32, self.library.notes.len() as u32);
         let code = Code { first, first_note, len: self.ops.len() as u32, ..self.code };
-        // A check keeps nothing: the method is compiled again if it is ever called.
-        if self.findings.is_none() {
+        // A check of a method that has been compiled keeps nothing.
+        if self.defs.method(self.method).data == 0 {
             self.library.ops.append(&mut self.ops);
             self.library.points.extend(points);
             self.library.notes.append(&mut self.notes);
