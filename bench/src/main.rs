@@ -4,6 +4,8 @@ mod cubes;
 mod pairs;
 mod saves;
 mod script_move;
+mod snapshot;
+mod worst_frame;
 
 use std::process::ExitCode;
 
@@ -14,6 +16,11 @@ fn main() -> Result<ExitCode> {
         Some("cubes") => cubes::run()?,
         Some("script_move") => script_move::run()?,
         Some(row @ ("save_growth" | "load_growth")) => saves::run(row, row == "load_growth")?,
+        Some("snapshot") => snapshot::run()?,
+        Some(row @ "worst_frame") => worst_frame::run(row, worst_frame::Load::Steady)?,
+        Some(row @ "worst_growth") => worst_frame::run(row, worst_frame::Load::Growth)?,
+        Some(row @ "worst_teardown") => worst_frame::run(row, worst_frame::Load::Teardown)?,
+        Some(row @ "worst_first_call") => worst_frame::run(row, worst_frame::Load::FirstCall)?,
         _ => {
             eprintln!("usage: jc-bench ROW");
             return Ok(ExitCode::from(2));

@@ -1,6 +1,9 @@
 //! What the allocator sees: the properties of speed that need no clock.
 #![allow(unsafe_code, reason = "counting allocations takes an allocator")]
 
+#[path = "../../bench/examples/scale/soak.rs"]
+mod soak;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
@@ -53,6 +56,40 @@ fn a_steady_frame_allocates_nothing() {
     assert_eq!(cost(|| (0..200).for_each(|_| world.frame(1.0 / 64.0).unwrap())), (0, 0));
     assert_ne!(world.call(game, "checksum", ()).unwrap(), before);
     assert_eq!(world.error_count(), 0);
+}
+
+/// `bench/scale` runs a million.
+#[test]
+fn frames_of_spawning_and_destroying_end_with_the_memory_that_they_had_after_a_thousand() {
+    let [early, late] = soak::run(10_000, || USED.get().1).unwrap();
+    assert!(0 < late && late <= early, "{early} bytes, and then {late}");
+}
+
+#[test]
+fn a_check_leaves_a_first_call_nothing_to_compile() {
+    let first_call = |checks: bool| {
+        let mut world = World::new();
+        let game = start(&mut world, r#"{ "other": ["=fn", "1"], "double": ["=fn n", "$n 2 *"] }"#);
+        if checks {
+            assert_eq!(world.check() + world.check(), 0);
+        }
+        world.call(game, "other", ()).unwrap();
+        cost(|| assert_eq!(world.call(game, "double", (21,)).unwrap(), 42.into())).0
+    };
+    assert!(first_call(false) > 0);
+    assert_eq!(first_call(true), 0);
+}
+
+#[test]
+fn a_rollback_keeps_the_room_that_the_pools_had() {
+    let mut world = World::new();
+    let game = start(&mut world, include_str!("../../bench/games/churn.json"));
+    let empty = world.snapshot().unwrap();
+    let [first, second] = [(); 2].map(|()| {
+        world.restore(&empty).unwrap();
+        cost(|| drop(world.call(game, "add_crates", (5000,)).unwrap())).1
+    });
+    assert!(second < first / 10, "{first} bytes, and then {second}");
 }
 
 #[test]
