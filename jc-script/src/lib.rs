@@ -1,6 +1,6 @@
 //! The stack language, action lists and Rhai. Games use `jc-runtime`, which offers what they need of this.
 //!
-//! A method is compiled when it is first called. The depth of the stack is known at each word, so each place on it
+//! A method is compiled when it is checked or first called. The depth of the stack is known at each word, so each place on it
 //! becomes a register, and the code is then specialised for each shape of `self` that it meets.
 
 mod actions;
