@@ -34,7 +34,7 @@ mod zone;
 pub use defs::{
     Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, FileTree, Findings, Form,
     FormKind, Listens, Method, MethodId, MethodKind, Mount, Node, Parser, Patcher, Piece, Raw, Registration, Role,
-    Sending, Site, Sites, Span, Spot, SyntaxError, Touch, Turn,
+    Sending, Site, Sites, Span, Spelling, Spot, SyntaxError, Touch, Turn,
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};

@@ -9,6 +9,7 @@ mod quick;
 mod removal;
 mod selection;
 mod source;
+mod spelling;
 #[cfg(feature = "updates")]
 pub mod update;
 mod writer;

@@ -81,7 +81,10 @@ impl<T: Loaded> Side for Loading<'_, T> {
     }
 
     fn checksum(&mut self) -> Result<f64> {
-        Ok(self.1.take().ok_or("nothing is loaded")?.1.checksum())
+        let sum = self.1.take().ok_or("nothing is loaded")?.1;
+        // glibc leaves the merging of small free blocks to the next large request, which would be the other side's.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(1 << 16)));
+        Ok(sum.checksum())
     }
 }
 

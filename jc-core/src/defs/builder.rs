@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::{DefFlags, Site, Store};
+use super::recent::Recent;
+use super::{DefFlags, Site, Spelling, Store};
 use crate::key::known;
 use crate::{ErrorKind, Key, Limits, Tag, Val};
 
@@ -74,6 +75,12 @@ pub struct Builder<'a> {
     placed: Vec<Spans>,
     anchors: Anchors,
     warnings: Vec<SyntaxError>,
+    spelling: Option<Spelling>,
+    /// The key of a name, and whether it makes its object special.
+    names: Box<Recent<(Key, bool)>>,
+    strings: Box<Recent<Val>>,
+    /// Shapes that have been met, by a few bits of their keys.
+    shapes: [Option<u32>; 64],
 }
 
 pub(super) struct Built {
@@ -81,6 +88,7 @@ pub(super) struct Built {
     pub spans: Vec<Spans>,
     pub anchors: Anchors,
     pub warnings: Vec<SyntaxError>,
+    pub spelling: Option<Spelling>,
 }
 
 impl<'a> Builder<'a> {
@@ -99,6 +107,10 @@ impl<'a> Builder<'a> {
             placed: Vec::new(),
             anchors: Anchors::new(),
             warnings: Vec::new(),
+            spelling: None,
+            names: Recent::new(),
+            strings: Recent::new(),
+            shapes: [None; 64],
         }
     }
 
@@ -122,8 +134,13 @@ impl<'a> Builder<'a> {
         self.warnings.push(warning);
     }
 
+    /// Says how the whole document is written, so that its text need not be kept.
+    pub fn spell(&mut self, spelling: Option<Spelling>) {
+        self.spelling = spelling;
+    }
+
     /// Adds null, a bool or a number.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&mut self, val: Val, span: Span) {
         self.vals.push(if val.tag() == Tag::NULL { Val::OPEN_NULL } else { val });
         if self.exact {
@@ -134,8 +151,15 @@ impl<'a> Builder<'a> {
     /// Adds a string.
     #[inline]
     pub fn string(&mut self, text: &str, span: Span) {
+        let val = self.strings.get(text).unwrap_or_else(|| self.new_string(text));
+        self.scalar(val, span);
+    }
+
+    fn new_string(&mut self, text: &str) -> Val {
         let val = self.store.add_text(text);
-        self.scalar(if self.forms && is_form(text) { val.retagged(Tag::FORM) } else { val }, span);
+        let val = if self.forms && is_form(text) { val.retagged(Tag::FORM) } else { val };
+        self.strings.set(text, val);
+        val
     }
 
     /// For a string at `span` that is not spelled as JSON spells one: its byte at `offset` is at `written` in the file,
@@ -158,19 +182,27 @@ impl<'a> Builder<'a> {
     }
 
     /// Names the next value of the open object.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self, name: &str, span: Span) -> Result<(), SyntaxError> {
-        let key = self.store.intern(name).map_err(|error| SyntaxError::new(error.message(), span))?;
-        // Starting and checking only look into active objects, and have to find a `_WAS`, or an `init` that is not a method.
-        if (matches!(key, known::FORM | known::INIT | known::DEINIT | known::WAS)
-            || name.starts_with('_') && is_special(name))
-            && let Some(open) = self.open.last_mut()
-        {
+        let (key, special) = match self.names.get(name) {
+            Some(known) => known,
+            None => self.new_name(name).map_err(|error| SyntaxError::new(error.message(), span))?,
+        };
+        if special && let Some(open) = self.open.last_mut() {
             open.special = true;
         }
         self.keys.push(key);
         self.key_span = span;
         Ok(())
+    }
+
+    fn new_name(&mut self, name: &str) -> crate::Result<(Key, bool)> {
+        let key = self.store.intern(name)?;
+        // Starting and checking only look into active objects, and have to find a `_WAS`, or an `init` that is not a method.
+        let special = matches!(key, known::FORM | known::INIT | known::DEINIT | known::WAS)
+            || name.starts_with('_') && is_special(name);
+        self.names.set(name, (key, special));
+        Ok((key, special))
     }
 
     /// Opens a list or an object.
@@ -185,6 +217,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Closes the innermost list or object.
+    #[inline]
     pub fn end(&mut self, span: Span) -> Result<(), SyntaxError> {
         let open = self.open.pop().ok_or_else(|| SyntaxError::new("nothing is open here", span))?;
         if self.store.bytes() + size_of_val(&self.vals[..]) * 2 > self.limits.memory_bytes {
@@ -212,7 +245,17 @@ impl<'a> Builder<'a> {
         self.open.last().map(|open| (open.is_list, open.spans.value))
     }
 
+    #[inline]
     fn shape(&mut self, open: &Open) -> Result<u32, SyntaxError> {
+        let keys = &self.keys[open.first_key..];
+        let slot = keys.iter().fold(0, |sum, key| (key.to_bits() as usize).wrapping_add(sum)) % self.shapes.len();
+        match self.shapes[slot] {
+            Some(shape) if self.store.shapes.keys(shape) == keys => Ok(shape),
+            _ => self.new_shape(open).inspect(|shape| self.shapes[slot] = Some(*shape)),
+        }
+    }
+
+    fn new_shape(&mut self, open: &Open) -> Result<u32, SyntaxError> {
         let mut shape = self.store.shapes.intern(&self.keys[open.first_key..]);
         if shape.is_none() && self.exact {
             self.merge_repeated_keys(open);
@@ -257,6 +300,7 @@ impl<'a> Builder<'a> {
             spans: self.placed,
             anchors: self.anchors,
             warnings: self.warnings,
+            spelling: self.spelling,
         })
     }
 }

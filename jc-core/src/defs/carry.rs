@@ -49,26 +49,6 @@ impl Defs {
         self.carried.written.get(&place).map(|(layers, val)| (layers.to_vec(), *val))
     }
 
-    /// Gives a value in a file to `out`, exactly as it stands there.
-    pub(crate) fn send_raw(&self, raw: Val, out: &mut dyn Visitor) {
-        match raw.tag() {
-            Tag::TEXT | Tag::FORM => out.string(self.store.text(raw)),
-            Tag::LAZY => {
-                let def = self.store[raw.as_def()];
-                let is_list = def.flags.has(DefFlags::LIST);
-                out.begin(is_list);
-                for (slot, val) in self.store.row(raw.as_def()).iter().enumerate() {
-                    if !is_list {
-                        out.key(self.name(self.store.shapes.keys(def.shape)[slot]).unwrap_or_default());
-                    }
-                    self.send_raw(*val, out);
-                }
-                out.end(is_list);
-            }
-            _ => out.scalar(raw),
-        }
-    }
-
     /// A digest of a value as it is written. Comments and spaces make no difference.
     pub(crate) fn raw_digest(&self, raw: Val) -> u64 {
         let mut digest = Digest::default();
@@ -118,7 +98,7 @@ impl Defs {
         });
         let file = steps(self.file_place(layer.site).unwrap_or(PlaceId::DOCS));
         Some(Excerpt {
-            json: (codec.write)(&|out| self.send_raw(raw, out)),
+            json: (codec.write)(&|out| self.store.send(raw, out)),
             has_forms: self.is_active(layer.site),
             file: file
                 .filter_map(|step| if let PlaceStep::Member(key) = step { Some(name(key)) } else { None })
@@ -140,7 +120,7 @@ impl Defs {
         }
         // This has the file read, if it is still there.
         let _ = self.by_indices(file);
-        let is_same = |site: &Site| (codec.write)(&|out| self.send_raw(self.store[*site], out)) == excerpt.json;
+        let is_same = |site: &Site| (codec.write)(&|out| self.store.send(self.store[*site], out)) == excerpt.json;
         let own = self.unchanged_site(excerpt.origin, excerpt.origin.offset).filter(is_same);
         let site = own.map_or_else(|| self.parse_excerpt(excerpt, file, codec), Ok)?;
 
@@ -170,8 +150,8 @@ impl Defs {
             format!("{} (older version)", excerpt.file.get(1..).unwrap_or_default().join("/").replace("__", "."));
         let mut source = Source::new(label, excerpt.json.clone().into(), codec.parse, file);
         let first = self.store.vals.len();
-        let built = source.parse(&mut self.store, &self.limits, excerpt.has_forms, false);
-        (source.root, source.carried) = (built.map_err(|error| source.error(error))?.root, Some(excerpt.origin));
+        source.load(&mut self.store, &self.limits, excerpt.has_forms)?;
+        source.carried = Some(excerpt.origin);
         let site = source.root;
         self.add_region(first, excerpt.origin.file_id, Origin::File(Box::new(source)));
         self.carried.sites.insert(key, site);

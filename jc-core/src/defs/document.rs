@@ -15,7 +15,7 @@ impl Document {
     pub fn parse(label: &str, text: String, parser: Parser, limits: Limits) -> Result<Self> {
         let mut defs = Defs::new(limits);
         defs.disable_forms();
-        let root = defs.parse(Source::new(label.to_owned(), text.into(), parser, PlaceId::ROOT), 0)?;
+        let root = defs.parse(Source::new(label.to_owned(), text.into(), parser, PlaceId::ROOT), None, 0)?;
         Ok(Self { defs, root })
     }
 

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::builder::{Anchors, Built, Spans};
+use super::spelling::Spelled;
 use super::text::Texts;
 use super::{Builder, Defs, FileTree, Parser, PlaceId, Span, Store, SyntaxError};
 use crate::image::ExcerptOrigin;
@@ -52,9 +53,14 @@ pub(super) enum Origin {
     Form(Site),
 }
 
+enum Kept {
+    Whole(Texts),
+    Spelled { label: String, spelled: Arc<Spelled>, texts: OnceCell<Texts> },
+}
+
 /// The text of a file that has been read.
 pub(super) struct Source {
-    texts: Texts,
+    kept: Kept,
     parser: Parser,
     pub place: PlaceId,
     /// Its one value, once it has been parsed.
@@ -72,7 +78,7 @@ impl Source {
 
     fn of(texts: Texts, parser: Parser, place: PlaceId) -> Self {
         let (root, digest, spans) = (Site::default(), OnceCell::new(), OnceCell::new());
-        Self { texts, parser, place, root, carried: None, digest, spans }
+        Self { kept: Kept::Whole(texts), parser, place, root, carried: None, digest, spans }
     }
 
     /// Puts a patched file in the store. No one text has its positions, so they are kept.
@@ -85,38 +91,66 @@ impl Source {
     ) -> Result<Self, Error> {
         let mut builder = Builder::new(store, limits, forms, true);
         let sent = document.root.build(&mut builder);
+        let built = builder.finish(sent).map_err(|error| document.texts.error(error))?;
         let source = Self::of(document.texts, |_, _| Ok(()), place);
-        let built = builder.finish(sent).map_err(|error| source.error(error))?;
         Ok(Self { root: built.root, spans: (built.spans, built.anchors).into(), ..source })
     }
 
-    pub fn parse(&self, store: &mut Store, limits: &Limits, forms: bool, exact: bool) -> Result<Built, SyntaxError> {
-        let mut builder = Builder::new(store, limits, forms, exact);
-        let parsed = (self.parser)(self.texts.first(), &mut builder);
+    /// Parses it into `store`, and returns the warnings. The text is let go if the parser can write it again.
+    pub fn load(&mut self, store: &mut Store, limits: &Limits, forms: bool) -> Result<Vec<Error>, Error> {
+        let texts = self.texts(store);
+        let built = self.parse(texts, Builder::new(store, limits, forms, false)).map_err(|error| texts.error(error))?;
+        let warnings = built.warnings.into_iter().map(|warning| texts.error(warning).into_warning()).collect();
+        if let Some(spelling) = built.spelling {
+            let (label, spelled) = (texts.first_label().to_owned(), Spelled::new(spelling, built.root).into());
+            self.kept = Kept::Spelled { label, spelled, texts: OnceCell::new() };
+        }
+        self.root = built.root;
+        Ok(warnings)
+    }
+
+    fn parse(&self, texts: &Texts, mut builder: Builder<'_>) -> Result<Built, SyntaxError> {
+        let parsed = (self.parser)(texts.first(), &mut builder);
         builder.finish(parsed)
     }
 
-    pub fn error(&self, error: SyntaxError) -> Error {
-        self.texts.error(error)
+    pub fn spelled(&self) -> Option<&Arc<Spelled>> {
+        if let Kept::Spelled { spelled, .. } = &self.kept { Some(spelled) } else { None }
+    }
+
+    fn texts(&self, store: &Store) -> &Texts {
+        match &self.kept {
+            Kept::Whole(texts) => texts,
+            Kept::Spelled { label, spelled, texts } => {
+                texts.get_or_init(|| Texts::new(label.clone(), spelled.text(store)))
+            }
+        }
     }
 
     fn bytes(&self) -> usize {
-        self.texts.len() + self.spans.get().map_or(0, |(spans, _)| size_of_val(&spans[..]))
+        let text = match &self.kept {
+            Kept::Whole(texts) => texts.len(),
+            Kept::Spelled { spelled, .. } => spelled.bytes(),
+        };
+        text + self.spans.get().map_or(0, |(spans, _)| size_of_val(&spans[..]))
     }
 
-    fn span(&self, index: u32, spot: Spot, limits: &Limits) -> Span {
-        let parse = || self.parse(&mut Store::default(), limits, false, true).map(|built| (built.spans, built.anchors));
-        let (spans, anchors) = self.spans.get_or_init(|| parse().unwrap_or_default());
+    fn location(&self, index: u32, spot: Spot, store: &Store, limits: &Limits) -> Location {
+        let texts = self.texts(store);
+        let (spans, anchors) = self.spans.get_or_init(|| {
+            let built = self.parse(texts, Builder::new(&mut Store::default(), limits, false, true));
+            built.map(|built| (built.spans, built.anchors)).unwrap_or_default()
+        });
         let Spans { key, value } = spans.get(index as usize).copied().unwrap_or_default();
         let inside = |offset| match anchors.range((value.start, 0)..=(value.start, offset)).next_back() {
             Some(((_, anchored), written)) => (written + (offset - anchored)).min(value.end),
-            None => self.texts.inside(value, offset),
+            None => texts.inside(value, offset),
         };
-        match spot {
+        texts.location(match spot {
             Spot { offset: u32::MAX, .. } => key,
             Spot { len: 0, .. } => value,
             Spot { offset, len, .. } => Span { start: inside(offset), end: inside(offset + len) },
-        }
+        })
     }
 }
 
@@ -191,9 +225,7 @@ impl Defs {
         let region = self.region(spot.site);
         match &region.origin {
             Origin::BuiltIn => None,
-            Origin::File(source) => {
-                Some(source.texts.location(source.span(spot.site.0 - region.first, spot, &self.limits)))
-            }
+            Origin::File(source) => Some(source.location(spot.site.0 - region.first, spot, &self.store, &self.limits)),
             Origin::Form(form) => self.locate((*form).into()),
         }
     }

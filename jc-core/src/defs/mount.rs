@@ -149,8 +149,9 @@ impl Defs {
         match parts[own].act {
             Act::File(parser) if !is_patched => {
                 let mounted = &mut self.mounts.mounts[mount];
-                let source = Source::new(mounted.label(path), mounted.read(path, &self.limits)?, parser, place);
-                self.parse(source, id)
+                let text = mounted.read(path, &self.store, &self.limits)?;
+                let source = Source::new(mounted.label(path), text, parser, place);
+                self.parse(source, Some((mount, path)), id)
             }
             _ => {
                 let mut document = self.patched(&parts[own..])?;
@@ -162,18 +163,20 @@ impl Defs {
         }
     }
 
-    pub(super) fn parse(&mut self, mut source: Source, id: u64) -> Result<Site> {
+    /// `file` is the mount and the path that `source` was read from.
+    pub(super) fn parse(&mut self, mut source: Source, file: Option<(usize, &str)>, id: u64) -> Result<Site> {
         let first = self.store.vals.len();
-        let built = source.parse(&mut self.store, &self.limits, !self.mounts.without_forms, false);
-        let built = built.map_err(|error| source.error(error))?;
-        self.warnings.extend(built.warnings.into_iter().map(|warning| source.error(warning).into_warning()));
-        source.root = built.root;
+        self.warnings.extend(source.load(&mut self.store, &self.limits, !self.mounts.without_forms)?);
+        if let (Some((mount, path)), Some(spelled)) = (file, source.spelled()) {
+            self.mounts.mounts[mount].keep_spelled(path, spelled.clone());
+        }
         self.add_file(first, source, id)
     }
 
     /// Says that the values from `first` on are those of `source`.
     fn add_file(&mut self, first: usize, source: Source, id: u64) -> Result<Site> {
         let root = source.root;
+        self.store.trim(first);
         self.add_region(first, id, Origin::File(Box::new(source)));
         self.charge(0).map(|()| root).map_err(|error| self.at(root, error))
     }

@@ -110,6 +110,7 @@ impl Shapes {
         Some(grown)
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
         size_of_val(&self.shapes[..]) + size_of_val(&self.keys[..]) + size_of_val(&self.probes[..])
     }

@@ -3,7 +3,7 @@ use hashbrown::hash_map::Entry;
 
 use super::shape::Shapes;
 use super::{NONE, Site};
-use crate::{Error, Key, Result, Tag, Val};
+use crate::{Error, Key, Result, Tag, Val, Visitor};
 
 /// An object or list in the definitions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -114,10 +114,12 @@ impl Store {
         Ok(key)
     }
 
+    #[inline]
     pub fn name_val(&self, key: Key) -> Option<Val> {
         self.names.get(&key).copied()
     }
 
+    #[inline]
     pub fn name(&self, key: Key) -> Option<&str> {
         self.name_val(key).map(|val| self.text(val))
     }
@@ -127,16 +129,19 @@ impl Store {
         self.shapes.keys(shape).iter().filter_map(|key| self.name(*key))
     }
 
+    #[inline]
     pub fn len(&self, def: DefId) -> u32 {
         let def = &self[def];
         if def.flags.has(DefFlags::LIST) { def.shape } else { self.shapes.len(def.shape) }
     }
 
+    #[inline]
     pub fn row(&self, def: DefId) -> &[Val] {
         &self.vals[self[def].row as usize..][..self.len(def) as usize]
     }
 
     /// Adds a raw object or list, and tells the objects and lists in `row` where they are written.
+    #[inline]
     pub fn add_raw(&mut self, shape: u32, row: &[Val], mut flags: DefFlags) -> Val {
         let start = self.vals.len() as u32;
         let (mut size, mut height) = (row.len() as u32, 0);
@@ -178,6 +183,38 @@ impl Store {
         site
     }
 
+    /// Gives a value in a file to `out`, exactly as it stands there.
+    pub fn send(&self, raw: Val, out: &mut dyn Visitor) {
+        match raw.tag() {
+            Tag::TEXT | Tag::FORM => out.string(self.text(raw)),
+            Tag::LAZY => {
+                let def = self[raw.as_def()];
+                let is_list = def.flags.has(DefFlags::LIST);
+                out.begin(is_list);
+                for (slot, val) in self.row(raw.as_def()).iter().enumerate() {
+                    if !is_list {
+                        out.key(self.name(self.shapes.keys(def.shape)[slot]).unwrap_or_default());
+                    }
+                    self.send(*val, out);
+                }
+                out.end(is_list);
+            }
+            _ => out.scalar(raw),
+        }
+    }
+
+    /// Gives back what the arenas took ahead for a file that began at `first`, if that is much of them. A smaller one
+    /// leaves them alone, or each of many would have them copied.
+    pub fn trim(&mut self, first: usize) {
+        let with_room = |len: usize| len + len / 32 + 1024;
+        if first < self.vals.len() / 2 {
+            self.vals.shrink_to(with_room(self.vals.len()));
+            self.defs.shrink_to(with_room(self.defs.len()));
+            self.text.shrink_to(with_room(self.text.len()));
+        }
+    }
+
+    #[inline]
     pub fn bytes(&self) -> usize {
         let names = self.names.len() * size_of::<(Key, Val)>();
         size_of_val(&self.vals[..]) + size_of_val(&self.defs[..]) + self.text.len() + names + self.shapes.bytes()
@@ -207,6 +244,7 @@ impl std::ops::IndexMut<DefId> for Store {
 impl std::ops::Index<Site> for Store {
     type Output = Val;
 
+    #[inline(always)]
     fn index(&self, site: Site) -> &Val {
         &self.vals[site.0 as usize]
     }

@@ -99,6 +99,10 @@ impl Texts {
         &self.0[0].text
     }
 
+    pub fn first_label(&self) -> &str {
+        &self.0[0].label
+    }
+
     /// The end of each text has an offset of its own, since an error can be there.
     pub fn len(&self) -> usize {
         self.0.last().map_or(0, |last| last.base as usize + last.text.len() + 1)

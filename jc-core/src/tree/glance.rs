@@ -10,12 +10,14 @@ use crate::{DefId, Error, Kind, Result, Route, Site, Step, Tag, Val};
 
 const LANES: [&str; 3] = ["x", "y", "z"];
 
+#[inline(always)]
 fn plain_data(glance: Val) -> Option<DefId> {
     (glance.tag() == Tag::LAZY).then(|| glance.as_def())
 }
 
 impl Tree {
     /// The kind of a glance.
+    #[inline(always)]
     pub fn glanced_kind(&self, glance: Val) -> Kind {
         match plain_data(glance) {
             Some(def) if self.defs.store[def].flags.has(DefFlags::LIST) => Kind::List,
@@ -30,24 +32,38 @@ impl Tree {
     }
 
     /// How many parts `holder` has, and their positions in order.
+    #[inline(always)]
     pub fn part_positions(&self, holder: Val) -> (usize, impl Iterator<Item = u32> + use<>) {
-        let len = match (holder.to_node(), plain_data(holder), self.native_ref(holder)) {
-            (Some(node), ..) => return (self.len(node) as usize, self.positions(node)),
-            (_, Some(def), _) => self.defs.store.len(def) as usize,
-            (.., Some(native)) => native.info.fields().len(),
+        match plain_data(holder).map(|def| self.defs.store.len(def)) {
+            Some(len) => (len as usize, Positions::Dense(0..len)),
+            None => self.positions_in_value(holder),
+        }
+    }
+
+    fn positions_in_value(&self, holder: Val) -> (usize, Positions) {
+        let len = match (holder.to_node(), self.native_ref(holder)) {
+            (Some(node), _) => return (self.len(node) as usize, self.positions(node)),
+            (_, Some(native)) => native.info.fields().len(),
             _ => (0..3).filter(|lane| holder.lane(*lane).is_some()).count(),
         };
         (len, Positions::Dense(0..len as u32))
     }
 
     /// The name of a part, unless it is an item of a list.
+    #[inline(always)]
     pub fn part_name(&self, holder: Val, pos: u32) -> Option<&str> {
         let store = &self.defs.store;
-        match (holder.to_node(), plain_data(holder), self.native_ref(holder)) {
-            (Some(node), ..) => self.text(self.name_at(Loc { node, pos })),
-            (_, Some(def), _) if store[def].flags.has(DefFlags::LIST) => None,
-            (_, Some(def), _) => store.name(store.shapes.keys(store[def].shape)[pos as usize]),
-            (.., Some(native)) => Some(&native.info.fields()[pos as usize].name),
+        match plain_data(holder).map(|def| &store[def]) {
+            Some(def) if def.flags.has(DefFlags::LIST) => None,
+            Some(def) => store.name(store.shapes.keys(def.shape)[pos as usize]),
+            None => self.name_in_value(holder, pos),
+        }
+    }
+
+    fn name_in_value(&self, holder: Val, pos: u32) -> Option<&str> {
+        match (holder.to_node(), self.native_ref(holder)) {
+            (Some(node), _) => self.text(self.name_at(Loc { node, pos })),
+            (_, Some(native)) => Some(&native.info.fields()[pos as usize].name),
             _ => Some(LANES[pos as usize]),
         }
     }
@@ -58,16 +74,25 @@ impl Tree {
     }
 
     /// Whether a part is a method. No file is read to find out.
+    #[inline(always)]
     pub fn part_is_method(&mut self, holder: Val, pos: u32) -> bool {
-        let node = holder.to_node().filter(|node| !self.is_folder(*node));
-        node.is_some_and(|node| self.settled(Loc { node, pos }).tag() == Tag::METHOD)
+        holder.to_node().is_some_and(|node| self.is_method_at(Loc { node, pos }))
+    }
+
+    fn is_method_at(&mut self, loc: Loc) -> bool {
+        !self.is_folder(loc.node) && self.settled(loc).tag() == Tag::METHOD
     }
 
     /// A glance at a part. A reference is followed.
+    #[inline(always)]
     pub fn glance(&mut self, holder: Val, pos: u32) -> Result<Val> {
-        if let Some(def) = plain_data(holder) {
-            return Ok(self.defs.store.row(def)[pos as usize]);
+        match plain_data(holder) {
+            Some(def) => Ok(self.defs.store[Site(self.defs.store[def].row + pos)]),
+            None => self.glance_in_value(holder, pos),
         }
+    }
+
+    fn glance_in_value(&mut self, holder: Val, pos: u32) -> Result<Val> {
         let Some(node) = holder.to_node() else {
             let step = Step::named(self.part_name(holder, pos).unwrap_or_default());
             return self.read(holder, Route::here(&[step]), Intent::Look);

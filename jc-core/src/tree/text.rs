@@ -81,6 +81,7 @@ impl Tree {
     }
 
     /// The kind of a value that has been read.
+    #[inline]
     pub fn kind(&self, val: Val) -> Kind {
         match val.tag() {
             Tag::BOOL => Kind::Bool,

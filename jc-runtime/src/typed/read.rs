@@ -19,6 +19,7 @@ pub fn read<'de, S: DeserializeSeed<'de>>(walk: &mut Walk<'_>, trail: &Trail<'_>
 }
 
 /// Runs `then` on a part of `holder`, and says in a fault which that was.
+#[inline(always)]
 fn in_part<'w, T>(
     walk: &mut Walk<'w>,
     (holder, part): (&Trail<'_>, Part),
@@ -28,7 +29,12 @@ fn in_part<'w, T>(
         Ok(trail) => then(Reader { walk, trail: &trail }).map_err(|fault| walk.place(&trail, fault)),
         Err(error) => Err(error.into()),
     };
-    result.map_err(|fault| fault.within(walk.name(holder, part)))
+    result.map_err(|fault| within(walk, (holder, part), fault))
+}
+
+#[cold]
+fn within(walk: &Walk<'_>, (holder, part): (&Trail<'_>, Part), fault: Fault) -> Fault {
+    fault.within(walk.name(holder, part))
 }
 
 struct Reader<'a, 'w> {
@@ -37,6 +43,7 @@ struct Reader<'a, 'w> {
 }
 
 impl Reader<'_, '_> {
+    #[inline(always)]
     fn kind(&self) -> Kind {
         self.walk.kind(self.trail)
     }
@@ -45,6 +52,7 @@ impl Reader<'_, '_> {
         matches!(self.kind(), Kind::V2 | Kind::V3 | Kind::Native)
     }
 
+    #[inline(never)]
     fn items<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         self.walk.open(self.trail)?;
         let (len, positions) = self.walk.world.tree.part_positions(self.trail.val);
@@ -56,6 +64,7 @@ impl Reader<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn members<'de, V: Visitor<'de>>(self, fields: &'static [&'static str], visitor: V) -> Result<V::Value> {
         self.walk.open(self.trail)?;
         let (_, positions) = self.walk.world.tree.part_positions(self.trail.val);
@@ -83,6 +92,7 @@ macro_rules! forward {
 impl<'de> Deserializer<'de> for Reader<'_, '_> {
     type Error = Fault;
 
+    #[inline(always)]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let val = self.trail.val;
         match self.kind() {
@@ -175,6 +185,7 @@ struct Items<'a, 'w, P> {
 impl<'de, P: Iterator<Item = u32>> SeqAccess<'de> for Items<'_, '_, P> {
     type Error = Fault;
 
+    #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let Some(pos) = self.positions.next() else { return Ok(None) };
         self.left -= 1;
@@ -196,6 +207,7 @@ struct Members<'a, 'w, P> {
 }
 
 impl<P: Iterator<Item = u32>> Members<'_, '_, P> {
+    #[inline]
     fn advance(&mut self) -> Result<Option<Part>> {
         let (tree, val) = (&mut self.holder.walk.world.tree, self.holder.trail.val);
         for pos in &mut self.positions {
@@ -219,12 +231,14 @@ impl<P: Iterator<Item = u32>> Members<'_, '_, P> {
 impl<'de, P: Iterator<Item = u32>> MapAccess<'de> for Members<'_, '_, P> {
     type Error = Fault;
 
+    #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let Some(part) = self.advance()? else { return Ok(None) };
         self.next = part;
         seed.deserialize(KeyReader(&self.holder.walk.name(self.holder.trail, part))).map(Some)
     }
 
+    #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
         let Reader { walk, trail } = &mut self.holder;
         // A member that the struct does not name is not read, so it may be faulty, or a file that is not needed.

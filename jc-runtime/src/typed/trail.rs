@@ -48,20 +48,23 @@ impl<'w> Walk<'w> {
         Self { left: world.tree.defs.limits.expansion, world }
     }
 
+    #[inline(always)]
     pub fn kind(&self, trail: &Trail<'_>) -> Kind {
         self.world.tree.glanced_kind(trail.val)
     }
 
+    #[inline(always)]
     pub fn name(&self, holder: &Trail<'_>, part: Part) -> Cow<'_, str> {
         match part {
             Part::At(pos) => {
-                self.world.tree.part_name(holder.val, pos).map_or_else(|| pos.to_string().into(), Cow::from)
+                self.world.tree.part_name(holder.val, pos).map_or_else(|| index_name(pos).into(), Cow::from)
             }
             Part::Named(name) => name.into(),
         }
     }
 
     /// Goes down to a part.
+    #[inline(always)]
     pub fn descend<'a>(&mut self, holder: &'a Trail<'a>, part: Part) -> Result<Trail<'a>> {
         let tree = &mut self.world.tree;
         self.left = self.left.checked_sub(1).ok_or_else(|| tree.defs.limits.expansion_error())?;
@@ -77,9 +80,15 @@ impl<'w> Walk<'w> {
 
     /// Fails if an object or list is too deep to be looked into. A type may go round a cycle and then stop, so only here
     /// is one an error.
+    #[inline(always)]
     pub fn open(&self, trail: &Trail<'_>) -> Result<()> {
+        if trail.depth < self.world.tree.defs.limits.nesting { Ok(()) } else { self.open_too_deep(trail) }
+    }
+
+    #[cold]
+    fn open_too_deep(&self, trail: &Trail<'_>) -> Result<()> {
         let tree = &self.world.tree;
-        if trail.depth < tree.defs.limits.nesting || !matches!(self.kind(trail), Kind::Object | Kind::List) {
+        if !matches!(self.kind(trail), Kind::Object | Kind::List) {
             return Ok(());
         }
         let nodes: Vec<_> = trail.outwards().filter_map(|trail| trail.val.to_node()).collect();
@@ -115,4 +124,9 @@ impl<'w> Walk<'w> {
         }
         fault
     }
+}
+
+#[cold]
+fn index_name(index: u32) -> String {
+    index.to_string()
 }

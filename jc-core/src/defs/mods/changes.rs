@@ -15,7 +15,7 @@ fn files<'a>(plan: &'a Plan, folder: &'a str, path: &'a str) -> impl Iterator<It
 impl Defs {
     /// Mounts all that `old` has mounted. Of what that has read, only the files and folders in `changed` are read again.
     pub fn mount_as(&mut self, old: &Self, changed: &[String]) {
-        self.mounts.mounts = old.mounts.mounts.iter().map(|mounted| mounted.without(changed)).collect();
+        self.mounts.mounts = old.mounts.mounts.iter().map(|mounted| mounted.without(changed, &old.store)).collect();
     }
 
     /// The paths of the files that have been read or tried, in order.
@@ -79,9 +79,9 @@ impl Defs {
 
     fn differs(&mut self, part: &Part, old: &Self, then: &Part) -> bool {
         let former = &old.mounts.mounts[then.mount];
-        let (text, mounted) = (former.texts.get(&then.path), &mut self.mounts.mounts[part.mount]);
+        let (text, mounted) = (former.known_text(&then.path, &old.store), &mut self.mounts.mounts[part.mount]);
         let was_tried = text.is_some() || former.unreadable.contains(&then.path);
-        part.path != then.path || was_tried && mounted.read(&part.path, &self.limits).ok().as_ref() != text
+        part.path != then.path || was_tried && mounted.read(&part.path, &self.store, &self.limits).ok() != text
     }
 
     /// Whether the folder of `path` was listed without it, or a folder further out without the way to it.

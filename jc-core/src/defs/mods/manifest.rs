@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Mounted;
 use super::version::Range;
-use crate::defs::{Data, Entry, FileTree, Node, Role};
+use crate::defs::{Data, Entry, FileTree, Node, Role, Store};
 use crate::{Error, Limits, Location, Result};
 
 const KEYS: [&str; 5] = ["name", "version", "requires", "after", "replace"];
@@ -35,7 +35,7 @@ pub(super) struct Manifest {
 
 impl Manifest {
     /// A mount with no such file has the name and the version that its host gave it.
-    pub fn of(mounted: &mut Mounted, limits: &Limits) -> Result<Self> {
+    pub fn of(mounted: &mut Mounted, store: &Store, limits: &Limits) -> Result<Self> {
         let (name, version) = mounted.mount().about();
         let (mut manifest, mut found) = (Self { name, version, ..Self::default() }, None);
         for Entry { name, role } in mounted.list("")?.iter() {
@@ -56,7 +56,8 @@ impl Manifest {
             }
         }
         if let Some((name, parser)) = found {
-            let mut document = FileTree::read(mounted.label(&name), mounted.read(&name, limits)?, parser, limits)?;
+            let mut document =
+                FileTree::read(mounted.label(&name), mounted.read(&name, store, limits)?, parser, limits)?;
             manifest.warnings.append(&mut document.warnings);
             manifest.fill(&document)?;
         }

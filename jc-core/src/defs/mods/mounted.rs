@@ -6,11 +6,27 @@ use hashbrown::{HashMap, HashSet};
 
 use super::manifest::Manifest;
 use super::{is_under, join, split};
-use crate::defs::{Entry, Mount, Role};
+use crate::defs::spelling::Spelled;
+use crate::defs::{Entry, Mount, Role, Store};
 use crate::{Limits, Result};
 
 /// A larger file removes nothing. That bounds what a folder reads to know its members.
 const LARGEST_REMOVAL: usize = 64 << 10;
+
+/// A file that has been read.
+enum Kept {
+    Whole(Arc<String>),
+    Spelled(Arc<Spelled>),
+}
+
+impl Kept {
+    fn text(&self, store: &Store) -> Arc<String> {
+        match self {
+            Self::Whole(text) => text.clone(),
+            Self::Spelled(spelled) => spelled.text(store),
+        }
+    }
+}
 
 /// A reload's definitions share the mount, and ask it again only for what has changed.
 pub(in crate::defs) struct Mounted {
@@ -20,7 +36,7 @@ pub(in crate::defs) struct Mounted {
     pub(super) manifest: Manifest,
     /// The positions of the mounts that it says it loads after.
     pub(super) after: Vec<usize>,
-    pub(super) texts: HashMap<String, Arc<String>>,
+    texts: HashMap<String, Kept>,
     pub(super) unreadable: HashSet<String>,
     /// Each is in the order of its names.
     listings: HashMap<String, Arc<[Entry]>>,
@@ -36,10 +52,11 @@ impl Mounted {
         Self { mount, given, manifest, after, texts, unreadable, listings }
     }
 
-    /// The same mount, which has forgotten the files and folders in `changed`.
-    pub(super) fn without(&self, changed: &[String]) -> Self {
-        let (mut texts, mut listings) = (self.texts.clone(), self.listings.clone());
-        texts.retain(|path, _| !changed.iter().any(|changed| is_under(path, changed)));
+    /// The same mount, for definitions other than those in `store`. It has forgotten the files and folders in `changed`.
+    pub(super) fn without(&self, changed: &[String], store: &Store) -> Self {
+        let texts = self.texts.iter().filter(|(path, _)| !changed.iter().any(|changed| is_under(path, changed)));
+        let texts = texts.map(|(path, kept)| (path.clone(), Kept::Whole(kept.text(store)))).collect();
+        let mut listings = self.listings.clone();
         listings.retain(|path, _| !changed.iter().any(|changed| is_under(path, changed) || is_under(changed, path)));
         Self { texts, listings, ..Self::sharing(self.mount.clone(), self.given) }
     }
@@ -58,18 +75,27 @@ impl Mounted {
         name.map_or_else(|| format!("mount {}", self.given + 1), |name| format!("`{name}`"))
     }
 
-    pub fn read(&mut self, path: &str, limits: &Limits) -> Result<Arc<String>> {
+    pub fn read(&mut self, path: &str, store: &Store, limits: &Limits) -> Result<Arc<String>> {
         if !self.texts.contains_key(path) {
             let text = self.mount().read(path, limits);
             let text = text.inspect_err(|_| _ = self.unreadable.insert(path.to_owned()))?;
-            self.texts.insert(path.to_owned(), text.into());
+            self.texts.insert(path.to_owned(), Kept::Whole(text.into()));
         }
-        Ok(self.texts[path].clone())
+        Ok(self.texts[path].text(store))
     }
 
-    pub(super) fn is_removal(&mut self, path: &str, limits: &Limits) -> bool {
+    /// The text of a file, if it has been read.
+    pub(super) fn known_text(&self, path: &str, store: &Store) -> Option<Arc<String>> {
+        self.texts.get(path).map(|kept| kept.text(store))
+    }
+
+    pub fn keep_spelled(&mut self, path: &str, spelled: Arc<Spelled>) {
+        self.texts.insert(path.to_owned(), Kept::Spelled(spelled));
+    }
+
+    pub(super) fn is_removal(&mut self, path: &str, store: &Store, limits: &Limits) -> bool {
         let limits = Limits { file_bytes: limits.file_bytes.min(LARGEST_REMOVAL), ..limits.clone() };
-        let text = self.read(path, &limits);
+        let text = self.read(path, store, &limits);
         self.unreadable.remove(path);
         text.is_ok_and(|text| text.len() <= LARGEST_REMOVAL && self.mount().is_removal(&text))
     }

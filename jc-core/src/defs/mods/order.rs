@@ -30,7 +30,7 @@ impl Defs {
         let mounts = &mut self.mounts.mounts;
         mounts.sort_by_key(|mounted| mounted.given);
         for mounted in mounts.iter_mut() {
-            mounted.manifest = Manifest::of(mounted, &self.limits)?;
+            mounted.manifest = Manifest::of(mounted, &self.store, &self.limits)?;
         }
         let edges = edges(mounts)?;
         let positions = positions(mounts, &edges)?;

@@ -130,7 +130,9 @@ impl Defs {
         let may_remove = lowest.is_some() && !self.mounts.without_forms;
         let act = match *role {
             Role::Folder => Act::Folder,
-            Role::File(_) | Role::Other if may_remove && mounted.is_removal(&path, &self.limits) => Act::Remove,
+            Role::File(_) | Role::Other if may_remove && mounted.is_removal(&path, &self.store, &self.limits) => {
+                Act::Remove
+            }
             Role::File(parser) => Act::File(parser),
             Role::Patch { apply, is_for_member } => {
                 let beneath = plan.members.get(member).and_then(|history| history.live().first()).or(lowest);
@@ -170,7 +172,12 @@ impl Defs {
     pub(super) fn document(&mut self, part: &Part) -> Result<FileTree> {
         let Act::File(parser) = part.act else { return Err(self.nothing_to_patch(part)) };
         let mounted = &mut self.mounts.mounts[part.mount];
-        FileTree::read(mounted.label(&part.path), mounted.read(&part.path, &self.limits)?, parser, &self.limits)
+        FileTree::read(
+            mounted.label(&part.path),
+            mounted.read(&part.path, &self.store, &self.limits)?,
+            parser,
+            &self.limits,
+        )
     }
 
     /// Does nothing unless `part` is a patch.
@@ -181,7 +188,12 @@ impl Defs {
         watch: &mut dyn FnMut(Touch<'_>),
     ) -> Result<()> {
         let (Act::Patch(apply), mounted) = (part.act, &mut self.mounts.mounts[part.mount]) else { return Ok(()) };
-        apply(to, (mounted.label(&part.path), mounted.read(&part.path, &self.limits)?), &self.limits, watch)
+        apply(
+            to,
+            (mounted.label(&part.path), mounted.read(&part.path, &self.store, &self.limits)?),
+            &self.limits,
+            watch,
+        )
     }
 
     pub(super) fn nothing_to_patch(&mut self, part: &Part) -> Error {
@@ -197,7 +209,7 @@ impl Defs {
     /// The beginning of a file.
     pub(super) fn start_of(&mut self, part: &Part) -> Option<Location> {
         let mounted = &mut self.mounts.mounts[part.mount];
-        let text = (!part.is_folder()).then(|| mounted.read(&part.path, &self.limits).ok())??;
+        let text = (!part.is_folder()).then(|| mounted.read(&part.path, &self.store, &self.limits).ok())??;
         Some(Texts::new(mounted.label(&part.path), text).location(Span { start: 0, end: 1 }))
     }
 }

@@ -77,7 +77,7 @@ impl Dump<'_> {
         match raw.tag() {
             Tag::FORM => self.form(&String::from(self.tree.defs.store.text(raw))),
             _ => {
-                self.tree.defs.send_raw(raw, self.out);
+                self.tree.defs.store.send(raw, self.out);
                 Ok(())
             }
         }

@@ -201,7 +201,7 @@ impl Loader<'_> {
     /// Whether `link` is written as the one that was bound, so that the binding still counts.
     pub(super) fn is_same_link(&self, link: LinkId, binding: &Binding) -> bool {
         let (defs, link) = (&self.world.tree.defs, &self.world.tree.defs.links[link.0 as usize]);
-        let json = (self.codec.write)(&|out| defs.send_raw(defs.store[link.layer.site], out));
+        let json = (self.codec.write)(&|out| defs.store.send(defs.store[link.layer.site], out));
         self.image.excerpts.get(binding.link as usize).is_some_and(|excerpt| excerpt.json == json)
     }
 
