@@ -50,7 +50,7 @@ pub use serial::{SERDE_HANDLE, SERDE_V2, SERDE_V3};
 pub use snapshot::Snapshot;
 pub use tree::{
     Address, Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId,
-    Numbering, Outline, PackId, Part, ResourceId, Saver, Stirred, Tree, Visitor, Why,
+    Numbering, Outline, PackId, Part, PlainParts, ResourceId, Saver, Stirred, Tree, Visitor, Why,
 };
 pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};

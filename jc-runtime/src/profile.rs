@@ -16,7 +16,7 @@ use crate::World;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryUse {
-    /// The files that have been read: their text, their definitions and their compiled methods.
+    /// The files that have been read: their definitions, their compiled methods and what is kept of their text.
     pub definitions: usize,
     /// Live objects and their values, subscriptions, waits, timers and components.
     pub game: usize,

@@ -219,3 +219,19 @@ fn serde_writes_straight_into_the_tree() {
     let (allocations, _) = cost(|| _ = world.create(jc_runtime::Serde(&rows)).unwrap());
     assert!(allocations < 500, "{allocations}");
 }
+
+#[test]
+fn strict_json_keeps_its_values_and_not_its_text() {
+    const COUNT: isize = 20_000;
+    let thing =
+        |index| format!("\n  {{\n    \"position\": {index}.5,\n    \"offset\": -0.0,\n    \"kind\": \"goblin\"\n  }}");
+    let folder = tempfile::tempdir().unwrap();
+    let text = format!("[{}\n]\n", (0..COUNT).map(thing).collect::<Vec<_>>().join(","));
+    std::fs::write(folder.path().join("things.json"), text).unwrap();
+    let mut world = World::new();
+    world.mount(jc_runtime::Source::folder(folder.path())).unwrap();
+    let root = world.root();
+    let (_, bytes) = cost(|| assert_eq!(world.len(root, "DOCS/things"), Ok(COUNT as usize)));
+    // Four values and a definition are 88 bytes. The text of each would be 73 more.
+    assert!((88..115).contains(&(bytes / COUNT)), "{}", bytes / COUNT);
+}

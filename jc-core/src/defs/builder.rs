@@ -206,7 +206,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Opens a list or an object.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, is_list: bool, span: Span) -> Result<(), SyntaxError> {
         if self.open.len() >= self.limits.nesting as usize {
             return Err(passed(self.limits.nesting_error().message(), span));
@@ -248,7 +248,8 @@ impl<'a> Builder<'a> {
     #[inline]
     fn shape(&mut self, open: &Open) -> Result<u32, SyntaxError> {
         let keys = &self.keys[open.first_key..];
-        let slot = keys.iter().fold(0, |sum, key| (key.to_bits() as usize).wrapping_add(sum)) % self.shapes.len();
+        let bits = |key: Option<&Key>| key.map_or(0, |key| key.to_bits() as usize);
+        let slot = (bits(keys.first()) >> 8 ^ bits(keys.last()) ^ keys.len()) % self.shapes.len();
         match self.shapes[slot] {
             Some(shape) if self.store.shapes.keys(shape) == keys => Ok(shape),
             _ => self.new_shape(open).inspect(|shape| self.shapes[slot] = Some(*shape)),

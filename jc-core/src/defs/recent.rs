@@ -28,7 +28,7 @@ impl Short {
     }
 }
 
-/// What was made of some short strings. Each has one slot, and drives out whatever was there, so no file can make it slow.
+/// What was made of some short strings. Each can only be in one of two slots, so no file can make a search long.
 pub(super) struct Recent<T>([(Short, T); SLOTS]);
 
 impl<T: Copy + Default> Recent<T> {
@@ -39,13 +39,15 @@ impl<T: Copy + Default> Recent<T> {
     #[inline(always)]
     pub fn get(&self, text: &str) -> Option<T> {
         let short = Short::of(text.as_bytes())?;
-        let (known, made) = self.0[short.slot()];
-        (known == short).then_some(made)
+        [&self.0[short.slot()], &self.0[short.slot() ^ 1]]
+            .into_iter()
+            .find(|(known, _)| *known == short)
+            .map(|slot| slot.1)
     }
 
     pub fn set(&mut self, text: &str, made: T) {
         if let Some(short) = Short::of(text.as_bytes()) {
-            self.0[short.slot()] = (short, made);
+            self.0[short.slot() ^ 1] = std::mem::replace(&mut self.0[short.slot()], (short, made));
         }
     }
 }

@@ -57,6 +57,17 @@ impl Shapes {
         &self.keys[shape.keys as usize..][..shape.len as usize]
     }
 
+    /// Where the keys of `shape` begin among those of all shapes.
+    #[inline(always)]
+    pub fn first_key(&self, shape: u32) -> u32 {
+        self.shapes[shape as usize].keys
+    }
+
+    #[inline(always)]
+    pub fn key_at(&self, index: u32) -> Key {
+        self.keys[index as usize]
+    }
+
     pub fn is_special(&self, shape: u32) -> bool {
         self.shapes[shape as usize].special
     }

@@ -15,7 +15,38 @@ fn plain_data(glance: Val) -> Option<DefId> {
     (glance.tag() == Tag::LAZY).then(|| glance.as_def())
 }
 
+/// Where the parts of plain data are. Finding that once makes going through them cheap.
+#[derive(Clone, Copy)]
+pub struct PlainParts {
+    values: u32,
+    keys: u32,
+    /// How many there are.
+    pub len: u32,
+}
+
 impl Tree {
+    /// The parts of `glance`, if it is an object or a list that has no node. None of them is a method or a reference.
+    #[inline(always)]
+    pub fn plain_parts(&self, glance: Val) -> Option<PlainParts> {
+        let (def, shapes) = (&self.defs.store[plain_data(glance)?], &self.defs.store.shapes);
+        Some(match def.flags.has(DefFlags::LIST) {
+            true => PlainParts { values: def.row, keys: 0, len: def.shape },
+            false => PlainParts { values: def.row, keys: shapes.first_key(def.shape), len: shapes.len(def.shape) },
+        })
+    }
+
+    /// A glance at one of `parts`.
+    #[inline(always)]
+    pub fn plain_part(&self, parts: PlainParts, pos: u32) -> Val {
+        self.defs.store[Site(parts.values + pos)]
+    }
+
+    /// The name of one of an object's `parts`.
+    #[inline(always)]
+    pub fn plain_name(&self, parts: PlainParts, pos: u32) -> &str {
+        self.defs.store.name(self.defs.store.shapes.key_at(parts.keys + pos)).unwrap_or_default()
+    }
+
     /// The kind of a glance.
     #[inline(always)]
     pub fn glanced_kind(&self, glance: Val) -> Kind {

@@ -39,6 +39,7 @@ use smallvec::SmallVec;
 
 pub use dump::Visitor;
 pub use edit::Name;
+pub use glance::PlainParts;
 pub use hash::Hasher;
 pub(crate) use hash::hash_inert;
 pub use hot::{Hinted, Hot};

@@ -1,6 +1,6 @@
 //! The tree as serde's `Deserializer`.
 
-use jc_core::{ErrorKind, Intent, Kind, SERDE_HANDLE, Step};
+use jc_core::{ErrorKind, Intent, Kind, PlainParts, SERDE_HANDLE, Step};
 use serde::de::value::StrDeserializer;
 use serde::de::{
     DeserializeSeed, Deserializer, EnumAccess, Error as _, IntoDeserializer, MapAccess, SeqAccess, Unexpected,
@@ -25,7 +25,18 @@ fn in_part<'w, T>(
     (holder, part): (&Trail<'_>, Part),
     then: impl FnOnce(Reader<'_, 'w>) -> Result<T>,
 ) -> Result<T> {
-    let result = match walk.descend(holder, part) {
+    let descended = walk.descend(holder, part);
+    in_trail(walk, (holder, part), descended, then)
+}
+
+#[inline(always)]
+fn in_trail<'w, T>(
+    walk: &mut Walk<'w>,
+    (holder, part): (&Trail<'_>, Part),
+    descended: jc_core::Result<Trail<'_>>,
+    then: impl FnOnce(Reader<'_, 'w>) -> Result<T>,
+) -> Result<T> {
+    let result = match descended {
         Ok(trail) => then(Reader { walk, trail: &trail }).map_err(|fault| walk.place(&trail, fault)),
         Err(error) => Err(error.into()),
     };
@@ -55,10 +66,15 @@ impl Reader<'_, '_> {
     #[inline(never)]
     fn items<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         self.walk.open(self.trail)?;
-        let (len, positions) = self.walk.world.tree.part_positions(self.trail.val);
-        let mut items = Items { holder: self, positions, left: len };
-        let value = visitor.visit_seq(&mut items)?;
-        match items.left {
+        let (len, value, left) = if let Some(parts) = self.walk.world.tree.plain_parts(self.trail.val) {
+            let mut items = Plain { holder: self, parts, fields: &[], next: 0 };
+            (parts.len as usize, visitor.visit_seq(&mut items)?, items.left())
+        } else {
+            let (len, positions) = self.walk.world.tree.part_positions(self.trail.val);
+            let mut items = Items { holder: self, positions, left: len };
+            (len, visitor.visit_seq(&mut items)?, items.left)
+        };
+        match left {
             0 => Ok(value),
             left => Err(Fault::custom(format_args!("expected {} items, found {len}", len - left))),
         }
@@ -67,6 +83,9 @@ impl Reader<'_, '_> {
     #[inline(never)]
     fn members<'de, V: Visitor<'de>>(self, fields: &'static [&'static str], visitor: V) -> Result<V::Value> {
         self.walk.open(self.trail)?;
+        if let Some(parts) = self.walk.world.tree.plain_parts(self.trail.val) {
+            return visitor.visit_map(Plain { holder: self, parts, fields, next: 0 });
+        }
         let (_, positions) = self.walk.world.tree.part_positions(self.trail.val);
         visitor.visit_map(Members { holder: self, positions, fields, unasked: fields.iter(), next: Part::At(0) })
     }
@@ -176,6 +195,72 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     }
 }
 
+/// The items or members of plain data, which has no methods to pass over and no bases to ask.
+struct Plain<'a, 'w> {
+    holder: Reader<'a, 'w>,
+    parts: PlainParts,
+    fields: &'static [&'static str],
+    next: u32,
+}
+
+impl Plain<'_, '_> {
+    #[inline(always)]
+    fn left(&self) -> usize {
+        (self.parts.len - self.next) as usize
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) -> Option<u32> {
+        (self.next < self.parts.len).then(|| {
+            self.next += 1;
+            self.next - 1
+        })
+    }
+
+    #[inline(always)]
+    fn name(&self, pos: u32) -> &str {
+        self.holder.walk.world.tree.plain_name(self.parts, pos)
+    }
+
+    #[inline(always)]
+    fn read<'de, S: DeserializeSeed<'de>>(&mut self, pos: u32, seed: S) -> Result<S::Value> {
+        let (Reader { walk, trail }, part) = (&mut self.holder, Part::At(pos));
+        let descended = walk.count().map(|()| trail.to(part, walk.world.tree.plain_part(self.parts, pos)));
+        in_trail(walk, (trail, part), descended, |reader| seed.deserialize(reader))
+    }
+}
+
+impl<'de> SeqAccess<'de> for Plain<'_, '_> {
+    type Error = Fault;
+
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        self.advance().map(|pos| self.read(pos, seed)).transpose()
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.left())
+    }
+}
+
+impl<'de> MapAccess<'de> for Plain<'_, '_> {
+    type Error = Fault;
+
+    #[inline]
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        self.advance().map(|pos| seed.deserialize(KeyReader(self.name(pos)))).transpose()
+    }
+
+    #[inline]
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        let pos = self.next.checked_sub(1).ok_or_else(|| Fault::custom("a value is asked for before its key"))?;
+        if !self.fields.is_empty() && !self.fields.contains(&self.name(pos)) {
+            return seed.deserialize(().into_deserializer());
+        }
+        self.read(pos, seed)
+    }
+}
+
 struct Items<'a, 'w, P> {
     holder: Reader<'a, 'w>,
     positions: P,
@@ -185,7 +270,6 @@ struct Items<'a, 'w, P> {
 impl<'de, P: Iterator<Item = u32>> SeqAccess<'de> for Items<'_, '_, P> {
     type Error = Fault;
 
-    #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let Some(pos) = self.positions.next() else { return Ok(None) };
         self.left -= 1;
@@ -207,7 +291,6 @@ struct Members<'a, 'w, P> {
 }
 
 impl<P: Iterator<Item = u32>> Members<'_, '_, P> {
-    #[inline]
     fn advance(&mut self) -> Result<Option<Part>> {
         let (tree, val) = (&mut self.holder.walk.world.tree, self.holder.trail.val);
         for pos in &mut self.positions {
@@ -231,14 +314,12 @@ impl<P: Iterator<Item = u32>> Members<'_, '_, P> {
 impl<'de, P: Iterator<Item = u32>> MapAccess<'de> for Members<'_, '_, P> {
     type Error = Fault;
 
-    #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let Some(part) = self.advance()? else { return Ok(None) };
         self.next = part;
         seed.deserialize(KeyReader(&self.holder.walk.name(self.holder.trail, part))).map(Some)
     }
 
-    #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
         let Reader { walk, trail } = &mut self.holder;
         // A member that the struct does not name is not read, so it may be faulty, or a file that is not needed.

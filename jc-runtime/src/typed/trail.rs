@@ -33,6 +33,12 @@ impl Trail<'_> {
         Self { val, from: None, depth: 0 }
     }
 
+    /// The trail to a part, whose glance is `val`.
+    #[inline(always)]
+    pub fn to(&self, part: Part, val: Val) -> Trail<'_> {
+        Trail { val, from: Some((self, part)), depth: self.depth + 1 }
+    }
+
     /// Each step that led here and where it was taken from, the last first.
     pub fn parts_outwards(&self) -> impl Iterator<Item = (&Trail<'_>, Part)> {
         self.outwards().map_while(|trail| trail.from)
@@ -53,7 +59,7 @@ impl<'w> Walk<'w> {
         self.world.tree.glanced_kind(trail.val)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn name(&self, holder: &Trail<'_>, part: Part) -> Cow<'_, str> {
         match part {
             Part::At(pos) => {
@@ -63,11 +69,18 @@ impl<'w> Walk<'w> {
         }
     }
 
-    /// Goes down to a part.
+    /// Counts one more value.
     #[inline(always)]
+    pub fn count(&mut self) -> Result<()> {
+        self.left = self.left.checked_sub(1).ok_or_else(|| self.world.tree.defs.limits.expansion_error())?;
+        Ok(())
+    }
+
+    /// Goes down to a part.
+    #[inline]
     pub fn descend<'a>(&mut self, holder: &'a Trail<'a>, part: Part) -> Result<Trail<'a>> {
+        self.count()?;
         let tree = &mut self.world.tree;
-        self.left = self.left.checked_sub(1).ok_or_else(|| tree.defs.limits.expansion_error())?;
         let val = match part {
             Part::At(pos) => tree.glance(holder.val, pos)?,
             Part::Named(name) => {
@@ -75,7 +88,7 @@ impl<'w> Walk<'w> {
                 tree.read(holder.val, jc_core::Route::here(&steps), jc_core::Intent::Look)?
             }
         };
-        Ok(Trail { val, from: Some((holder, part)), depth: holder.depth + 1 })
+        Ok(holder.to(part, val))
     }
 
     /// Fails if an object or list is too deep to be looked into. A type may go round a cycle and then stop, so only here

@@ -15,6 +15,7 @@ mod rollback;
 mod round_trip;
 mod saves;
 mod slices;
+mod spelling;
 mod states;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
