@@ -23,7 +23,7 @@ fn number(rng: &mut Rng) -> String {
     let exponent = |rng: &mut Rng| format!("{}{}", pick(rng, &["e", "E", "e+", "E-"]), digits(rng, 2));
     match rng.u8(..6) {
         0 | 1 => whole,
-        2 => whole + &exponent(rng),
+        2 => format!("{whole}{}", exponent(rng)),
         3 => format!("{whole}.{}{}", digits(rng, most), exponent(rng)),
         _ => format!("{whole}.{}", digits(rng, most)),
     }
