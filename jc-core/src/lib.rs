@@ -35,7 +35,7 @@ mod zone;
 pub use defs::{
     Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, FileTree, Findings, Form,
     FormKind, Listens, Method, MethodId, MethodKind, Mount, Node, Parser, Patcher, Piece, Raw, Registration, Role,
-    Sending, Site, Sites, Span, Spot, SyntaxError, Touch, Turn,
+    Sending, Site, Sites, Span, Spelling, Spot, SyntaxError, Touch, Turn,
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};
@@ -52,7 +52,7 @@ pub use serial::{SERDE_HANDLE, SERDE_V2, SERDE_V3};
 pub use snapshot::Snapshot;
 pub use tree::{
     Address, Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId,
-    Numbering, Outline, PackId, Part, ResourceId, Saver, Seat, Stirred, Tree, Visitor, Why, poke_lane, poke_slot,
+    Numbering, Outline, PackId, Part, PlainParts, ResourceId, Saver, Seat, Stirred, Tree, Visitor, Why, poke_lane, poke_slot,
 };
 pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};
