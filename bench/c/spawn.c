@@ -1,11 +1,15 @@
 // The rows `spawn` and `spawn_write`: 100,000 instances, one call each, of a prefab of 10 parts with 5 fields each.
 // Each round has a new world on both sides, so growing the pools is part of the work.
+// A second argument gives another number of instances.
 #include "flecs.h"
 #include "pairs.h"
 
-enum { INSTANCES = 100000, PARTS = 10, FIELDS = 5, READ_PART = 3, READ_FIELD = 2 };
+enum { PARTS = 10, FIELDS = 5, READ_PART = 3, READ_FIELD = 2 };
 
 static bool writes;
+static int instances = 100000;
+static jc_handle *handles;
+static ecs_entity_t *entities;
 
 static jc_world *our_world(void) {
     static char text[4096];
@@ -26,7 +30,7 @@ static jc_world *our_world(void) {
 }
 
 static Round ours(void) {
-    static jc_handle made[INSTANCES];
+    jc_handle *made = handles;
     jc_world *world = our_world();
     jc_handle game, thing, all;
     jc_compiled_path *field;
@@ -38,13 +42,13 @@ static Round ours(void) {
     check(world, jc_path_compile(world, jc_at(path), &field));
 
     double start = seconds();
-    for (int i = 0; i < INSTANCES; i++) {
+    for (int i = 0; i < instances; i++) {
         check(world, jc_spawn(world, thing, all, NULL, 0, &made[i]));
         if (writes) check(world, jc_set(world, made[i], jc_at_compiled(field), jc_float(i)));
     }
-    Round round = {(seconds() - start) * 1e9 / INSTANCES, 0};
+    Round round = {(seconds() - start) * 1e9 / instances, 0};
 
-    for (int i = 0; i < INSTANCES; i++) {
+    for (int i = 0; i < instances; i++) {
         double value;
         check(world, jc_get_float(world, made[i], jc_at_compiled(field), &value));
         round.checksum += value;
@@ -59,7 +63,7 @@ typedef struct {
 } Part;
 
 static Round peer(void) {
-    static ecs_entity_t made[INSTANCES];
+    ecs_entity_t *made = entities;
     ecs_world_t *world = ecs_mini();
     ecs_entity_t thing = ecs_new_w_id(world, EcsPrefab), parts[PARTS];
     for (int part = 0; part < PARTS; part++) {
@@ -71,13 +75,13 @@ static Round peer(void) {
     }
 
     double start = seconds();
-    for (int i = 0; i < INSTANCES; i++) {
+    for (int i = 0; i < instances; i++) {
         made[i] = ecs_new_w_pair(world, EcsIsA, thing);
         if (writes) ((Part *)ecs_ensure_id(world, made[i], parts[READ_PART], sizeof(Part)))->fields[READ_FIELD] = i;
     }
-    Round round = {(seconds() - start) * 1e9 / INSTANCES, 0};
+    Round round = {(seconds() - start) * 1e9 / instances, 0};
 
-    for (int i = 0; i < INSTANCES; i++) {
+    for (int i = 0; i < instances; i++) {
         round.checksum += ((const Part *)ecs_get_id(world, made[i], parts[READ_PART]))->fields[READ_FIELD];
     }
     ecs_fini(world);
@@ -85,10 +89,17 @@ static Round peer(void) {
 }
 
 int main(int argc, char **argv) {
-    writes = argc == 2 && strcmp(argv[1], "spawn_write") == 0;
-    if (argc != 2 || !(writes || strcmp(argv[1], "spawn") == 0)) {
-        fputs("usage: spawn spawn|spawn_write\n", stderr);
+    writes = argc > 1 && strcmp(argv[1], "spawn_write") == 0;
+    if (argc == 3) instances = atoi(argv[2]);
+    if (argc < 2 || argc > 3 || instances < 1 || !(writes || strcmp(argv[1], "spawn") == 0)) {
+        fputs("usage: spawn spawn|spawn_write [INSTANCES]\n", stderr);
         return 2;
+    }
+    handles = calloc(instances, sizeof *handles);
+    entities = calloc(instances, sizeof *entities);
+    if (!handles || !entities) {
+        fputs("spawn: out of memory\n", stderr);
+        return 1;
     }
     return compare(argv[1], ours, peer, "flecs " FLECS_VERSION);
 }
