@@ -749,6 +749,7 @@ jc_status jc_connect(jc_world *world,
 jc_status jc_collect(jc_world *world, jc_handle source, const char *event, jc_connection *out);
 
 // Ends a connection, from inside its own callback too. `JC_ERROR_STALE` if it has ended.
+// Inside another connection to the same event, its destructor may wait until that callback has returned.
 jc_status jc_disconnect(jc_world *world, jc_connection connection);
 
 // The events collected since the last drain, in the order raised. The array and all that it points at are valid until

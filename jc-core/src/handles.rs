@@ -110,7 +110,7 @@ impl World {
     }
 
     /// The handle of an object or list.
-    #[inline]
+    #[inline(always)]
     pub fn handle(&mut self, node: NodeId) -> Handle {
         if self.tree[node].flags.has(Flags::MADE) { self.encode(node, 0) } else { self.member_handle(node, &[]) }
     }

@@ -4,7 +4,7 @@ use crate::{Error, ErrorKind, Flags, Handle, Intent, NodeId, Result, Route, Tag,
 
 impl World {
     /// The value that `handle` names. A native value is the slot's own.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&mut self, handle: Handle, intent: Intent) -> Result<Val> {
         match self.live_node(handle) {
             Some(node) => Ok(node.into()),
@@ -24,9 +24,12 @@ impl World {
     }
 
     /// `val`, for the host to keep.
-    #[inline]
+    #[inline(always)]
     pub fn export(&mut self, val: Val) -> Value {
-        Value::from_inert(val).unwrap_or_else(|| self.export_owned(val))
+        match Value::from_inert(val) {
+            Some(plain) => plain,
+            None => self.export_owned(val),
+        }
     }
 
     fn export_owned(&mut self, val: Val) -> Value {
@@ -39,9 +42,12 @@ impl World {
     }
 
     /// `value`, for the tree. A list or object is made with no parent, and removed unless it is stored in this entry.
-    #[inline]
+    #[inline(always)]
     pub fn import(&mut self, value: Value) -> Result<Val> {
-        value.to_inert().map_or_else(|| self.import_at(value, 0), Ok)
+        let Some(val) = value.to_inert() else { return self.import_at(value, 0) };
+        // It owns nothing, and this spares a call of the drop glue.
+        std::mem::forget(value);
+        Ok(val)
     }
 
     /// Whether the type of `native` was registered in this world.

@@ -180,6 +180,13 @@ impl Path {
     pub fn new(text: &str) -> Result<Self> {
         Route::parsed(text, |route| Ok(Self { start: route.start, steps: route.steps.into(), text: text.into() }))
     }
+
+    /// The steps, if the path begins at its holder.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn steps_from_here(&self) -> Option<&[Step]> {
+        if self.start == Start::Up(0) { Some(&self.steps) } else { None }
+    }
 }
 
 #[doc(hidden)]

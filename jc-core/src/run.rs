@@ -71,6 +71,8 @@ pub struct Run {
     pub failure: Option<Error>,
     /// The task's slice, if the entry is one.
     pub slice: Slice,
+    /// How often the host's subscriptions have changed. Whoever goes through them tests it after each callback.
+    pub rewirings: u64,
     /// How many entries are nested: a callback's calls are part of the entry that called it.
     entries: u32,
     /// Whether deferred blocks have had their further budget.
@@ -141,10 +143,16 @@ impl World {
     #[inline(always)]
     pub fn push(&mut self, val: Val) {
         if self.top == self.stack.len() {
-            self.stack.resize(self.top + 64, Val::NULL);
+            self.grow_stack();
         }
         self.stack[self.top] = val;
         self.top += 1;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_stack(&mut self) {
+        self.stack.resize(self.top + 64, Val::NULL);
     }
 
     /// Counts `steps` against the budget.

@@ -218,7 +218,7 @@ impl Val {
     /// The components of a vector. The third of a `V2` is zero.
     #[inline(always)]
     pub fn lanes(self) -> [f32; 3] {
-        [self.bits as u32, (self.bits >> 32) as u32, self.aux()].map(f32::from_bits)
+        [f32::from_bits(self.bits as u32), f32::from_bits((self.bits >> 32) as u32), f32::from_bits(self.aux())]
     }
 
     /// Component `lane` (0, 1 or 2), if this is a vector that has it.
@@ -339,6 +339,7 @@ impl From<NodeId> for Val {
 
 #[doc(hidden)]
 impl From<V2> for Val {
+    #[inline(always)]
     fn from(v: V2) -> Self {
         Self::vector(Tag::V2, [v.x, v.y, 0.0])
     }
@@ -346,6 +347,7 @@ impl From<V2> for Val {
 
 #[doc(hidden)]
 impl From<V3> for Val {
+    #[inline(always)]
     fn from(v: V3) -> Self {
         Self::vector(Tag::V3, [v.x, v.y, v.z])
     }

@@ -56,6 +56,7 @@ pub enum Value {
 impl Value {
     /// The value, if it needs no pool.
     #[doc(hidden)]
+    #[inline(always)]
     pub fn to_inert(&self) -> Option<Val> {
         Some(match *self {
             Self::Null => Val::NULL,

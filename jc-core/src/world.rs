@@ -50,6 +50,7 @@ pub struct World {
     pub(crate) handles: Handles,
     pub(crate) snapshots: Snapshots,
     number: u32,
+    tag: u64,
     errors: u64,
     messages: VecDeque<Error>,
 }
@@ -57,6 +58,7 @@ pub struct World {
 impl World {
     /// An empty world with no layers. `seed` begins its random numbers.
     pub fn new(limits: Limits, seed: u64) -> Self {
+        let number = WORLDS.fetch_add(1, Ordering::Relaxed);
         Self {
             tree: Tree::new(limits, seed),
             layers: Layers::default(),
@@ -70,7 +72,8 @@ impl World {
             print: None,
             handles: Handles::default(),
             snapshots: Snapshots::default(),
-            number: WORLDS.fetch_add(1, Ordering::Relaxed),
+            number,
+            tag: u64::from(number % 0xffff + 1),
             errors: 0,
             messages: VecDeque::new(),
         }
@@ -83,7 +86,7 @@ impl World {
     /// Sixteen bits, never zero, that go into everything that this world gives a host to keep.
     #[inline(always)]
     pub fn tag(&self) -> u64 {
-        u64::from(self.number % 0xffff + 1)
+        self.tag
     }
 
     /// Gives `error` to the host's log, unless it has been there. Returns it, marked as reported.

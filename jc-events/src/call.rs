@@ -13,8 +13,8 @@ const NOW: Step = Step::member(Key::new("now"));
 /// The method that a call of `name` on `node` runs, if there is one.
 #[inline(always)]
 pub fn method_of(world: &mut World, node: NodeId, name: Step) -> Result<Option<MethodId>> {
-    match world.tree.peek(node, &[name]).and_then(Val::to_method) {
-        Some(method) => Ok(Some(method)),
+    match world.tree.recall_method(node, name.key) {
+        Some(method) => Ok(method),
         None => look_for_method(world, node, name),
     }
 }
@@ -62,10 +62,38 @@ pub fn call_and(
     call: &Invocation,
     between: fn(&mut World, Outcome),
 ) -> Outcome {
-    if is_heard(world, call.this, event) {
-        return call_heard::<true>(world, method, event, call, between);
+    match (method, is_heard(world, call.this, event)) {
+        (Some(method), false) => return world.invoke(method, call),
+        (Some(_), true) => return call_heard::<true>(world, method, event, call, between),
+        (None, true) => raise(world, event, call, between),
+        (None, false) => {}
     }
-    method.map_or(Outcome::Done(Val::NULL), |method| world.invoke(method, call))
+    Outcome::Done(Val::NULL)
+}
+
+/// A call with no method.
+#[inline(never)]
+fn raise(world: &mut World, event: Key, call: &Invocation, between: fn(&mut World, Outcome)) {
+    let Some(audience) = host::Direct::take(world, call.this, event) else {
+        call_heard::<true>(world, None, event, call, between);
+        return;
+    };
+    between(world, Outcome::Done(Val::NULL));
+    as_subscribers(world, false, |world| {
+        audience.tell(world, call);
+        host::tell_those_who_hear_all(world, event, call);
+    });
+}
+
+/// Runs `tell` outside any task's slice. What fails in it is not the caller's failure, unless that aborts the entry.
+#[inline(always)]
+fn as_subscribers(world: &mut World, method_failed: bool, tell: impl FnOnce(&mut World)) {
+    let (sliced, failure) = (std::mem::replace(&mut world.run.slice.depth, 0), world.run.failure.take());
+    tell(world);
+    world.run.slice.depth = sliced;
+    if !world.run.aborted || method_failed && failure.is_some() {
+        world.run.failure = failure;
+    }
 }
 
 /// Raises an event that is only raised because the host listens to it on this very object. Those who hear every object
@@ -83,55 +111,83 @@ fn call_heard<const TO_ALL: bool>(
     between: fn(&mut World, Outcome),
 ) -> Outcome {
     let audience = gather(world, call.this, event);
-    let own = if world.tree.flags(call.this).has(Flags::STATE) { states::as_owners(world, call) } else { *call };
-    let outcome = method.map_or(Outcome::Done(Val::NULL), |method| world.invoke(method, &own));
+    let outcome = match method {
+        Some(method) => invoke_heard(world, method, call),
+        None => Outcome::Done(Val::NULL),
+    };
     between(world, outcome);
-    let sliced = std::mem::take(&mut world.run.slice.depth);
-    let (top, failure) = (world.top, world.run.failure.take());
-    if let Outcome::Done(result) = outcome {
-        world.push(result);
+    let top = world.top;
+    if let Outcome::Done(result) = &outcome
+        && !result.is_inert()
+    {
+        world.push(*result);
     }
-    if let Some((channel, len)) = audience {
-        (0..len).for_each(|position| tell(world, channel, position, call));
-        dismiss(world, channel);
-    }
-    if TO_ALL {
-        host::tell_those_who_hear_all(world, event, call);
-    }
-    (world.top, world.run.slice.depth) = (top, sliced);
-    if world.run.aborted {
-        world.run.failure = failure.filter(|_| matches!(outcome, Outcome::Failed)).or(world.run.failure.take());
-    } else {
-        world.run.failure = failure;
-    }
+    as_subscribers(world, matches!(outcome, Outcome::Failed), |world| {
+        if let Some((channel, len)) = audience {
+            let mut position = 0;
+            while position < len {
+                position += tell(world, channel, position, len - position, call);
+            }
+            if method.is_none() {
+                host::open_line(world, channel);
+            }
+            dismiss(world, channel);
+        }
+        if TO_ALL {
+            host::tell_those_who_hear_all(world, event, call);
+        }
+    });
+    world.top = top;
     outcome
 }
 
-/// Counts the event. Returns its channel and how many are in it now: one who joins later hears the next.
-fn gather(world: &mut World, source: NodeId, event: Key) -> Option<(ChannelId, usize)> {
-    let id = channel::find(world, source, event)?;
-    if let Some((count, _)) = events(world).state.channels[id].record {
-        let now = world.tree.clock(source, Intent::Use).and_then(|clock| world.tree.member(clock, NOW, Intent::Use));
-        let now = now.unwrap_or_else(|error| {
-            world.fail(error);
-            None
-        });
-        events(world).state.channels[id].record = Some((count + 1, now.and_then(Val::to_number)));
+#[inline(never)]
+fn invoke_heard(world: &mut World, method: MethodId, call: &Invocation) -> Outcome {
+    match world.tree.flags(call.this).has(Flags::STATE) {
+        true => {
+            let own = states::as_owners(world, call);
+            world.invoke(method, &own)
+        }
+        false => world.invoke(method, call),
     }
-    let channel = &mut events(world).state.channels[id];
-    channel.calls += 1;
-    Some((id, channel.listeners.len()))
 }
 
-fn dismiss(world: &mut World, id: ChannelId) {
-    if let Some(channel) = events(world).state.channels.get_mut(id) {
-        channel.calls -= 1;
-        channel::close_gaps(world, id);
+/// Counts the event. Returns its channel and how many are in it now: one who joins later hears the next.
+#[inline(always)]
+fn gather(world: &mut World, source: NodeId, event: Key) -> Option<(ChannelId, usize)> {
+    let id = channel::find(world, source, event)?;
+    let channel = &mut events(world).state.channels[id];
+    channel.calls += 1;
+    let len = channel.listeners.len();
+    if let Some((count, _)) = channel.record {
+        stamp(world, source, id, count + 1);
     }
+    Some((id, len))
+}
+
+#[inline(never)]
+fn stamp(world: &mut World, source: NodeId, id: ChannelId, count: i64) {
+    let now = world.tree.clock(source, Intent::Use).and_then(|clock| world.tree.member(clock, NOW, Intent::Use));
+    let now = now.unwrap_or_else(|error| {
+        world.fail(error);
+        None
+    });
+    events(world).state.channels[id].record = Some((count, now.and_then(Val::to_number)));
 }
 
 #[inline(always)]
-fn tell(world: &mut World, channel: ChannelId, position: usize, call: &Invocation) {
+fn dismiss(world: &mut World, id: ChannelId) {
+    if let Some(channel) = events(world).state.channels.get_mut(id) {
+        channel.calls -= 1;
+        if channel.gaps > 0 {
+            channel::close_gaps(world, id);
+        }
+    }
+}
+
+/// Tells the listener at `position`, and perhaps some after it, up to `most` in all. Returns how many.
+#[inline(always)]
+fn tell(world: &mut World, channel: ChannelId, position: usize, most: usize, call: &Invocation) -> usize {
     let layer = world.layers.get::<Events>();
     match layer.state.channels.get(channel).and_then(|channel| channel.listeners.get(position)) {
         Some(&(Listener::Method(this, _), _)) if world.tree.flags(this).has(Flags::MUTED) => {}
@@ -152,9 +208,10 @@ fn tell(world: &mut World, channel: ChannelId, position: usize, call: &Invocatio
         }
         Some(&(Listener::State(scope, name), _)) => tell_state(world, scope, name, call),
         Some(&(Listener::Waiter(waiter), _)) => (layer.hooks.wake)(world, waiter, call),
-        Some(&(Listener::Host(id), _)) => host::tell(world, id, call),
+        Some(&(Listener::Host(id), _)) => return host::tell_from(world, id, (channel, position), most, call),
         Some((Listener::Gone, _)) | None => {}
     }
+    1
 }
 
 /// This call is no event: it often has the name of the owner's event that it hears.
@@ -185,7 +242,7 @@ pub fn raise_apart(world: &mut World, source: NodeId, event: Key, argument: Val)
         while position < len {
             let reached = (events(world).run_crowd)(world, Crowd { channel, positions: position..len }, call);
             if reached == position {
-                world.entry(|world| tell(world, channel, position, call));
+                world.entry(|world| tell(world, channel, position, 1, call));
             }
             position = reached.max(position + 1);
         }

@@ -33,6 +33,10 @@ impl Listener {
     pub fn is_the_games(self) -> bool {
         !matches!(self, Self::Host(_) | Self::Gone)
     }
+
+    pub fn to_host(self) -> Option<HostId> {
+        if let Self::Host(id) = self { Some(id) } else { None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +53,7 @@ pub(crate) struct Channel {
     pub source: NodeId,
     pub event: Key,
     pub listeners: SmallVec<[(Listener, SubscriptionId); 1]>,
-    gaps: usize,
+    pub gaps: usize,
     /// How many calls are going through `listeners`.
     pub calls: u32,
     /// If the event is registered: how often it has been raised, and when it last was.
@@ -83,18 +87,19 @@ impl Channel {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn find(world: &mut World, source: NodeId, event: Key) -> Option<ChannelId> {
     world.tree.flags(source).has(Flags::HEARD).then(|| events(world).state.by_event.get(&(source, event)).copied())?
 }
 
-/// The channel of an event, or `None` if its source has been stopped.
+/// The channel of an event, for the caller to change, or `None` if its source has been stopped.
 fn open(world: &mut World, source: NodeId, event: Key) -> Result<Option<ChannelId>> {
     if world.tree.flags(source).has(Flags::CLOSED) {
         return Ok(None);
     }
     world.tree.reserve(CHANNEL_BYTES + SUBSCRIPTION_BYTES)?;
     if let Some(channel) = find(world, source, event) {
+        host::close_line(world, channel);
         return Ok(Some(channel));
     }
     world.tree.charge(CHANNEL_BYTES)?;
@@ -119,6 +124,9 @@ pub(crate) fn add(world: &mut World, source: NodeId, event: Key, listener: Liste
         is_declared: false,
     });
     listeners.push((listener, id));
+    if let (Listener::Host(_), position) = (listener, listeners.len() - 1) {
+        host::disband_around(world, channel, position);
+    }
     Ok(Some(id))
 }
 
@@ -215,6 +223,11 @@ pub fn wait_for(world: &mut World, source: NodeId, event: Key, waiter: u64) -> R
 pub fn cancel(world: &mut World, id: SubscriptionId) {
     let state = &mut events(world).state;
     let Some(Subscription { channel, position, tie, .. }) = state.subscriptions.remove(id) else { return };
+    if let Listener::Host(_) = state.channels[channel].listeners[position as usize].0 {
+        host::disband_around(world, channel, position as usize);
+    }
+    host::close_line(world, channel);
+    let state = &mut events(world).state;
     state.channels[channel].listeners[position as usize].0 = Listener::Gone;
     state.channels[channel].gaps += 1;
     scope::untie(world, tie);

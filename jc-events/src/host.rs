@@ -1,5 +1,7 @@
 //! The host's subscriptions. They live outside snapshots, and last for as long as their source does or could again.
 
+mod chorus;
+mod direct;
 mod standing;
 
 use std::sync::Arc;
@@ -8,6 +10,10 @@ use hashbrown::HashSet;
 use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, Key, Outcome, Result, Val, Value, World};
 use slotmap::{SlotMap, new_key_type};
 
+use self::chorus::{AnyVoice, Chorus};
+pub use self::chorus::{Turns, Voice, give_voice};
+pub(crate) use self::chorus::{disband_around, tell_from};
+pub(crate) use self::direct::{Direct, close_line, open_line};
 pub use self::standing::{Standing, connect_behind, standing};
 use crate::channel::{self, Listener};
 use crate::events;
@@ -73,6 +79,9 @@ struct Connection {
     name: Box<str>,
     hearing: Hearing,
     order: u64,
+    voice: Option<Arc<dyn AnyVoice>>,
+    /// The chorus that begins with it, once that has been gathered.
+    chorus: Option<Box<dyn Chorus>>,
 }
 
 #[derive(Default)]
@@ -86,6 +95,7 @@ pub(crate) struct Hosts {
     hear_all: Vec<HostId>,
     filter: u64,
     collected: Vec<Collected>,
+    lines: direct::Lines,
 }
 
 impl Hosts {
@@ -104,7 +114,8 @@ impl Hosts {
 pub fn connect(world: &mut World, source: Option<Handle>, name: &str, hearing: Hearing) -> Result<HostId> {
     let (hosts, event) = (&mut events(world).hosts, Key::new(name));
     hosts.made += 1;
-    let id = hosts.connections.insert(Connection { source, event, name: name.into(), hearing, order: hosts.made });
+    let (name, order) = (name.into(), hosts.made);
+    let id = hosts.connections.insert(Connection { source, event, name, hearing, order, voice: None, chorus: None });
     if source.is_none() {
         hosts.hear_all.push(id);
         hosts.refilter();
@@ -174,6 +185,7 @@ pub fn forget_dead_sources(world: &mut World) {
 /// After a rollback, makes the channels agree with the subscriptions that the host has now.
 pub(crate) fn reattach(world: &mut World) {
     let crate::Events { state, hosts, .. } = events(world);
+    hosts.disband_all();
     let ended: Vec<HostId> = state.attached.keys().copied().filter(|id| !hosts.connections.contains_key(*id)).collect();
     hosts.sourceless.retain(|id| !state.attached.contains_key(id));
     let is_missing =
@@ -220,13 +232,18 @@ fn collect(world: &mut World, event: Key, call: &Invocation) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn tell_those_who_hear_all(world: &mut World, event: Key, call: &Invocation) {
-    let hosts = &events(world).hosts;
-    if hosts.may_hear(event) {
-        let hearing = hosts.hear_all.iter().copied().filter(|id| hosts.connections[*id].event == event);
-        hearing.collect::<smallvec::SmallVec<[_; 4]>>().into_iter().for_each(|id| tell(world, id, call));
+    if events(world).hosts.may_hear(event) {
+        search_and_tell(world, event, call);
     }
+}
+
+#[inline(never)]
+fn search_and_tell(world: &mut World, event: Key, call: &Invocation) {
+    let hosts = &events(world).hosts;
+    let hearing = hosts.hear_all.iter().copied().filter(|id| hosts.connections[*id].event == event);
+    hearing.collect::<smallvec::SmallVec<[_; 4]>>().into_iter().for_each(|id| tell(world, id, call));
 }
 
 /// The events that the host subscribes to.

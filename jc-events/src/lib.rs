@@ -24,7 +24,7 @@ pub use host::{
     Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, heard_by_host,
     names_heard_by_host,
 };
-pub use host::{Standing, connect_behind, standing, without_collecting};
+pub use host::{Standing, Turns, Voice, connect_behind, give_voice, standing, without_collecting};
 pub use life::{spawn, start};
 pub use save::{CatchUp, Loading, image, save, tie_ranks};
 pub use scope::{Kind, TieId, state_in, tie, tie_in, untie};

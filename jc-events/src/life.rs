@@ -27,11 +27,25 @@ pub fn start(world: &mut World, call: &Invocation) -> Result<()> {
 }
 
 /// Adds a copy of `call.this` to `parent`, and starts it with the arguments.
-#[inline]
+#[inline(always)]
 pub fn spawn(world: &mut World, parent: NodeId, call: &Invocation) -> Result<NodeId> {
+    match world.tree.spawn_plainly(call.this, parent) {
+        Some((copy, true)) => Ok(copy),
+        Some((copy, false)) => start_copy(world, copy, call),
+        None => spawn_slowly(world, parent, call),
+    }
+}
+
+#[inline(never)]
+fn spawn_slowly(world: &mut World, parent: NodeId, call: &Invocation) -> Result<NodeId> {
     let (copy, slots) = world.tree.copy(call.this)?;
     world.run.steps -= slots as i64;
     world.add(parent, copy.into()).inspect_err(|_| world.tree.orphan(copy))?;
+    start_copy(world, copy, call)
+}
+
+#[inline(never)]
+fn start_copy(world: &mut World, copy: NodeId, call: &Invocation) -> Result<NodeId> {
     start(world, &call.to(copy)).inspect_err(|_| _ = world.destroy(copy))?;
     Ok(copy)
 }

@@ -2,7 +2,7 @@
 
 use jc_runtime::Result;
 
-use crate::export::Shelf;
+use crate::export::{Shelf, Unwanted};
 use crate::gate::{enter, jc_world};
 use crate::path::jc_path;
 use crate::pointer::{array, check_array};
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn jc_set_many(
 pub unsafe extern "C" fn jc_call_many(world: *mut jc_world, calls: *const jc_request, count: usize) -> jc_status {
     enter(world, |world, gate| {
         first_error(array(calls, count, "calls")?.map(|jc_request { from, path, args, count }| {
-            world.call(from.into(), path.get()?, gate.importer.arguments(args, count)?).map(drop)
+            world.call_as::<Unwanted>(from.into(), path.get()?, gate.importer.arguments(args, count)?).map(drop)
         }))
     })
 }

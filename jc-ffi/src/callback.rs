@@ -4,9 +4,9 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::from_ref;
 
-use jc_runtime::{Error, ErrorKind, Handle, Result, Ticket, Value, World};
+use jc_runtime::{Error, ErrorKind, Handle, Heard, Listener, Result, Ticket, Value, World};
 
-use crate::export::Keep;
+use crate::export::{Flat, Keep};
 use crate::gate::{Home, guard, jc_world};
 use crate::pointer::{bytes, null, text};
 use crate::status::{JC_OK, jc_status, kind_of};
@@ -72,6 +72,7 @@ impl User {
         Self { pointer, destructor }
     }
 
+    #[inline(always)]
     pub fn get(&self) -> *mut c_void {
         self.pointer
     }
@@ -86,18 +87,26 @@ impl Drop for User {
 
 /// Runs a callback that answers through a reply.
 pub(crate) unsafe fn ask(home: Home, callback: impl FnOnce(*mut jc_reply) -> jc_status) -> Result<jc_reply> {
-    let last_error = &home.gate().last_error;
-    let (mut reply, mark) = (jc_reply { home, values: Vec::new(), bytes: Vec::new(), error: None }, last_error.mark());
-    match (callback(&raw mut reply), reply.error.take()) {
-        (_, Some(error)) => Err(error),
-        (JC_OK, None) => Ok(reply),
-        (status, None) => Err(last_error.since(mark, status).unwrap_or_else(|| {
-            Error::new(kind_of(status), format!("the host's callback failed with status {status}"))
-        })),
+    let (mut reply, mark) = (jc_reply::new(home), home.gate().last_error.mark());
+    match callback(&raw mut reply) {
+        JC_OK if reply.error.is_none() => Ok(reply),
+        status => Err(reply.failure(status, mark)),
     }
 }
 
 impl jc_reply {
+    #[inline(always)]
+    fn new(home: Home) -> Self {
+        Self { home, values: Vec::new(), bytes: Vec::new(), error: None }
+    }
+
+    /// Why a callback that began at `mark` has failed.
+    #[cold]
+    unsafe fn failure(&mut self, status: jc_status, mark: u64) -> Error {
+        let given = self.error.take().or_else(|| self.home.gate().last_error.since(mark, status));
+        given.unwrap_or_else(|| Error::new(kind_of(status), format!("the host's callback failed with status {status}")))
+    }
+
     /// The one value that was given, or null.
     pub(crate) fn only_value(mut self) -> Result<Value> {
         match self.values.len() {
@@ -135,10 +144,66 @@ impl Callback {
     }
 }
 
+impl Listener for Callback {
+    #[inline(always)]
+    fn hear(world: &mut World, mut event: Heard<'_, '_, Self>) -> Result<()> {
+        let Some(mut callback) = event.next(world) else { return Ok(()) };
+        let (home, count) = (callback.home, event.count());
+        // What the arguments point at, and a place for those of an event that has very many. Most have no need of it.
+        let mut spill: Option<Box<(Keep, Vec<jc_value>)>> = None;
+        let mut few = [MaybeUninit::<jc_value>::uninit(); 8];
+        let args = match count <= few.len() {
+            true => few.as_mut_ptr().cast::<jc_value>(),
+            false => spill.insert(Box::new((Keep::default(), Vec::with_capacity(count)))).1.as_mut_ptr(),
+        };
+        for index in 0..count {
+            let value: Flat = event.argument(world, index)?;
+            // SAFETY: there is room for `count`.
+            unsafe { value.write(args.add(index), |value| spill.get_or_insert_default().0.owned(value)) };
+        }
+        let call = jc_invocation { object: event.source().into(), args, count, ticket: jc_ticket { bits: 0 } };
+        // SAFETY: the world is running this, so its gate is there. It is the gate of all the world's connections.
+        let (gate, mut reply) = (unsafe { home.gate() }, jc_reply::new(home));
+        let pointer = from_ref(gate).cast_mut();
+        let result = gate.lend_in_turn(
+            #[inline(always)]
+            |loan| loop {
+                let mark = gate.last_error.mark();
+                loan.begin(world);
+                // While the callbacks leave the world alone, there is nothing to check between them.
+                let status = loop {
+                    // SAFETY: the host gave the function and its data together.
+                    let status = unsafe { (callback.function)(pointer, &call, &raw mut reply, callback.user.get()) };
+                    if status != JC_OK || loan.is_stirred() {
+                        break status;
+                    }
+                    let Some(next) = event.next_at_once() else { return Ok(()) };
+                    callback = next;
+                };
+                if !loan.end() {
+                    return Ok(());
+                }
+                if status != JC_OK || reply.error.is_some() {
+                    // SAFETY: as for `gate`.
+                    return Err(unsafe { reply.failure(status, mark) });
+                }
+                let Some(next) = event.next(world) else { return Ok(()) };
+                callback = next;
+            },
+        );
+        if reply.values.capacity() == 0 && reply.bytes.capacity() == 0 && reply.error.is_none() {
+            // It owns nothing, and this spares a call of the drop glue.
+            std::mem::forget(reply);
+        }
+        result
+    }
+}
+
 /// A reply that was refused fails its callback, so that a host need not check each one.
 unsafe fn answer(reply: *mut jc_reply, add: impl FnOnce(&mut jc_reply) -> Result<()>) -> jc_status {
     guard(|| {
         let reply = reply.as_mut().ok_or_else(|| null("reply"))?;
+        reply.home.gate().stir();
         add(reply).inspect_err(|error| _ = reply.error.get_or_insert_with(|| error.clone()))
     })
 }

@@ -3,9 +3,7 @@
 //! Every call is also an event, so the name at the end of the path need not be a member. It is an error if the rest of
 //! the path leads to no object, or if the name is a member that is not a method.
 
-use jc_runtime::FromValue;
-
-use crate::export::{Flat, Shelf};
+use crate::export::{Shelf, Unwanted};
 use crate::gate::{enter, jc_world};
 use crate::path::jc_path;
 use crate::status::jc_status;
@@ -24,11 +22,26 @@ pub unsafe extern "C" fn jc_call(
     count: usize,
     out: *mut jc_value,
 ) -> jc_status {
+    if !out.is_null() {
+        return call_for_result(world, from, path, args, count, out);
+    }
     enter(world, |world, gate| {
-        let result = world.call(from.into(), path.get()?, gate.importer.arguments(args, count)?)?;
-        if !out.is_null() {
-            gate.shelves.write(Shelf::Call, Flat::from_value(result)?, out);
-        }
+        world.call_as::<Unwanted>(from.into(), path.get()?, gate.importer.arguments(args, count)?).map(drop)
+    })
+}
+
+#[inline(never)]
+unsafe fn call_for_result(
+    world: *mut jc_world,
+    from: jc_handle,
+    path: jc_path,
+    args: *const jc_value,
+    count: usize,
+    out: *mut jc_value,
+) -> jc_status {
+    enter(world, |world, gate| {
+        let result = world.call_as(from.into(), path.get()?, gate.importer.arguments(args, count)?)?;
+        gate.shelves.write(Shelf::Call, result, out);
         Ok(())
     })
 }

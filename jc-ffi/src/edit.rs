@@ -6,13 +6,20 @@
 use crate::gate::{enter, jc_world};
 use crate::path::jc_path;
 use crate::status::jc_status;
-use crate::value::{jc_handle, jc_value};
+use crate::value::{JC_FLOAT, JC_INT, jc_handle, jc_value};
 
 /// Writes to the member at `path`. `JC_ERROR_NOT_FOUND` if it is not there, and `JC_ERROR_WRONG_KIND` if the write
 /// would change its kind.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_set(world: *mut jc_world, from: jc_handle, path: jc_path, value: jc_value) -> jc_status {
-    enter(world, |world, gate| world.set(from.into(), path.get()?, gate.importer.value(value)?))
+    enter(world, |world, gate| {
+        let (from, path) = (from.into(), path.get()?);
+        match value.kind {
+            JC_INT => world.set(from, path, value.r#as.integer),
+            JC_FLOAT => world.set(from, path, value.r#as.number),
+            _ => world.set(from, path, gate.importer.value(value)?),
+        }
+    })
 }
 
 /// Sets the member at `path`, adding it or changing its kind if need be, or replaces an item. `JC_ERROR_NOT_FOUND` if

@@ -4,7 +4,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use jc_runtime::{Collected, Connection, Ticket};
+use jc_runtime::{Collected, Connection};
 
 use crate::callback::{Callback, User, jc_callback, jc_destructor};
 use crate::export::{Keep, Shelf};
@@ -91,9 +91,7 @@ pub unsafe extern "C" fn jc_connect(
     let user = User::new(user, destructor);
     enter(world, move |world, gate| {
         let callback = Callback::new(gate, callback, user)?;
-        let connection = world.connect(source.some(), text(event, "event")?, move |world, source, args| {
-            callback.call(world, source, args, Ticket::default()).map(drop)
-        })?;
+        let connection = world.connect_listener(source.some(), text(event, "event")?, callback)?;
         offer(out, jc_connection { bits: connection.to_bits() });
         Ok(())
     })
@@ -115,6 +113,7 @@ pub unsafe extern "C" fn jc_collect(
 }
 
 /// Ends a connection, from inside its own callback too. `JC_ERROR_STALE` if it has ended.
+/// Inside another connection to the same event, its destructor may wait until that callback has returned.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_disconnect(world: *mut jc_world, connection: jc_connection) -> jc_status {
     enter(world, |world, _| world.disconnect(Connection::from_bits(connection.bits)))

@@ -44,6 +44,21 @@ pub(crate) struct Flat {
     owned: Option<Box<Value>>,
 }
 
+impl Flat {
+    /// Writes it to `out`. If it points at something, `keep` exports it.
+    #[inline(always)]
+    pub unsafe fn write(self, out: *mut jc_value, keep: impl FnOnce(Value) -> jc_value) {
+        match self.owned {
+            Some(value) => out.write(keep(*value)),
+            None => {
+                (*out).kind = self.kind;
+                (*out).r#as.integer = self.low;
+                (*out).r#as.v3.z = self.z;
+            }
+        }
+    }
+}
+
 impl FromValue for Flat {
     #[inline(always)]
     fn from_value(value: Value) -> Result<Self> {
@@ -64,6 +79,20 @@ impl FromValue for Flat {
         // It owns nothing, and this spares the hot path a call of the drop glue.
         std::mem::forget(value);
         Ok(Self { kind, low, z, owned: None })
+    }
+}
+
+/// A result that the host has declined.
+pub(crate) struct Unwanted;
+
+impl FromValue for Unwanted {
+    #[inline(always)]
+    fn from_value(value: Value) -> Result<Self> {
+        // Dropping a value is a call, unless its kind is known.
+        if let Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::V2(_) | Value::V3(_) = value {
+            std::mem::forget(value);
+        }
+        Ok(Self)
     }
 }
 
@@ -113,7 +142,7 @@ impl Keep {
     }
 
     /// Lists and objects only come from a form's input, whose depth the world has limited.
-    fn owned(&mut self, value: Value) -> jc_value {
+    pub fn owned(&mut self, value: Value) -> jc_value {
         let (kind, payload) = match value {
             Value::String(text) => (JC_STRING, jc_payload { string: self.string(text) }),
             Value::Native(value) => {
@@ -184,15 +213,8 @@ impl Shelves {
 
     /// Writes `value` to `out`, and keeps what it points at.
     #[inline(always)]
-    pub unsafe fn write(&self, shelf: Shelf, Flat { kind, low, z, owned }: Flat, out: *mut jc_value) {
-        match owned {
-            Some(value) => out.write(self.owned(shelf, *value)),
-            None => {
-                (*out).kind = kind;
-                (*out).r#as.integer = low;
-                (*out).r#as.v3.z = z;
-            }
-        }
+    pub unsafe fn write(&self, shelf: Shelf, value: Flat, out: *mut jc_value) {
+        value.write(out, |value| self.owned(shelf, value));
     }
 
     #[inline(never)]

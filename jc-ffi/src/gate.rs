@@ -28,6 +28,8 @@ pub struct jc_world {
     owned: NonNull<World>,
     /// How many callbacks that were lent the world are running.
     callbacks: Cell<u32>,
+    /// Set by all that a callback can do but read with success: using the world, failing, and replying.
+    stirred: Cell<bool>,
     /// What the panic said. The gate of a poisoned world stays empty.
     poison: RefCell<Option<String>>,
     pub(crate) last_error: LastError,
@@ -39,7 +41,7 @@ pub struct jc_world {
 #[inline(always)]
 pub(crate) unsafe fn enter(gate: *mut jc_world, body: impl FnOnce(&mut World, &jc_world) -> Result<()>) -> jc_status {
     let Some(gate) = gate.as_ref() else { return JC_ERROR_INVALID };
-    let Some(mut world) = gate.lent.take() else {
+    let Some(mut world) = gate.lent.replace(None) else {
         // It may own a callback, whose destructor must not have the last word on the error.
         drop(body);
         return gate.refuse();
@@ -48,6 +50,7 @@ pub(crate) unsafe fn enter(gate: *mut jc_world, body: impl FnOnce(&mut World, &j
     match catch_unwind(AssertUnwindSafe(run)) {
         Ok(status) => {
             gate.lent.set(Some(world));
+            gate.stir();
             status
         }
         Err(panic) => gate.poison(&*panic),
@@ -58,7 +61,7 @@ pub(crate) unsafe fn enter(gate: *mut jc_world, body: impl FnOnce(&mut World, &j
 #[inline(always)]
 pub(crate) unsafe fn look(gate: *mut jc_world, body: impl FnOnce(&mut View, &jc_world) -> Result<()>) -> jc_status {
     let Some(gate) = gate.as_ref() else { return JC_ERROR_INVALID };
-    let lent = gate.lent.take();
+    let lent = gate.lent.replace(None);
     let Some(mut view) = lent.map(|mut world| world.as_mut().view().into()).or_else(|| gate.shown.take()) else {
         return gate.refuse();
     };
@@ -74,6 +77,14 @@ pub(crate) unsafe fn look(gate: *mut jc_world, body: impl FnOnce(&mut View, &jc_
         }
         Err(panic) => gate.poison(&*panic),
     }
+}
+
+/// Runs `body`, which changes nothing and runs no code of the host's, so the world can stay in the gate.
+/// With `None`, for whatever reason, the export starts again by `look`.
+#[inline(always)]
+pub(crate) unsafe fn glance<T>(gate: *mut jc_world, body: impl FnOnce(&View) -> Option<T>) -> Option<T> {
+    let view = gate.as_ref()?.lent.get()?.as_mut().view();
+    catch_unwind(AssertUnwindSafe(|| body(view))).ok()?
 }
 
 /// Runs the body of an export that has no world to leave a message on.
@@ -98,6 +109,7 @@ impl jc_world {
             shown: Cell::new(None),
             owned,
             callbacks: Cell::new(0),
+            stirred: Cell::new(false),
             poison: RefCell::new(None),
             last_error: LastError::default(),
             shelves: Shelves::default(),
@@ -127,12 +139,22 @@ impl jc_world {
         self.call_out(callback)
     }
 
+    /// Runs `callbacks`, which lends the world to several of the host's in turn.
+    #[inline(always)]
+    pub(crate) fn lend_in_turn<T>(&self, callbacks: impl FnOnce(Loan<'_>) -> T) -> T {
+        self.call_out(
+            #[inline(always)]
+            || callbacks(Loan(self)),
+        )
+    }
+
     /// Runs one of the host's hooks, which can then only look.
     pub(crate) fn show<T>(&self, view: &mut View, hook: impl FnOnce() -> T) -> T {
         self.shown.set(Some(view.into()));
         self.call_out(hook)
     }
 
+    #[inline(always)]
     fn call_out<T>(&self, callback: impl FnOnce() -> T) -> T {
         self.callbacks.set(self.callbacks.get() + 1);
         let result = callback();
@@ -141,10 +163,26 @@ impl jc_world {
         self.shown.set(None);
         // A panic was stopped short of the host's frames. Now that they have returned, it goes on to the next export
         // down, so that no script runs on in a broken world. Until then the world is busy, and cannot be freed.
-        if let Some(message) = self.poison.take() {
-            resume_unwind(Box::new(message));
+        if self.is_poisoned() {
+            self.pass_panic_on();
         }
         result
+    }
+
+    #[inline(always)]
+    fn is_poisoned(&self) -> bool {
+        // SAFETY: the reference ends here.
+        unsafe { self.poison.try_borrow_unguarded() }.is_ok_and(Option::is_some)
+    }
+
+    #[cold]
+    fn pass_panic_on(&self) -> ! {
+        resume_unwind(Box::new(self.poison.take().unwrap_or_default()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn stir(&self) {
+        self.stirred.set(true);
     }
 
     /// Runs `work`, which may call the host's hooks, with the gate empty.
@@ -170,16 +208,19 @@ impl jc_world {
 
     #[cold]
     fn fail(&self, error: Error) -> jc_status {
+        self.stir();
         self.last_error.set(status_of(&error), error)
     }
 
     #[cold]
     fn busy(&self, message: &str) -> jc_status {
+        self.stir();
         self.last_error.set(JC_ERROR_BUSY, Error::new(ErrorKind::Busy, message))
     }
 
     #[cold]
     fn refuse(&self) -> jc_status {
+        self.stir();
         match &*self.poison.borrow() {
             Some(message) => {
                 let error = Error::new(ErrorKind::Invalid, format!("a bug in JC has poisoned this world: {message}"));
@@ -201,6 +242,30 @@ impl jc_world {
     }
 }
 
+/// The right to lend the world, while the gate counts a callback as running.
+pub(crate) struct Loan<'a>(&'a jc_world);
+
+impl Loan<'_> {
+    /// From now on the host's calls go through `world`, until the lender next uses that.
+    #[inline(always)]
+    pub fn begin(&self, world: &mut World) {
+        self.0.lent.set(Some(world.into()));
+        self.0.stirred.set(false);
+    }
+
+    /// Whether the host has done anything but read since then.
+    #[inline(always)]
+    pub fn is_stirred(&self) -> bool {
+        self.0.stirred.get()
+    }
+
+    /// Takes the world back. If it has been poisoned this gives false, and nothing more may be run.
+    #[inline(always)]
+    pub fn end(&self) -> bool {
+        self.0.lent.replace(None).is_some()
+    }
+}
+
 /// The gate, as a callback that its world owns remembers it.
 #[derive(Clone, Copy)]
 pub(crate) struct Home(NonNull<jc_world>);
@@ -216,6 +281,7 @@ impl Home {
     }
 
     /// Only for code that the world runs, which the gate outlives.
+    #[inline(always)]
     pub unsafe fn gate(&self) -> &jc_world {
         self.0.as_ref()
     }

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jc_runtime::{Arguments, Error, ErrorKind, RawCopier, Result, V2, V3, Value};
 
-use crate::pointer::{array, bytes, null, text, utf8};
+use crate::pointer::{array, bytes, check_array, null, text, utf8};
 use crate::status::invalid;
 use crate::value::*;
 
@@ -46,7 +46,7 @@ impl Importer {
     /// The values of an array, each converted as the call takes it.
     #[inline(always)]
     pub unsafe fn arguments(&self, args: *const jc_value, count: usize) -> Result<impl Arguments> {
-        array(args, count, "args").map(|args| Converted(args.map(|value| self.value(value))))
+        check_array(args, count, "args").map(|()| Converted { importer: self, args, count })
     }
 
     unsafe fn nested(&self, jc_value { kind, r#as: payload }: jc_value, depth: u32) -> Result<Value> {
@@ -93,13 +93,27 @@ pub(crate) unsafe fn string<'a>(string: jc_str, what: &str) -> Result<&'a str> {
     if string.data.is_null() { Err(null(what)) } else { utf8(bytes(string.data, string.len, what)?, what) }
 }
 
-struct Converted<I>(I);
+/// Only `Importer::arguments` makes one, whose caller vouches for the values.
+struct Converted<'a> {
+    importer: &'a Importer,
+    args: *const jc_value,
+    count: usize,
+}
 
-impl<I: Iterator<Item = Result<Value>>> Arguments for Converted<I> {
+impl Arguments for Converted<'_> {
     #[inline(always)]
     fn each(self, mut each: impl FnMut(Value) -> Result<()>) -> Result<()> {
-        for value in self.0 {
-            each(value?)?;
+        for index in 0..self.count {
+            // SAFETY: see the type.
+            unsafe {
+                // The host has just written a number field by field, and to load it whole would stall the processor.
+                let value = self.args.add(index);
+                match (*value).kind {
+                    JC_INT => each(Value::Int((*value).r#as.integer))?,
+                    JC_FLOAT => each(Value::Float((*value).r#as.number))?,
+                    _ => each(self.importer.value(value.read())?)?,
+                }
+            }
         }
         Ok(())
     }

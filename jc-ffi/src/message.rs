@@ -112,6 +112,7 @@ impl LastError {
         status
     }
 
+    #[inline(always)]
     pub fn mark(&self) -> u64 {
         self.failures.get()
     }

@@ -56,6 +56,16 @@ impl jc_path {
         }
     }
 
+    /// The path, if it needs no work and cannot be at fault.
+    #[inline(always)]
+    pub(crate) unsafe fn prepared<'a>(self) -> Option<AnyPath<'a>> {
+        match self.kind {
+            JC_PATH_COMPILED => Some(AnyPath::Compiled(&self.r#as.compiled.as_ref()?.0)),
+            JC_PATH_KEY => Some(AnyPath::Key(Key::from_bits(self.r#as.key))),
+            _ => None,
+        }
+    }
+
     #[inline(never)]
     unsafe fn uncompiled<'a>(self) -> Result<AnyPath<'a>> {
         match self.kind {

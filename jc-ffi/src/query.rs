@@ -97,7 +97,7 @@ impl Strided {
         to_c: impl Fn(T) -> C,
     ) -> Result<()> {
         let item = self.items::<C>(query)?;
-        world.for_each_in_column(query, column, |row, value| item(row).write_unaligned(to_c(value)))
+        world.for_each_in_column(query, column, move |row, value| item(row).write_unaligned(to_c(value)))
     }
 
     unsafe fn write<T: IntoValue, C>(

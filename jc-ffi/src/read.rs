@@ -6,13 +6,13 @@
 use std::ffi::c_char;
 use std::ptr::null;
 
-use jc_runtime::{JsonOptions, Value};
+use jc_runtime::{AnyPath, FromValue, JsonOptions, Value};
 
 use crate::export::{Keep, Shelf};
-use crate::gate::{jc_world, look};
+use crate::gate::{glance, jc_world, look};
 use crate::path::jc_path;
 use crate::pointer::{check_array, output, output_array};
-use crate::status::{invalid, jc_status};
+use crate::status::{JC_OK, invalid, jc_status};
 use crate::value::{jc_handle, jc_kind, jc_str, jc_value, kind_number};
 
 /// A flag of `jc_to_json`: indent, with a line for each member and item.
@@ -27,10 +27,43 @@ pub struct jc_field_info {
     pub kind: jc_kind,
 }
 
-/// The value at `path`. An object, a list or a method is read as a handle. A string or a native value is a copy, which
-/// is valid until the next `jc_get`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_get(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut jc_value) -> jc_status {
+/// The value for `out`, if it can be had with no call and so with no registers saved. Most reads end here.
+#[inline(always)]
+unsafe fn at_hand<T: FromValue, C>(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut C) -> Option<T> {
+    if out.is_null() {
+        return None;
+    }
+    glance(
+        world,
+        #[inline(always)]
+        |view| match path.prepared()? {
+            AnyPath::Compiled(path) => view.get_at_hand(from.into(), path),
+            AnyPath::Key(key) => view.get_at_hand(from.into(), key),
+            _ => None,
+        },
+    )
+}
+
+#[inline(always)]
+unsafe fn get_number<T: FromValue>(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut T) -> jc_status {
+    let Some(number) = at_hand(world, from, path, out) else { return get_typed(world, from, path, out) };
+    out.write(number);
+    JC_OK
+}
+
+// These two have the calling convention of the exports, which can then jump to them.
+#[inline(never)]
+unsafe extern "C" fn get_typed<T: FromValue>(
+    world: *mut jc_world,
+    from: jc_handle,
+    path: jc_path,
+    out: *mut T,
+) -> jc_status {
+    look(world, |world, _| output(out, || world.get(from.into(), path.get()?)))
+}
+
+#[inline(never)]
+unsafe extern "C" fn get_value(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut jc_value) -> jc_status {
     look(world, |world, gate| {
         check_array(out, 1, "out")?;
         gate.shelves.write(Shelf::Get, world.get(from.into(), path.get()?)?, out);
@@ -38,10 +71,19 @@ pub unsafe extern "C" fn jc_get(world: *mut jc_world, from: jc_handle, path: jc_
     })
 }
 
+/// The value at `path`. An object, a list or a method is read as a handle. A string or a native value is a copy, which
+/// is valid until the next `jc_get`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jc_get(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut jc_value) -> jc_status {
+    let Some(value) = at_hand(world, from, path, out) else { return get_value(world, from, path, out) };
+    (*world).shelves.write(Shelf::Get, value, out);
+    JC_OK
+}
+
 /// The int at `path`, or a float with no fraction. Anything else is `JC_ERROR_WRONG_KIND`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_get_int(world: *mut jc_world, from: jc_handle, path: jc_path, out: *mut i64) -> jc_status {
-    look(world, |world, _| output(out, || world.get(from.into(), path.get()?)))
+    get_number(world, from, path, out)
 }
 
 /// The float or int at `path`. Anything else is `JC_ERROR_WRONG_KIND`.
@@ -52,7 +94,7 @@ pub unsafe extern "C" fn jc_get_float(
     path: jc_path,
     out: *mut f64,
 ) -> jc_status {
-    look(world, |world, _| output(out, || world.get(from.into(), path.get()?)))
+    get_number(world, from, path, out)
 }
 
 /// A handle to whatever is at `path`. One to a plain value or a field reads and writes that member with `jc_here()`; in

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, Key, NodeId, Outcome, Result, Step, Value};
+use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, Key, NodeId, Outcome, Result, Step, Val, Value};
 use jc_events::{Collected, Hearing, HostId};
 
+use crate::listener::with_source;
 use crate::path::{follow, node_of, split_last};
 use crate::record::{self, Verb};
-use crate::{Arguments, Inputs, ToPath, World};
+use crate::{Arguments, FromValue, Inputs, ToPath, World};
 
 /// One of the host's subscriptions. It lasts until [`World::disconnect`], or until its source is removed and no
 /// snapshot could bring that back.
@@ -37,7 +38,7 @@ impl Connection {
 }
 
 /// Puts the arguments of a call of `this` on the stack, for the rest of the entry.
-#[inline]
+#[inline(always)]
 pub(crate) fn push_arguments(
     world: &mut jc_core::World,
     this: NodeId,
@@ -49,15 +50,27 @@ pub(crate) fn push_arguments(
 }
 
 /// The method at `path`, and the call of it.
-#[inline]
+#[inline(always)]
 pub(crate) fn prepare(
     world: &mut jc_core::World,
     from: Handle,
     path: impl ToPath,
     arguments: impl Arguments,
 ) -> Result<(Step, Invocation)> {
-    let (this, name) = follow(world, from, path, |world, from, route| split_last(world, from, route, Intent::Use))?;
+    let own = path.with_steps(
+        #[inline(always)]
+        |steps| if let [name] = steps { Some((world.live_node(from)?, *name)) } else { None },
+    );
+    let (this, name) = match own {
+        Some(own) => own,
+        None => callee(world, from, path)?,
+    };
     Ok((name, push_arguments(world, this, arguments)?))
+}
+
+#[inline(never)]
+fn callee(world: &mut jc_core::World, from: Handle, path: impl ToPath) -> Result<(NodeId, Step)> {
+    follow(world, from, path, |world, from, route| split_last(world, from, route, Intent::Use))
 }
 
 /// Runs one of the host's callbacks on the inputs of `call`.
@@ -88,21 +101,33 @@ impl World {
     /// ```
     #[inline]
     pub fn call(&mut self, from: Handle, path: impl ToPath, arguments: impl Arguments) -> Result<Value> {
+        self.call_as(from, path, arguments)
+    }
+
+    /// [`World::call`], for a binding that has a type of its own for the result, and no use for a [`Value`] between.
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn call_as<T: FromValue>(&mut self, from: Handle, path: impl ToPath, arguments: impl Arguments) -> Result<T> {
         if self.is_taped() {
-            return self.taped_at(Verb::Call, from, path, arguments);
+            return self.taped_at(Verb::Call, from, path, arguments).and_then(T::from_value);
         }
-        self.0.entry(|world| {
-            let (name, call) = prepare(world, from, path, arguments)?;
-            let method = jc_events::method_of(world, call.this, name)?;
-            match jc_events::call_and(world, method, name.key, &call, |_, _| {}) {
-                outcome if matches!(outcome, Outcome::Failed) || world.run.aborted => Err(failure(world)),
-                Outcome::Done(result) => {
-                    world.tree.lend(result);
-                    Ok(world.export(result))
+        self.0.entry(
+            #[inline(always)]
+            |world| {
+                let (name, call) = prepare(world, from, path, arguments)?;
+                let method = jc_events::method_of(world, call.this, name)?;
+                let result = match jc_events::call_and(world, method, name.key, &call, |_, _| {}) {
+                    outcome if matches!(outcome, Outcome::Failed) || world.run.aborted => return Err(failure(world)),
+                    Outcome::Done(result) => result,
+                    _ => Val::NULL,
+                };
+                world.tree.lend(result);
+                match T::from_plain(result) {
+                    Some(plain) => Ok(plain),
+                    None => T::from_tree(world, result),
                 }
-                _ => Ok(Value::Null),
-            }
-        })
+            },
+        )
     }
 
     /// Makes many calls, in order: for each, where its path starts, the path and the arguments.
@@ -215,14 +240,9 @@ impl World {
         callback: impl Fn(&mut World, Handle, I) -> Result<()> + Send + Sync + 'static,
     ) -> Result<Connection> {
         let hearing = Hearing::Call(Arc::new(move |world, call| {
-            // On the stack, the source stays readable to the host even if it has been removed.
-            let top = world.top;
-            world.push(call.this.into());
-            let result = record::hear(world, |world| call_back(world, call, &callback));
-            world.top = top;
-            result
+            with_source(world, call, |world| record::hear(world, |world| call_back(world, call, &callback)))
         }));
-        self.hear(source.into(), event, hearing)
+        self.hear(source.into(), event, hearing).map(|id| self.connection(id))
     }
 
     /// Has each `event` of `source`, or of every object, kept for [`World::drain_events`].
@@ -236,16 +256,20 @@ impl World {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn collect(&mut self, source: impl Into<Option<Handle>>, event: &str) -> Result<Connection> {
-        self.hear(source.into(), event, Hearing::Collect)
+        self.hear(source.into(), event, Hearing::Collect).map(|id| self.connection(id))
     }
 
-    fn hear(&mut self, source: Option<Handle>, event: &str, hearing: Hearing) -> Result<Connection> {
+    pub(crate) fn hear(&mut self, source: Option<Handle>, event: &str, hearing: Hearing) -> Result<HostId> {
         let is_called = matches!(hearing, Hearing::Call(_));
         let id = jc_events::connect(&mut self.0, source, event, hearing)?;
         if self.is_taped() && is_called {
             self.note_connection(id, source, event);
         }
-        Ok(Connection(id.to_bits() ^ self.0.tag() << 48))
+        Ok(id)
+    }
+
+    pub(crate) fn connection(&self, id: HostId) -> Connection {
+        Connection(id.to_bits() ^ self.0.tag() << 48)
     }
 
     /// Ends a connection. Fails with [`ErrorKind::Stale`] if it has ended.

@@ -1,5 +1,6 @@
 //! Between Rust's types and [`Value`].
 
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use jc_core::{Error, ErrorKind, Handle, NativeValue, Result, Tag, V2, V3, Val, Value, with_article};
@@ -21,6 +22,13 @@ use jc_core::{Error, ErrorKind, Handle, NativeValue, Result, Tag, V2, V3, Val, V
 pub trait IntoValue {
     /// The value.
     fn into_value(self) -> Value;
+
+    /// A short way for a plain value. `None` leaves it to [`IntoValue::into_value`].
+    #[doc(hidden)]
+    #[inline(always)]
+    fn to_plain(&self) -> Option<Val> {
+        None
+    }
 
     /// The value in the tree. A type that can build itself there does so; any other is given to `import`.
     #[doc(hidden)]
@@ -54,7 +62,7 @@ pub trait FromValue: Sized {
     /// Fails with [`ErrorKind::WrongKind`] if `value` is of another kind, or does not fit.
     fn from_value(value: Value) -> Result<Self>;
 
-    /// A short way for a column of plain values. `None` leaves it to [`FromValue::from_value`].
+    /// A short way for a plain value, which may be as a slot holds it. `None` leaves it to [`FromValue::from_value`].
     #[doc(hidden)]
     #[inline(always)]
     fn from_plain(val: Val) -> Option<Self> {
@@ -87,17 +95,25 @@ pub(crate) fn mismatch(wanted: &str, found: &Value) -> Error {
 }
 
 macro_rules! into_value {
-    ($($type:ty),*) => {$(
+    (|$value:ident| $plain:expr; $($type:ty),*) => {$(
         impl IntoValue for $type {
-            #[inline]
+            #[inline(always)]
             fn into_value(self) -> Value {
                 self.into()
+            }
+
+            #[inline(always)]
+            fn to_plain(&self) -> Option<Val> {
+                let $value = self;
+                $plain
             }
         }
     )*};
 }
 
-into_value!(Value, bool, i8, i16, i32, i64, u8, u16, u32, f32, f64, &str, String, &String, V2, V3, NativeValue, Handle);
+into_value!(|value| value.to_inert(); Value);
+into_value!(|value| ManuallyDrop::new(Value::from(*value)).to_inert(); bool, i8, i16, i32, i64, u8, u16, u32, f32, f64, V2, V3);
+into_value!(|_value| None; &str, String, &String, NativeValue, Handle);
 
 /// `None` is null.
 impl<T: IntoValue> IntoValue for Option<T> {
@@ -223,12 +239,15 @@ pub trait Arguments {
 
     /// Puts each value on the stack.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     fn push_all(self, world: &mut jc_core::World) -> Result<()>
     where
         Self: Sized,
     {
-        self.each(|value| push(world, value))
+        self.each(
+            #[inline(always)]
+            |value| push(world, value),
+        )
     }
 }
 
@@ -296,7 +315,13 @@ pub trait Outputs {
 
 #[inline(always)]
 fn push(world: &mut jc_core::World, value: impl IntoValue) -> Result<()> {
-    value.into_tree(world, jc_core::World::import).map(|val| world.push(val))
+    let val = value.into_tree(
+        world,
+        #[inline(always)]
+        |world, value| world.import(value),
+    )?;
+    world.push(val);
+    Ok(())
 }
 
 impl<T: IntoValue> Outputs for T {

@@ -56,6 +56,21 @@ impl World {
     /// ```
     #[inline]
     pub fn set(&mut self, from: Handle, path: impl ToPath, value: impl IntoValue) -> Result<()> {
+        let written = value.to_plain().filter(|_| !self.is_taped()).and_then(
+            #[inline(always)]
+            |val| {
+                let node = self.0.live_node(from)?;
+                path.with_steps(
+                    #[inline(always)]
+                    |steps| self.0.tree.write_plainly(node, steps, val),
+                )
+            },
+        );
+        if written.is_some() { Ok(()) } else { self.set_slowly(from, path, value) }
+    }
+
+    #[inline(never)]
+    fn set_slowly(&mut self, from: Handle, path: impl ToPath, value: impl IntoValue) -> Result<()> {
         if self.is_taped() {
             return self.taped_at(Verb::Set, from, path, (value,));
         }
@@ -329,16 +344,20 @@ impl World {
     /// assert_eq!(world.get::<i64>(orc, "hp")?, 25);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn spawn(&mut self, source: Handle, parent: Handle, arguments: impl Arguments) -> Result<Handle> {
         if self.is_taped() {
             return self.taped(Verb::Spawn, &[source, parent], arguments);
         }
-        self.0.entry(|world| {
-            let (source, parent) = (node_of(world, source, Intent::Use)?, node_of(world, parent, Intent::Use)?);
-            let call = push_arguments(world, source, arguments)?;
-            jc_events::spawn(world, parent, &call).map(|copy| world.handle(copy))
-        })
+        self.0.entry(
+            #[inline(always)]
+            |world| {
+                let (source, parent) = (node_of(world, source, Intent::Use)?, node_of(world, parent, Intent::Use)?);
+                let call = push_arguments(world, source, arguments)?;
+                let copy = jc_events::spawn(world, parent, &call)?;
+                Ok(world.handle(copy))
+            },
+        )
     }
 
     /// Starts an object, and all in it that is not started yet. The arguments go to its `init`.

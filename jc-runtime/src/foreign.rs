@@ -69,6 +69,19 @@ impl Sealed for AnyPath<'_> {
             }
         })
     }
+
+    #[inline(always)]
+    fn with_steps<T>(&self, then: impl FnOnce(&[Step]) -> Option<T>) -> Option<T> {
+        let only;
+        then(match *self {
+            Self::Compiled(path) => path.steps_from_here()?,
+            Self::Key(key) => {
+                only = [Step::member(key)];
+                &only
+            }
+            _ => return None,
+        })
+    }
 }
 
 /// Does what [`World::native_raw`] does for one type, where the world is out of reach: in a form, or on another thread.

@@ -32,6 +32,7 @@ mod foreign;
 mod game_loop;
 mod input;
 mod json;
+mod listener;
 mod log;
 mod manifest;
 mod patch;
@@ -78,6 +79,8 @@ pub use jc_scene::{Asset, Assets, Bounds, Cubes, Plane, Services, Shape};
 pub use jc_sched::SystemClock;
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::WordInfo;
+#[doc(hidden)]
+pub use listener::{Heard, Listener};
 pub use path::ToPath;
 pub use profile::MemoryUse;
 pub use raw_hooks::RawHooks;

@@ -26,18 +26,30 @@ pub trait ToPath: Sealed {}
 
 pub trait Sealed {
     fn with_route<T>(self, then: impl FnOnce(Route<'_>) -> Result<T>) -> Result<T>;
+
+    /// Lends the steps to `then`, if they are at hand and begin at the object itself.
+    #[inline(always)]
+    fn with_steps<T>(&self, _then: impl FnOnce(&[Step]) -> Option<T>) -> Option<T> {
+        None
+    }
 }
 
 impl<P: Sealed> ToPath for P {}
 
 macro_rules! paths {
-    ($([$($generics:tt)*] $type:ty: |$path:ident, $then:ident| $body:expr;)*) => {$(
+    ($([$($generics:tt)*] $type:ty: |$path:ident, $then:ident| $body:expr $(, $steps:expr)?;)*) => {$(
         impl<$($generics)*> Sealed for $type {
             #[inline]
             fn with_route<T>(self, $then: impl FnOnce(Route<'_>) -> Result<T>) -> Result<T> {
                 let $path = self;
                 $body
             }
+
+            $(#[inline(always)]
+            fn with_steps<T>(&self, $then: impl FnOnce(&[Step]) -> Option<T>) -> Option<T> {
+                let $path = *self;
+                $then($steps)
+            })?
         }
     )*};
 }
@@ -46,9 +58,9 @@ paths! {
     [] &str: |text, then| Route::parsed(text, then);
     [] &String: |text, then| Route::parsed(text, then);
     [] String: |text, then| Route::parsed(&text, then);
-    [] &Path: |path, then| then(path.into());
-    [] Key: |key, then| then(Route::here(&[Step::member(key)]));
-    [const N: usize] [Key; N]: |keys, then| then(Route::here(&keys.map(Step::member)));
+    [] &Path: |path, then| then(path.into()), path.steps_from_here()?;
+    [] Key: |key, then| then(Route::here(&[Step::member(key)])), &[Step::member(key)];
+    [const N: usize] [Key; N]: |keys, then| then(Route::here(&keys.map(Step::member))), &keys.map(Step::member);
     [] &[Key]: |keys, then| then(Route::here(&keys.iter().copied().map(Step::member).collect::<SmallVec<[_; 8]>>()));
     [] usize: |index, then| then(Route::here(&[Step::numbered(index.try_into().unwrap_or(i64::MAX))]));
 }
@@ -107,8 +119,21 @@ pub(crate) fn split_last(
 }
 
 /// The object or list that `handle` has to name.
-#[inline]
+#[inline(always)]
 pub(crate) fn node_of(world: &mut jc_core::World, handle: Handle, intent: Intent) -> Result<NodeId> {
+    match world.live_node(handle) {
+        Some(node) => Ok(node),
+        None => node_of_other(world, handle, intent).map(NodeId::from_bits),
+    }
+}
+
+/// A `NodeId` would come back through memory, and the usual case would then go that way too.
+#[inline(never)]
+fn node_of_other(world: &mut jc_core::World, handle: Handle, intent: Intent) -> Result<u64> {
     // Reading a text field in its place has made a string.
-    world.resolve(handle, intent).and_then(|val| world.tree.node(val)).inspect_err(|_| world.tidy())
+    world
+        .resolve(handle, intent)
+        .and_then(|val| world.tree.node(val))
+        .map(NodeId::to_bits)
+        .inspect_err(|_| world.tidy())
 }

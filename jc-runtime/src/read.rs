@@ -60,11 +60,23 @@ impl World {
     /// ```
     #[inline]
     pub fn get<T: FromValue>(&mut self, from: Handle, path: impl ToPath) -> Result<T> {
-        self.get_or(from, path, |_, _, _, error| error)
+        match self.recall::<T, true>(from, &path) {
+            Some(value) => Ok(value),
+            None => self.get_or(from, path, |_, _, _, error| error),
+        }
+    }
+
+    /// The short way to a plain value. See [`Tree::recall`].
+    #[inline(always)]
+    pub(crate) fn recall<T: FromValue, const LEARNS: bool>(&self, from: Handle, path: &impl ToPath) -> Option<T> {
+        path.with_steps(
+            #[inline(always)]
+            |steps| T::from_plain(self.0.tree.recall::<LEARNS>(self.0.live_node(from)?, steps)?),
+        )
     }
 
     /// The same, where `place` adds to the error of a value that is no `T`.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn get_or<T: FromValue>(&mut self, from: Handle, path: impl ToPath, place: Placer) -> Result<T> {
         let result = follow(&mut self.0, from, path, |world, from, route| {
             let val = world.tree.read(from, route, Intent::Look)?;

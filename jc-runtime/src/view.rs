@@ -29,6 +29,14 @@ pub struct View(World);
 impl View {
     #[ref_cast_custom]
     fn wrap(world: &mut World) -> &mut Self;
+
+    /// What [`View::get`] would give, if that is a plain value whose place the world remembers. It makes no call, so a
+    /// binding can try it before it sets up for one.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn get_at_hand<T: FromValue>(&self, from: Handle, path: impl ToPath) -> Option<T> {
+        self.0.recall::<T, false>(from, &path)
+    }
 }
 
 impl World {

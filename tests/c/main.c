@@ -98,6 +98,7 @@ int main(void) {
     files_tests();
     mods_tests();
     events_tests();
+    listeners_tests();
     extend_tests();
     native_tests();
     saves_tests();

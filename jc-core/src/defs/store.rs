@@ -47,6 +47,7 @@ impl DefFlags {
         Self(self.0 | other.0)
     }
 
+    #[inline(always)]
     pub const fn only(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -73,12 +74,21 @@ pub(crate) struct Def {
     pub flags: DefFlags,
 }
 
+impl Def {
+    /// Whether it says where in the files it is.
+    #[inline(always)]
+    pub fn has_place(&self) -> bool {
+        self.resolved != NONE
+    }
+}
+
 /// The arenas. Everything refers to them by index, so a world can be moved and sent.
 #[derive(Default)]
 pub(crate) struct Store {
     pub vals: Vec<Val>,
     pub defs: Vec<Def>,
     pub shapes: Shapes,
+    pub recent: crate::tree::RecentSlots,
     text: String,
     names: HashMap<Key, Val>,
 }
@@ -127,11 +137,13 @@ impl Store {
         self.shapes.keys(shape).iter().filter_map(|key| self.name(*key))
     }
 
+    #[inline]
     pub fn len(&self, def: DefId) -> u32 {
         let def = &self[def];
         if def.flags.has(DefFlags::LIST) { def.shape } else { self.shapes.len(def.shape) }
     }
 
+    #[inline]
     pub fn row(&self, def: DefId) -> &[Val] {
         &self.vals[self[def].row as usize..][..self.len(def) as usize]
     }

@@ -15,11 +15,13 @@ fn is_only_stored(group: Flags, owner: Flags) -> bool {
 
 impl Tree {
     /// Whether `node` is a state group.
+    #[inline]
     pub fn is_group(&self, node: NodeId) -> bool {
         self.def_flags(node).has(DefFlags::STATES)
     }
 
     /// [`Flags::STATE`], if the part `def` at `loc` is a state.
+    #[inline]
     pub(super) fn state_flag(&self, loc: Loc, def: DefId) -> Flags {
         let is_state = self.is_group(loc.node) && self.defs.is_state(self.step_at(loc).key, def);
         if is_state { Flags::STATE } else { Flags::NONE }

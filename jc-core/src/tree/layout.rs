@@ -117,7 +117,7 @@ impl Tree {
     }
 
     /// Gives `node` slots of its own, if it has none yet.
-    #[inline]
+    #[inline(always)]
     pub(super) fn own(&mut self, node: NodeId) -> Result<()> {
         if self.has_slots(node) { Ok(()) } else { self.copy_row(node) }
     }
@@ -125,9 +125,8 @@ impl Tree {
     fn copy_row(&mut self, node: NodeId) -> Result<()> {
         let len = self.len(node);
         self.reserve(size_of::<Val>().saturating_mul(len as usize))?;
-        let row = self.state.rows.allocate(len);
-        self.state.rows.get_mut(row, len).copy_from_slice(self.defs.store.row(self.state.nodes[node.index()].def));
-        self[node].row = row;
+        let defined = &self.defs.store.vals[self[node].row as usize..][..len as usize];
+        self[node].row = self.state.rows.allocate_with(defined);
         self[node].flags.set(Flags::OWN_ROW);
         Ok(())
     }
@@ -148,7 +147,7 @@ impl Tree {
     }
 
     /// Inserts a slot in a list that has its own.
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert_slot(&mut self, list: NodeId, index: u32, val: Val) {
         let node = &mut self.state.nodes[list.index()];
         if node.flags.has(Flags::LARGE)

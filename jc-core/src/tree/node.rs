@@ -25,13 +25,15 @@ impl NodeId {
         self.index as usize
     }
 
+    /// The id as one word, which a `Result` can return in a register.
     #[inline(always)]
-    pub(crate) const fn to_bits(self) -> u64 {
+    pub const fn to_bits(self) -> u64 {
         self.index as u64 | (self.generation as u64) << 32
     }
 
+    /// The id that [`NodeId::to_bits`] gave.
     #[inline(always)]
-    pub(crate) const fn from_bits(bits: u64) -> Self {
+    pub const fn from_bits(bits: u64) -> Self {
         Self { index: bits as u32, generation: (bits >> 32) as u32 }
     }
 }
@@ -139,6 +141,7 @@ impl Flags {
         self.0 & all.0 == all.0
     }
 
+    #[inline(always)]
     pub(super) const fn height(self) -> u32 {
         self.0 >> Self::HEIGHT_SHIFT
     }
@@ -181,7 +184,26 @@ impl Tree {
     /// The same, in the pool.
     #[inline]
     pub(super) fn add_node(&mut self, def: DefId, flags: Flags) -> NodeId {
-        let mut node = self.new_node(def, flags);
+        self.add_child(def, flags, NO_PARENT)
+    }
+
+    /// The same, naming its parent. The caller puts it in a slot there.
+    #[inline(always)]
+    pub(super) fn add_child(&mut self, def: DefId, flags: Flags, parent: u32) -> NodeId {
+        let (state, node) = (&self.state, Node { parent, ..self.new_node(def, flags) });
+        let index = state.nodes.len();
+        let has_room = index < state.nodes.capacity() && index < self.generations.capacity();
+        if !(has_room && state.free_nodes.is_empty() && index == self.generations.len()) {
+            return self.add_in_any_slot(def, flags, parent);
+        }
+        self.state.nodes.push(Node { generation: 1, ..node });
+        self.generations.push(1);
+        NodeId { index: index as u32, generation: 1 }
+    }
+
+    #[inline(never)]
+    fn add_in_any_slot(&mut self, def: DefId, flags: Flags, parent: u32) -> NodeId {
+        let mut node = Node { parent, ..self.new_node(def, flags) };
         loop {
             let index = self.state.free_nodes.pop().unwrap_or_else(|| {
                 grow(&mut self.state.nodes, 1);

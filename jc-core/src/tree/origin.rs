@@ -54,8 +54,7 @@ impl Tree {
             flags.clear(Flags::STARTED);
             flags.set(Flags::PREFAB);
         }
-        let child = self.add_node(def, flags);
-        self[child].parent = loc.node.index;
+        let child = self.add_child(def, flags, loc.node.index);
         self.set_raw(loc, Val::object(child).retagged(Tag::CHILD));
         Ok(child)
     }

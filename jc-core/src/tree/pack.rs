@@ -162,6 +162,7 @@ impl Tree {
     }
 
     /// If `val` is an object with no parent, keeps it for the host until [`Tree::end_loans`].
+    #[inline]
     pub fn lend(&mut self, val: Val) {
         if let Some(node) = val.to_node().filter(|node| self.is_abandoned(*node)) {
             self.lend_again(node);

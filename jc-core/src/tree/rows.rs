@@ -3,8 +3,8 @@
 use crate::Val;
 
 /// Rows of up to this many slots are exact. Longer ones round up to a power of two, or one and a half times one.
-const EXACT: u32 = 8;
-const CLASSES: usize = 66;
+const EXACT: u32 = 16;
+const CLASSES: usize = 72;
 
 reusing_clone! {
     pub(super) struct Rows {
@@ -29,7 +29,7 @@ fn class(len: u32) -> (usize, usize) {
     }
     let power = (len - 1).ilog2();
     let upper_half = (len - 1) >> (power - 1) & 1;
-    ((EXACT + 1 + (power - 3) * 2 + upper_half) as usize, (3 + upper_half as usize) << (power - 1))
+    ((EXACT + 1 + (power - EXACT.ilog2()) * 2 + upper_half) as usize, (3 + upper_half as usize) << (power - 1))
 }
 
 impl Rows {
@@ -43,9 +43,21 @@ impl Rows {
             return row;
         }
         let row = self.slots.len();
-        grow(&mut self.slots, capacity);
         self.slots.resize(row + capacity, Val::NULL);
         row as u32
+    }
+
+    /// A row that holds `vals`.
+    #[inline]
+    pub fn allocate_with(&mut self, vals: &[Val]) -> u32 {
+        let len = vals.len() as u32;
+        if len <= EXACT && self.free[len as usize] == 0 {
+            self.slots.extend_from_slice(vals);
+            return self.slots.len() as u32 - len;
+        }
+        let row = self.allocate(len);
+        self.get_mut(row, len).copy_from_slice(vals);
+        row
     }
 
     #[inline]
@@ -86,6 +98,7 @@ impl Rows {
 }
 
 /// Makes room for `more`. A large pool grows by a quarter, since doubling would leave up to half of it unused.
+/// That copies each item four times over, which is too dear for the rows.
 #[inline]
 pub(super) fn grow<T>(pool: &mut Vec<T>, more: usize) {
     if pool.capacity() - pool.len() < more {

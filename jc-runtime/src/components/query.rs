@@ -148,15 +148,25 @@ fn in_row(world: &jc_core::World, row: Row, path: &Path, error: Error) -> Error 
     }
 }
 
-/// Reads from the first of `nodes` on, for as long as values are plain and where they were expected. Returns how many.
+/// Reads from `first` on, for as long as values are plain and where they were expected. Returns where it stopped.
 #[inline(always)]
-fn read_plain<T: FromValue>(tree: &Tree, nodes: &[NodeId], steps: &[Step], mut each: impl FnMut(usize, T)) -> usize {
+fn read_plain<T: FromValue>(
+    tree: &Tree,
+    nodes: &[NodeId],
+    first: usize,
+    steps: &[Step],
+    each: &mut impl FnMut(usize, T),
+) -> usize {
     let mut take = |index, val| T::from_plain(val).map(|value| each(index, value)).is_some();
     match steps {
-        [only] => tree.gather(nodes, only.key, take),
+        [only] => tree.gather(nodes, first, only.key, take),
         _ => {
             let peek = |node: &NodeId| tree.is_alive(*node).then(|| tree.peek(*node, steps)).flatten();
-            nodes.iter().map_while(peek).enumerate().take_while(|(index, val)| take(*index, *val)).count()
+            first
+                + (first..)
+                    .zip(nodes[first..].iter().map_while(peek))
+                    .take_while(|(index, val)| take(*index, *val))
+                    .count()
         }
     }
 }
@@ -244,9 +254,7 @@ impl World {
         let route = Route::from(path);
         loop {
             if route.start == Start::Up(0) {
-                next += read_plain(&world.tree, &query.nodes[next..], route.steps, |index, value| {
-                    each(next + index, value)
-                });
+                next = read_plain(&world.tree, &query.nodes, next, route.steps, &mut each);
             }
             let Some(&row) = query.rows.get(next) else { break };
             let gone = || Error::new(ErrorKind::Stale, "");

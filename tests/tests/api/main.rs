@@ -31,6 +31,7 @@ mod save_tools;
 mod saves;
 mod serde_types;
 mod services;
+mod short_ways;
 mod states;
 mod tasks;
 mod templates;
