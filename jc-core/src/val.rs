@@ -359,6 +359,7 @@ impl From<NodeId> for Val {
 
 #[doc(hidden)]
 impl From<V2> for Val {
+    #[inline(always)]
     fn from(v: V2) -> Self {
         Self::vector(Tag::V2, [v.x, v.y, 0.0])
     }
@@ -366,6 +367,7 @@ impl From<V2> for Val {
 
 #[doc(hidden)]
 impl From<V3> for Val {
+    #[inline(always)]
     fn from(v: V3) -> Self {
         Self::vector(Tag::V3, [v.x, v.y, v.z])
     }

@@ -1,7 +1,6 @@
 //! The reads and writes that need nothing made, run or counted. Whatever they decline takes the general way.
 
 mod cursor;
-mod gather;
 mod links;
 mod warm;
 
