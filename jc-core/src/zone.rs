@@ -12,12 +12,12 @@ use crate::{Defs, Digest, Location, MethodId, NodeId, Site, World};
 /// What sort of work a [`Zone`] is.
 ///
 /// ```
-/// # use jc_core as jc_runtime;
 /// use jc_runtime::ZoneKind;
 ///
 /// let colour = |kind| match kind {
 ///     ZoneKind::Method | ZoneKind::Task => 0x40a0ff,
 ///     ZoneKind::File | ZoneKind::Save => 0xff8040,
+///     ZoneKind::Phase | ZoneKind::Subsystem => 0x40c060,
 ///     _ => 0x808080,
 /// };
 /// assert_eq!(colour(ZoneKind::Frame), 0x808080);
@@ -44,10 +44,15 @@ pub enum ZoneKind {
 /// A place whose work a profiler can time.
 ///
 /// ```
-/// # use jc_core as jc_runtime;
-/// fn label(zone: &jc_runtime::Zone) -> String {
-///     if zone.line == 0 { zone.name.clone() } else { format!("{} ({}:{})", zone.name, zone.file, zone.line) }
-/// }
+/// # let mut world = jc_runtime::World::new();
+/// let game = world.start_json(r#"{ "jump": ["=fn", "1"] }"#)?;
+/// let (sender, zones) = std::sync::mpsc::channel();
+/// world.on_zone(move |zone, _| sender.send(zone.clone()).unwrap());
+/// world.call(game, "jump", ())?;
+/// let zone = zones.recv().unwrap();
+/// assert_eq!((zone.kind, zone.index), (jc_runtime::ZoneKind::Method, 0));
+/// assert_eq!((&*zone.name, &*zone.file, zone.line), ("jump", "main.json", 1));
+/// # Ok::<(), jc_runtime::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -67,22 +72,21 @@ pub struct Zone {
 /// The work of a [`Zone`], for a profiler to run while it measures. If it does not, the work is done once it returns.
 ///
 /// ```
-/// # use jc_core as jc_runtime;
-/// fn timed(zone: &jc_runtime::Zone, work: jc_runtime::ZoneWork<'_>) {
+/// # let mut world = jc_runtime::World::new();
+/// let (sender, times) = std::sync::mpsc::channel();
+/// world.on_zone(move |zone, work| {
 ///     let start = std::time::Instant::now();
 ///     work.run();
-///     println!("{} took {:?}", zone.name, start.elapsed());
-/// }
+///     sender.send((zone.name.clone(), start.elapsed())).unwrap();
+/// });
+/// world.frame(1.0 / 60.0)?;
+/// assert_eq!(times.try_iter().last().unwrap().0, "frame");
+/// # Ok::<(), jc_runtime::Error>(())
 /// ```
 pub struct ZoneWork<'a>(&'a mut dyn FnMut());
 
 impl ZoneWork<'_> {
     /// Does the work, with all the zones inside it.
-    ///
-    /// ```
-    /// # use jc_core as jc_runtime;
-    /// let idle_profiler = |_: &jc_runtime::Zone, work: jc_runtime::ZoneWork<'_>| work.run();
-    /// ```
     pub fn run(self) {
         (self.0)();
     }

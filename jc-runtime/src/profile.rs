@@ -73,9 +73,11 @@ impl World {
     ///
     /// ```
     /// # let mut world = jc_runtime::World::new();
-    /// world.on_zone(|_, _| unreachable!());
+    /// let (sender, zones) = std::sync::mpsc::channel();
+    /// world.on_zone(move |zone, _| sender.send(zone.clone()).unwrap());
     /// world.stop_profiling();
     /// world.frame(1.0 / 60.0)?;
+    /// assert!(zones.recv().is_err());
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn stop_profiling(&mut self) {
