@@ -16,7 +16,8 @@ static jc_world *our_world(void) {
     char *end = text + sprintf(text, "{\"all\": [], \"thing\": {\"=\": \"prefab\",");
     for (int part = 0; part < PARTS; part++) {
         end += sprintf(end, "\"part%d\": {", part);
-        for (int field = 0; field < FIELDS; field++) end += sprintf(end, "\"field%d\": %d.5,", field, part * FIELDS + field);
+        for (int field = 0; field < FIELDS; field++)
+            end += sprintf(end, "\"field%d\": %d.5,", field, part * FIELDS + field);
         end += sprintf(end, "},");
     }
     sprintf(end, "}}");

@@ -7,7 +7,7 @@ int main(int argc, char **argv) try {
 
     jc::World world;
     world.on_print([](std::string_view line) { std::cout << line << '\n'; });
-    world.on_log([](const jc::Error &log) { std::cerr << (log.is_warning ? "warning: " : "error: ") << log.text << '\n'; });
+    world.on_log([](const jc::Error &e) { std::cerr << (e.is_warning ? "warning: " : "error: ") << e.text << '\n'; });
     world.mount(argv[1]);
     world.start_game("main.json");
     for (int frame = 0; frame < 60; frame++) world.frame(1.0 / 60);

@@ -33,7 +33,8 @@ private:
             size_t size = value.size();
             if (!loads) is_fine(jc_archive_write_bytes(items, data, size));
             else if (is_fine(jc_archive_read_bytes(items, &data, &size))) value = detail::bytes(data, size);
-        } else if constexpr (detail::is_plain<T> || detail::is_one_of<T, std::string, Handle> || detail::is<detail::Read, T>) {
+        } else if constexpr (detail::is_plain<T> || detail::is_one_of<T, std::string, Handle> ||
+                             detail::is<detail::Read, T>) {
             detail::Packer packer{core};
             jc_value read;
             if (!loads) is_fine(jc_archive_write(items, detail::pack(packer, value)));

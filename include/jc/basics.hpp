@@ -154,7 +154,9 @@ struct Held {
     template <class T> static Held *of(std::shared_ptr<T> object) { return new Held{type_id<T>, std::move(object)}; }
 
     // What `make` gives: the object itself, which need not be movable, or a smart pointer to it.
-    template <class F> static Held *made_by(F &&make) { return made_by(make, static_cast<decltype(make()) *>(nullptr)); }
+    template <class F> static Held *made_by(F &&make) {
+        return made_by(make, static_cast<decltype(make()) *>(nullptr));
+    }
 
     template <class T> static std::shared_ptr<T> shared(void *pointer) {
         Held *held = static_cast<Held *>(pointer);

@@ -52,7 +52,8 @@ template <class R, class... A> struct Signature {
         }
     }
 
-    template <class F> static void invoke(F &function, Core &core, [[maybe_unused]] const jc_invocation &call, jc_reply *reply) {
+    template <class F>
+    static void invoke(F &function, Core &core, [[maybe_unused]] const jc_invocation &call, jc_reply *reply) {
         [[maybe_unused]] size_t used = 0;
         // Braces fix the order in which these are taken.
         std::tuple<std::decay_t<A>...> args{next<std::decay_t<A>>(core, call, used)...};
@@ -85,7 +86,8 @@ template <class F, bool HasResult = true>
 jc_status call_back(jc_world *, const jc_invocation *call, jc_reply *reply, void *user) noexcept {
     Bound<F> &callback = Bound<F>::of(user);
     Core &core = *callback.core;
-    return core.answer(reply, [&] { SignatureOf<F>::invoke(callback.function, core, *call, HasResult ? reply : nullptr); });
+    return core.answer(reply,
+                       [&] { SignatureOf<F>::invoke(callback.function, core, *call, HasResult ? reply : nullptr); });
 }
 
 template <class F> Connection connect(Core &core, jc_handle source, const Text &event, F callback) {

@@ -51,8 +51,9 @@ template <class T> struct Stored<T, false> {
     }
 };
 
-template <class T> inline constexpr bool is_plain =
-    std::is_arithmetic_v<T> || std::is_enum_v<T> || vector_size<T> != 0 || is_one_of<T, std::nullptr_t, std::nullopt_t, Job>;
+template <class T>
+inline constexpr bool is_plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || vector_size<T> != 0 ||
+                                 is_one_of<T, std::nullptr_t, std::nullopt_t, Job>;
 
 template <class T> jc_value pack(Packer &packer, const T &value) {
     if constexpr (is<Written, T>) {
@@ -167,7 +168,8 @@ template <class T> T unpack_container(Core &core, const jc_value &value) {
     T container{};
     if constexpr (is<Named, T>) {
         for (auto &[name, member] : members_of(core, value)) {
-            container.insert(container.end(), {std::move(name), member.template as<typename T::value_type::second_type>()});
+            container.insert(container.end(),
+                             {std::move(name), member.template as<typename T::value_type::second_type>()});
         }
     } else if constexpr (is<Fixed, T>) {
         Arguments items = items_of(core, value);

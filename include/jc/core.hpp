@@ -130,7 +130,8 @@ template <class F> struct Bound {
 };
 
 // Calls a function that takes over `user`, which its destructor then ends whatever happens.
-template <class F, class T, class... A> bool hand_over(Core &core, F function, std::unique_ptr<T> user, const A &...args) {
+template <class F, class T, class... A>
+bool hand_over(Core &core, F function, std::unique_ptr<T> user, const A &...args) {
     return !has_failed() && core.passed(function(core.raw, args..., user.release(), destroy<T>));
 }
 

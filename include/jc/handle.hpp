@@ -38,8 +38,9 @@ private:
     jc_handle bits{};
 };
 
-// An owning handle, shared by its copies. Its object stays readable through it even once that is removed. What `create`,
-// `copy` and `take` give is removed with the last of them, unless it has been stored. It may outlive its world.
+// An owning handle, shared by its copies. Its object stays readable through it even once that is removed. What
+// `create`, `copy` and `take` give is removed with the last of them, unless it has been stored. It may outlive its
+// world.
 class Owned : public Handle {
 public:
     Owned() = default;
@@ -80,7 +81,8 @@ public:
 
     // If `holder` leads nowhere, so does this, and it fails as that would have.
     Ref(const Ref &holder, Step path) : home(holder.home), from(holder.from) {
-        is_broken = holder.is_broken || has_failed() || jc_get_handle(home->raw, from, holder.step.raw(), &from) != JC_OK;
+        is_broken =
+            holder.is_broken || has_failed() || jc_get_handle(home->raw, from, holder.step.raw(), &from) != JC_OK;
         step = is_broken ? holder.step : std::move(path);
     }
 

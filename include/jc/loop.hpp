@@ -31,7 +31,9 @@ struct Clock {
     jc_clock raw() const {
         auto clock = detail::sized<jc_clock>();
         if (now) {
-            clock.now = [](void *user) noexcept { return static_cast<uint64_t>(static_cast<Clock *>(user)->now().count()); };
+            clock.now = [](void *user) noexcept {
+                return static_cast<uint64_t>(static_cast<Clock *>(user)->now().count());
+            };
         }
         if (sleep) {
             clock.sleep = [](uint64_t time, void *user) noexcept {

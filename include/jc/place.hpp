@@ -100,8 +100,9 @@ public:
 
     // The names and kinds of a vector's or a native value's fields.
     std::vector<std::pair<std::string, Kind>> fields() const {
-        return map(spot().template ask_many<jc_field_info>(jc_fields),
-                   [](jc_field_info field) { return std::pair(std::string(field.name), static_cast<Kind>(field.kind)); });
+        return map(spot().template ask_many<jc_field_info>(jc_fields), [](jc_field_info field) {
+            return std::pair(std::string(field.name), static_cast<Kind>(field.kind));
+        });
     }
 
     // The index of the list's first item that is equal to `value`.

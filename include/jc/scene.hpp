@@ -29,7 +29,8 @@ struct Timing {
 // The first callback that fails stops it, and the failure comes out of `stop`, `run` or `advance`.
 class Scene {
 public:
-    explicit Scene(World &world, const SceneOptions &options = {}) : owner(world.owner), types(world.core->without_world()) {
+    explicit Scene(World &world, const SceneOptions &options = {})
+        : owner(world.owner), types(world.core->without_world()) {
         jc_clock clock = options.clock.raw();
         auto given = detail::sized<jc_scene_options>();
         given.clock = options.clock.now || options.clock.sleep ? &clock : nullptr;
@@ -37,7 +38,9 @@ public:
         given.max_steps = options.max_steps;
         given.queue = options.queue;
         jc_scene *made = nullptr;
-        auto make = [&](jc_world *raw, void *user, jc_destructor end) { return jc_scene_new(raw, &given, user, end, &made); };
+        auto make = [&](jc_world *raw, void *user, jc_destructor end) {
+            return jc_scene_new(raw, &given, user, end, &made);
+        };
         detail::hand_over(*world.core, make, std::make_unique<Clock>(options.clock));
         scene.reset(made);
     }
@@ -146,7 +149,8 @@ private:
 
     template <class F, class Add, class... A> void add(F function, Add register_it, const A &...args) {
         if (has_failed()) return;
-        call(register_it, args..., static_cast<void *>(new Part<F>{stopped, std::move(function)}), detail::destroy<Part<F>>);
+        call(register_it, args..., static_cast<void *>(new Part<F>{stopped, std::move(function)}),
+             detail::destroy<Part<F>>);
     }
 
     template <class F, class... A> void call(F function, const A &...args) {

@@ -63,7 +63,8 @@ private:
         if (!has_failed()) detail::succeeded(function(raw(), step, args...), "a controller's command");
     }
 
-    template <class F, class From, class... A> void send_call(F function, From from, const Step &method, const A &...args) const {
+    template <class F, class From, class... A>
+    void send_call(F function, From from, const Step &method, const A &...args) const {
         detail::Packed<A...> packed(detail::Core::of(types.get()), args...);
         send(function, from, method.spelled().raw(), packed.data(), packed.size());
     }

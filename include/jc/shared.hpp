@@ -21,8 +21,9 @@ public:
     template <class F> void register_loader(const Text &kind, F loader) const {
         if (has_failed()) return;
         auto unload = [](void *data, void *) noexcept { detail::destroy<detail::Held>(data); };
-        detail::succeeded(jc_assets_register(raw(), kind, load_with<F>, unload, new F(std::move(loader)), detail::destroy<F>),
-                          "a loader needs a new kind that can name a form");
+        detail::succeeded(
+            jc_assets_register(raw(), kind, load_with<F>, unload, new F(std::move(loader)), detail::destroy<F>),
+            "a loader needs a new kind that can name a form");
     }
 
     // An asset, which stays loaded while the pointer is held.
@@ -43,7 +44,8 @@ private:
     explicit Assets(const jc_assets *lent) : assets(std::shared_ptr<void>(), lent) {}
 
     template <class F>
-    static jc_status load_with(const jc_assets *cache, const char *name, void **data, jc_asset_error *error, void *user) noexcept {
+    static jc_status load_with(const jc_assets *cache, const char *name, void **data, jc_asset_error *error,
+                               void *user) noexcept {
         std::unique_ptr<detail::Held> held;
         detail::Failure failure = detail::contain([&] {
             held.reset(detail::Held::made_by([&] {
@@ -88,7 +90,8 @@ public:
     template <class T> std::shared_ptr<T> get(std::string_view name = {}) const {
         void *held = nullptr;
         std::string whole = full_name<T>(name);
-        bool is_there = detail::succeeded(jc_services_get(raw(), whole.c_str(), &held), ("the service " + whole).c_str());
+        bool is_there =
+            detail::succeeded(jc_services_get(raw(), whole.c_str(), &held), ("the service " + whole).c_str());
         return is_there ? detail::Held::shared<T>(held) : nullptr;
     }
 

@@ -28,7 +28,9 @@ struct Sight : jc_sight {
     }
 
     template <class T> Span<T> current(const Text &family, size_t column) const { return values<T>(family, column, 1); }
-    template <class T> Span<T> previous(const Text &family, size_t column) const { return values<T>(family, column, 0); }
+    template <class T> Span<T> previous(const Text &family, size_t column) const {
+        return values<T>(family, column, 0);
+    }
 
     // Fills `out` with a column at `alpha`.
     template <class T> void interpolate(const Text &family, size_t column, std::vector<T> &out) const {

@@ -7,14 +7,17 @@
 
 namespace jc {
 
-// The components that were awake when a step began: `for (auto [component, data] : awake)`. Valid until its hook returns.
+// The components that were awake when a step began: `for (auto [component, data] : awake)`. Valid until its hook
+// returns.
 template <class Data> class Awake {
 public:
     struct Iterator {
         detail::Core *core;
         const jc_attached *at;
 
-        std::pair<Handle, Data &> operator*() const { return {Handle(*core, at->component), *static_cast<Data *>(at->data)}; }
+        std::pair<Handle, Data &> operator*() const {
+            return {Handle(*core, at->component), *static_cast<Data *>(at->data)};
+        }
         Iterator &operator++() { return ++at, *this; }
         bool operator!=(const Iterator &other) const { return at != other.at; }
     };
@@ -51,7 +54,8 @@ private:
     friend class World;
     using User = detail::Bound<Subsystem>;
 
-    static jc_status join(jc_world *, jc_handle component, jc_why why, void **data, jc_reply *reply, void *user) noexcept {
+    static jc_status join(jc_world *, jc_handle component, jc_why why, void **data, jc_reply *reply,
+                          void *user) noexcept {
         User &self = User::of(user);
         return self.core->answer(reply, [&] {
             auto &make = self.function.attach;

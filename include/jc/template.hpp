@@ -25,7 +25,9 @@ public:
     Template &parameter(std::string name) { return parameters.push_back(std::move(name)), *this; }
     Template &value(std::string path, Value value) { return add({std::move(path), "", "", {}, std::move(value)}); }
 
-    template <class F> Template &method(std::string path, F callback) { return on(std::move(path), "", std::move(callback)); }
+    template <class F> Template &method(std::string path, F callback) {
+        return on(std::move(path), "", std::move(callback));
+    }
 
     // A method that subscribes to an event, as an `=on` would.
     template <class F> Template &on(std::string path, std::string event, F callback) {

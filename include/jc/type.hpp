@@ -150,7 +150,8 @@ private:
                          void *user) noexcept {
             Native &self = of(user);
             return self.core->answer(reply, [&] {
-                std::unique_ptr<Held> held(self.attach(Handle(*self.core, owner), self.read(value), static_cast<Why>(why)));
+                std::unique_ptr<Held> held(
+                    self.attach(Handle(*self.core, owner), self.read(value), static_cast<Why>(why)));
                 if (!has_failed()) *made = held.release();
             });
         };

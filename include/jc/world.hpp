@@ -108,7 +108,9 @@ public:
     Ref operator[](Step path) const { return root()[std::move(path)]; }
     Handle wrap(jc_handle handle) const { return Handle(*core, handle); }
     Handle by_id(int64_t id) const { return wrap(core->ask<jc_handle>(jc_by_id, id)); }
-    Path path(std::string_view text) const { return Path(core->ask<jc_compiled_path *>(jc_path_compile, Step(text).raw())); }
+    Path path(std::string_view text) const {
+        return Path(core->ask<jc_compiled_path *>(jc_path_compile, Step(text).raw()));
+    }
 
     // Makes a value that has no parent.
     template <class T> Owned create(const T &value) {
@@ -127,7 +129,8 @@ public:
         return detail::map(values, [&](const jc_value &value) { return detail::unpack<T>(*core, value); });
     }
 
-    template <class T> void set_many(const std::vector<Handle> &objects, const Step &path, const std::vector<T> &values) {
+    template <class T>
+    void set_many(const std::vector<Handle> &objects, const Step &path, const std::vector<T> &values) {
         if (values.size() != objects.size()) fail("`set_many` needs one value for each object", ErrorKind::invalid);
         detail::Packer packer{*core};
         jc_path one = path.raw();
@@ -152,7 +155,7 @@ public:
     }
     size_t collect_cycles() { return core->ask<size_t>(jc_collect_cycles); }
 
-    // ---- Giving scripts more. Register these before the files that use them are read. ---------------------------------
+    // ---- Giving scripts more. Register these before the files that use them are read. -------------------------------
 
     // The lambda's parameters are the word's inputs, and its result is its output, or with a tuple several. It can also
     // take a `Self`, and a `Ticket` or a `ValueTicket` to make the script wait.
@@ -189,8 +192,8 @@ public:
         detail::hand_over(*core, jc_register_form, detail::bound(*core, std::move(handler)), name, run);
     }
 
-    // A type and its form: `register_type<Body>("body", "mass", &Body::mass, "spin", &Body::spin)`. After the fields can
-    // come a `jc::archive`, a `jc::resource` and a `jc::form`.
+    // A type and its form: `register_type<Body>("body", "mass", &Body::mass, "spin", &Body::spin)`. After the fields
+    // can come a `jc::archive`, a `jc::resource` and a `jc::form`.
     template <class T, class... A> void register_type(const Text &name, A &&...parts) {
         detail::Native<T>::register_with(*core, name, std::forward<A>(parts)...);
     }
@@ -278,7 +281,8 @@ public:
 
     // Those that were reported while there was no sink.
     std::vector<Error> take_messages() {
-        return detail::map(core->ask_many<jc_message>(jc_take_messages), [](const jc_message &each) { return Error(each); });
+        return detail::map(core->ask_many<jc_message>(jc_take_messages),
+                           [](const jc_message &each) { return Error(each); });
     }
 
     // Tells a profiler of each zone of work, by `void(const jc::Zone &)` as it begins and `void()` as it ends.
@@ -288,7 +292,8 @@ public:
             Both::of(user).core->shield([&] { Both::of(user).function.first(*zone); });
         };
         jc_zone_end second = [](void *user) noexcept { Both::of(user).core->shield(Both::of(user).function.second); };
-        detail::hand_over(*core, jc_on_zone, detail::bound(*core, std::pair(std::move(begin), std::move(end))), first, second);
+        detail::hand_over(*core, jc_on_zone, detail::bound(*core, std::pair(std::move(begin), std::move(end))), first,
+                          second);
     }
     void stop_profiling() { core->call(jc_on_zone, nullptr, nullptr, nullptr, nullptr); }
 
@@ -316,7 +321,8 @@ public:
     Table<S> table(const Text &family, const std::vector<typename Table<S>::Column> &columns, Rows which = Rows::all) {
         std::vector<std::string> paths = detail::map(columns, [](const auto &column) { return column.path; });
         Query rows = query(family, paths, which);
-        return {std::move(rows), columns, detail::map(paths, [&](const std::string &each) { return Step(path(each)); })};
+        return {std::move(rows), columns,
+                detail::map(paths, [&](const std::string &each) { return Step(path(each)); })};
     }
 
     // Registers the form of a component whose members, and their defaults, are those of `S`, and gives its table.
@@ -367,7 +373,9 @@ public:
 
     Report load(ByteView save, LoadOptions options = {}) { return report(jc_load, options, save.data, save.size); }
     Report load_file(const Text &file, LoadOptions options = {}) { return report(jc_load_file, options, file); }
-    Report check_save(ByteView save, LoadOptions options = {}) { return report(jc_check_save, options, save.data, save.size); }
+    Report check_save(ByteView save, LoadOptions options = {}) {
+        return report(jc_check_save, options, save.data, save.size);
+    }
 
     SaveHeader read_header(ByteView save) const {
         return detail::header(core->ask<const jc_header *>(jc_read_header, save.data, save.size));

@@ -14,8 +14,10 @@ TEST(a_lambdas_signature_is_its_words) {
     world.register_word("my_hp", [](jc::Self self) { return self["hp"]; });
     world.register_word("next", [count = std::make_unique<int>(0)]() mutable { return ++*count; });
     world.register_word("twice", twice);
-    world.register_form("sum", [](const jc::Form &form) { return form.args[0].as<int>() + form.members[0].second.as<int>(); });
-    jc::Handle count = world.register_method("count", [](int first, jc::Arguments rest) { return first + int(rest.size()); });
+    world.register_form("sum",
+                        [](const jc::Form &form) { return form.args[0].as<int>() + form.members[0].second.as<int>(); });
+    jc::Handle count =
+        world.register_method("count", [](int first, jc::Arguments rest) { return first + int(rest.size()); });
     jc::Handle game = start(world, R"({ "hp": {"=": "sum 3", "and": 4}, "count": "=native count",
         "f": ["=fn", "'hi' '!' say  5 2 v2 split -  my_hp +  next drop next twice +"] })");
     game["again"].put(count);
@@ -30,7 +32,8 @@ TEST(a_failure_in_a_callback_is_the_scripts_error) {
     world.register_word("misread", [](jc::Self self) { self["hp"] = self["absent"].as<int>(); });
     jc::Handle game = start(world, R"({ "hp": 1,
         "a": ["=fn", "1 'two' pair"], "b": ["=fn", "refuse 5 !hp"], "c": ["=fn", "misread"] })");
-    for (auto [method, part] : {std::pair("a", "argument 2: the host needs an int"), {"b", "not today"}, {"c", "`absent`"}}) {
+    for (auto [method, part] :
+         {std::pair("a", "argument 2: the host needs an int"), {"b", "not today"}, {"c", "`absent`"}}) {
         CHECK(!jc::attempt([&, method = method] { game.call(method); }));
         jc::Error error = logged(world);
         CHECK(has(error.summary, part) && error.location.line == 2 && !error.is_warning);
@@ -43,7 +46,8 @@ TEST(no_exception_passes_through_the_library) {
     world.register_word("standard", [] { throw std::out_of_range("too far"); });
     world.register_word("odd", [] { throw 7; });
     world.on_print([](std::string_view) { throw 8; });
-    jc::Handle game = start(world, R"({ "n": 0, "a": ["=fn", "standard"], "b": ["=fn", "odd"], "c": ["=fn", "1 print 1 !n"] })");
+    jc::Handle game =
+        start(world, R"({ "n": 0, "a": ["=fn", "standard"], "b": ["=fn", "odd"], "c": ["=fn", "1 print 1 !n"] })");
     FAILS(script, "too far", game["a"]());
     FAILS(script, "not a `std::exception`", game["b"]());
     int caught = 0;
@@ -144,7 +148,8 @@ TEST(templates_make_states_actions_and_tasks) {
 }
 
 TEST(the_loop_runs_jobs_on_the_hosts_clock) {
-    jc::Handle game = start(world, R"({ "n": 0, "add": ["=fn by", "@n $by + !n"], "slow": { "=": "timer", "scale": 0.5 } })");
+    jc::Handle game =
+        start(world, R"({ "n": 0, "add": ["=fn by", "@n $by + !n"], "slow": { "=": "timer", "scale": 0.5 } })");
     std::chrono::nanoseconds time{};
     int frames = 0, drawn = 0;
     world.set_clock({[&] { return time; }, [&](std::chrono::nanoseconds pause) { time += pause; }});

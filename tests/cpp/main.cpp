@@ -36,7 +36,9 @@ jc::Error logged(jc::World &world) {
 
 bool has(const std::string &text, const char *part) { return text.find(part) != text.npos; }
 
-Folder::Folder() : path((std::filesystem::temp_directory_path() / "jc-XXXXXX").string()) { CHECK(mkdtemp(path.data())); }
+Folder::Folder() : path((std::filesystem::temp_directory_path() / "jc-XXXXXX").string()) {
+    CHECK(mkdtemp(path.data()));
+}
 Folder::~Folder() { std::filesystem::remove_all(path); }
 
 std::string read_file(const std::string &path) {

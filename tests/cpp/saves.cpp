@@ -88,8 +88,11 @@ TEST(a_resource_lives_with_its_value) {
 
 TEST(the_hosts_files_are_mounted_and_reloaded) {
     std::string text = R"({ "hp": 1, "old": 2 })";
-    jc::Source pak = jc::Files{[](const std::string &) { return std::vector<std::string>{"main.json", "lost.json"}; },
-                               [&](const std::string &file) { return file == "main.json" ? text : (jc::fail("bad CRC"), ""); }};
+    jc::Source pak =
+        jc::Files{[](const std::string &) {
+                      return std::vector<std::string>{"main.json", "lost.json"};
+                  },
+                  [&](const std::string &file) { return file == "main.json" ? text : (jc::fail("bad CRC"), ""); }};
     pak.name = "base";
     world.mount(pak);
     CHECK(world.load_order()[0].name == "base" && world.check("main") == 0);
@@ -101,7 +104,8 @@ TEST(the_hosts_files_are_mounted_and_reloaded) {
     world.save_file(folder.path + "/slot", {"One"});
     text = R"({ "hp": 5 })";
     jc::Report report = world.reload({"main.json"});
-    CHECK(game["hp"] == 5 && report.size() == 1 && report[0].kind == jc::ChangeKind::dropped && has(report[0].path, "old"));
+    CHECK(game["hp"] == 5 && report.size() == 1 && report[0].kind == jc::ChangeKind::dropped &&
+          has(report[0].path, "old"));
     CHECK(world.load_file(folder.path + "/slot").size() == 1);
     CHECK(world.read_header_file(folder.path + "/slot").content[0].name == "base");
 

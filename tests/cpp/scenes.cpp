@@ -8,7 +8,8 @@ static const char *const GAME = R"({
     "speed": 1, "walk": ["=fn speed", "$speed !speed"],
     "controls": { "=": "component input", "commands": { "walk": { "on": "change", "inputs": "pad/x" } } },
     "cart": { "transform": { "=": "transform", "pos": "=v3 3 0 0" },
-              "body": { "=": "component body", "mass": 2, "v": "=v2 0 1", "look": "red", "grow": ["=fn n", "$n !mass"] },
+              "body": { "=": "component body", "mass": 2, "v": "=v2 0 1", "look": "red",
+                        "grow": ["=fn n", "$n !mass"] },
               "move": ["=on CLOCK/tick", "@transform/pos/x @GAME/speed + !transform/pos/x"] } })";
 
 TEST(queries_fill_the_hosts_structs) {
@@ -85,7 +86,8 @@ TEST(assets_and_services_keep_their_types) {
         std::shared_ptr<std::string> texture;
     };
     jc::Assets assets;
-    assets.register_loader("texture", [](const std::string &name) { return name == "lost" ? jc::fail("no such file") : void(), name; });
+    assets.register_loader(
+        "texture", [](const std::string &name) { return name == "lost" ? jc::fail("no such file") : void(), name; });
     assets.register_loader("material", [](const jc::Assets &all, const std::string &name) {
         return std::make_unique<Material>(Material{all.load<std::string>("texture", name)});
     });
@@ -144,7 +146,8 @@ TEST(a_failure_on_a_scenes_thread_comes_out_of_stop) {
     own.reset();
     std::atomic<int> mass{0};
     scene.after_step([&](uint64_t) { mass = game["cart/body/mass"].as<int>(); });
-    scene.add_controller("ai", 1000, [](const jc::Sight &, const jc::Controller &ai) { ai.call("GAME/cart/body/grow", 7); });
+    scene.add_controller("ai", 1000,
+                         [](const jc::Sight &, const jc::Controller &ai) { ai.call("GAME/cart/body/grow", 7); });
     scene.add_view("draw", 1000, [&](const jc::Sight &) { mass == 7 ? jc::fail("lost the device") : void(); });
     scene.start();
     while (scene.is_running()) std::this_thread::yield();

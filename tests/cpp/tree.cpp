@@ -18,7 +18,8 @@ TEST(members_read_and_write_as_variables) {
     int hp = hero["hp"_k];
     std::string name = hero["name"];
     Point pos = hero["pos"];
-    CHECK(hp == 5 && name == "Ann" && pos == Point{1, 2} && hero["brave"] && "naïve"_k.hash == jc_key(jc_text("naïve")));
+    CHECK(hp == 5 && name == "Ann" && pos == Point{1, 2} && hero["brave"] &&
+          "naïve"_k.hash == jc_key(jc_text("naïve")));
 
     name = hero["bag"][1];
     hero["name"] = name;
@@ -89,7 +90,8 @@ TEST(containers_and_the_hosts_types_convert) {
     CHECK(game["table"].to_json() == R"({"a":[1,2],"b":[]})" && game["table"].as<Table>().at("a")[1] == 2);
     CHECK(game["mixed"][0] == Team::blue && game["mixed"][1].as<Colour>().b == 0.5 && game["mixed/4/0"] == true);
     CHECK(game["mixed"][2].as<Metres>().length == 2 && !game["mixed"][3].as<std::optional<int>>());
-    CHECK(game["numbers"].as<std::set<int>>() == std::set{1, 2, 3} && game["numbers"].as<std::array<float, 3>>()[0] == 3);
+    CHECK(game["numbers"].as<std::set<int>>() == std::set{1, 2, 3} &&
+          game["numbers"].as<std::array<float, 3>>()[0] == 3);
     FAILS(wrong_kind, "2 items, not 3", game["numbers"].as<std::array<int, 2>>());
     FAILS(wrong_kind, "a list", game["hero"].as<std::vector<int>>());
     FAILS(invalid, "not a registered type", game["x"].put(std::div_t{}));
@@ -138,7 +140,8 @@ TEST(an_owning_handle_keeps_what_a_weak_one_loses) {
     sorted["b"].put(number);
     sorted["a"].put(world.create(jc::list()));
     number.set(5);
-    CHECK(sorted.to_json() == R"({"a":[],"b":5})" && world.collect_cycles() == 0 && world.memory_use().total == world.memory());
+    CHECK(sorted.to_json() == R"({"a":[],"b":5})" && world.collect_cycles() == 0 &&
+          world.memory_use().total == world.memory());
 }
 
 TEST(a_made_object_that_is_stored_leaves_other_owners_theirs) {
