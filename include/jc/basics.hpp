@@ -10,7 +10,7 @@
 
 namespace jc {
 
-// A member's name with its hash. `"hp"_k` makes one when the program is compiled. It does not own the name.
+// A member's name with its hash. `"hp"_k` makes one when the program is compiled. The name has to outlive it.
 struct Key {
     std::string_view name;
     uint64_t hash;
@@ -18,6 +18,7 @@ struct Key {
     constexpr explicit Key(std::string_view text) : name(text), hash(0xcbf29ce484222325u) {
         for (char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3u;
     }
+    template <class T, class = std::enable_if_t<std::is_same_v<T, std::string>>> explicit Key(T &&) = delete;
 };
 
 inline namespace literals {

@@ -90,6 +90,8 @@ public:
     Ref(Ref &&) = default;
 
     const Ref &operator=(const Ref &other) const { return set(other), *this; }
+    // Containers and `std::swap` would use this to move a `Ref`, and so write to the game. Use `set`.
+    void operator=(Ref &&) & = delete;
     template <class T> const Ref &operator=(const T &value) const { return set(value), *this; }
 
     template <class T> const Ref &operator+=(T amount) const { return add(amount, 1), *this; }
@@ -106,6 +108,9 @@ public:
         bool is_there = false;
         jc_status status = has_failed() ? JC_OK : jc_has(home->raw, from, step.raw(), &is_there);
         if (status == JC_ERROR_NOT_FOUND || (status == JC_OK && !is_there)) return false;
+        jc_kind holder = JC_OBJECT;
+        if (status == JC_ERROR_WRONG_KIND) jc_kind_of(home->raw, from, jc_here(), &holder);
+        if (holder == JC_NULL) return false;
         if (home->passed(status) && is_broken) locate();
         return is_there && !is_broken;
     }

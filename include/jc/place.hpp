@@ -119,13 +119,16 @@ public:
     }
 
     // A range-for gives each item or member that was there at the start, but no object that has been removed since.
+    // A plain item is known only by its index, so to reach one after the list's length has changed is an error.
     Cursor<R> begin() const { return Cursor<R>(handle()); }
     End end() const { return {}; }
 
     // The same with their names: `for (auto [name, value] : stats.members())`.
-    std::vector<std::pair<std::string, R>> members() const {
+    std::vector<std::pair<const std::string, R>> members() const {
         H holder = handle();
-        return map(keys(), [&](const std::string &name) { return std::pair(name, holder[Step::member(name)]); });
+        return map(keys(), [&](const std::string &name) {
+            return std::pair<const std::string, R>(name, holder[Step::member(name)]);
+        });
     }
 
     // Writes the member, which has to be there and keeps its kind.
@@ -189,6 +192,9 @@ public:
 
     R operator*() const {
         if (items[index].bits) return R(*core, items[index], {});
+        if (names.empty() && Spot{*core, from, nullptr}.ask<size_t>(jc_len) != items.size()) {
+            fail("the list's length has changed in a loop over its plain items: loop over a copy", ErrorKind::invalid);
+        }
         return R(*core, from, names.empty() ? Step(index) : Step::member(names[index]));
     }
 

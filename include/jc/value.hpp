@@ -106,8 +106,8 @@ public:
         else if constexpr (is_text<T>) return self().template as<std::string>() == other;
         else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
             if (self().kind() == Kind::number) return self().template as<double>() == static_cast<double>(other);
-            int64_t number = self().template as<int64_t>();
-            return (std::is_signed_v<T> || number >= 0) && number == static_cast<int64_t>(other);
+            int64_t whole = self().template as<int64_t>();
+            return (std::is_signed_v<T> || whole >= 0) && whole == static_cast<int64_t>(other);
         } else return self().template as<T>() == other;
     }
 
@@ -115,7 +115,14 @@ public:
         return !(*this == other);
     }
 
+    template <class T> using IfNumber = std::enable_if_t<std::is_arithmetic_v<T>, bool>;
+    template <class T> IfNumber<T> operator<(T other) const { return number() < static_cast<double>(other); }
+    template <class T> IfNumber<T> operator>(T other) const { return number() > static_cast<double>(other); }
+    template <class T> IfNumber<T> operator<=(T other) const { return number() <= static_cast<double>(other); }
+    template <class T> IfNumber<T> operator>=(T other) const { return number() >= static_cast<double>(other); }
+
 private:
+    double number() const { return self().template as<double>(); }
     const Self &self() const { return static_cast<const Self &>(*this); }
 };
 

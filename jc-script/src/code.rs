@@ -69,6 +69,14 @@ pub(crate) struct Code {
     pub defers: bool,
 }
 
+impl Code {
+    /// Whether there may be something to do once it has returned.
+    #[inline(always)]
+    pub fn needs_ending(&self) -> bool {
+        self.defers || self.first_stack > self.locals_end
+    }
+}
+
 /// All that it takes to begin a method for a `self` of one shape.
 #[derive(Clone, Copy)]
 pub(crate) struct Callee {

@@ -10,6 +10,8 @@ static const char *const GAME = R"({
     "orc": { "=": "prefab", "hp": 3, "init": ["=fn hp", "$hp [ $hp !hp ] if"] },
     "numbers": [3, 1, 2], "mobs": [] })";
 
+static_assert(!std::is_constructible_v<jc::Key, std::string> && std::is_constructible_v<jc::Key, std::string &>);
+static_assert(!std::is_swappable_v<jc::Ref> && !std::is_move_assignable_v<jc::Ref>);
 static_assert("a"_k.hash == 0xaf63dc4c8601ec8c);
 
 TEST(members_read_and_write_as_variables) {
@@ -60,6 +62,7 @@ TEST(what_may_be_missing_can_be_asked_about) {
     jc::Handle hero = start(world, GAME)["hero"];
     CHECK(hero["hp"].exists() && !hero["mana"].exists() && !hero["no"]["such"]["thing"].exists());
     CHECK(hero["no"]["hp"].value_or(7) == 7 && hero["pet"].value_or("cat") == "cat" && hero["hp"].value_or(0) == 10);
+    CHECK(hero["pet"]["hp"].value_or(8) == 8 && hero["hp"] > 9.5 && hero["speed"] <= 2 && !(hero["hp"] < 10));
     FAILS(wrong_kind, "name", hero["name"].value_or(0));
 
     jc::Ref early = hero["later"]["hp"];
@@ -104,6 +107,8 @@ TEST(a_range_for_may_change_what_it_walks) {
     game["numbers"].insert(0, 20);
     game["numbers"].sort([](int number) { return -number; });
     CHECK(game["numbers"].to_json() == "[20,13,12,11,0]" && game["numbers"].find(12) == 2u && !game["numbers"].find(1));
+
+    FAILS(invalid, "length has changed", for (int number : game["numbers"]) game["numbers"].insert(0, number));
 
     std::string seen;
     for (auto [name, value] : game["hero/stats"].members()) seen += name + value.to_json();

@@ -227,7 +227,7 @@ pub(crate) fn unwind(world: &mut World, scope: Scope, code: jc_sched::Code, fram
 #[inline(always)]
 fn run(world: &mut World, mut frame: Frame) -> Outcome {
     let outcome = match run_fast(world, &mut frame) {
-        Ok(result) if !frame.code(world).defers => Outcome::Done(result),
+        Ok(result) if !frame.code(world).needs_ending() => Outcome::Done(result),
         reached => run_to_end(world, &mut frame, reached, None),
     };
     world.top = frame.base;
@@ -291,7 +291,11 @@ fn run_to_end(
         }
         reached = run_fast(world, frame);
     };
-    if frame.code(world).defers && frame.note(world).unit == Unit::Whole && !matches!(outcome, Outcome::Waiting(_)) {
+    if matches!(outcome, Outcome::Waiting(_)) {
+        return outcome;
+    }
+    end_loops(world, frame);
+    if frame.code(world).defers && frame.note(world).unit == Unit::Whole {
         let failure = world.run.failure.take();
         if let Outcome::Done(result) = outcome {
             world.push(result);
@@ -303,6 +307,16 @@ fn run_to_end(
         world.run.failure = failure.or(world.run.failure.take());
     }
     outcome
+}
+
+/// A method may end inside a loop. A cursor that went on following its list would cost steps at each change of that, and
+/// whether a loop has one depends on what has been compiled and looked at.
+fn end_loops(world: &mut World, frame: &Frame) {
+    for register in frame.code(world).locals_end..frame.code(world).first_stack {
+        if let Some(pack) = std::mem::take(&mut world.stack[frame.at(register)]).to_pack() {
+            world.tree.discard_pack(pack);
+        }
+    }
 }
 
 #[inline(never)]

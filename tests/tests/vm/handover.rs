@@ -121,3 +121,20 @@ fn the_fast_loop_counts_the_steps_that_the_general_way_does() {
     }
     assert!(fast.get::<i64>(game, "sum/total").unwrap() > 1000 && fast.error_count() == 0);
 }
+
+#[test]
+fn a_method_that_ends_inside_a_loop_leaves_no_cursor_to_pay_for() {
+    for (ending, errors) in [("return", 0), ("1 0 / drop", 1)] {
+        let mut world = World::new();
+        let game = start(
+            &mut world,
+            &format!(
+                r#"{{ "items": [1, 2, 3], "find": ["=fn", "@items [ drop now drop {ending} ] each"],
+                      "churn": ["=fn n", "$n [ drop @items 0 9 insert  @items 0 delete ] times"],
+                      "f": ["=fn", "2000 [ drop .find ] times  ( 20000 ) .churn"] }}"#
+            ),
+        );
+        world.call(game, "f", ()).unwrap();
+        assert_eq!(world.error_count(), errors * 2000);
+    }
+}
