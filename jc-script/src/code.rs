@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use jc_core::{Defs, Error, Hinted, Key, MethodId, Seat, Spot, Step, Val};
 
 use crate::compile::OPS_PER_STEP;
+use crate::fuse::fused;
 use crate::op::{Op, Reg, SELF, Steps};
 use crate::program::Program;
 use crate::vm::WINDOW;
@@ -45,7 +46,7 @@ pub(crate) struct Point {
 }
 
 /// A method's instructions are `len` of the library's, from `first`. Its specialised copies are as long, and differ only
-/// in reads and writes of `self`, so a method can change from one to another at any position.
+/// in how each instruction is done, so a method can change from one to another at any position.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Code {
     pub method: MethodId,
@@ -193,12 +194,14 @@ impl Library {
 
     #[cold]
     fn specialise(&mut self, index: usize, shape: u32, defs: &mut Defs) -> u32 {
-        let Code { first, len, .. } = self.codes[index];
+        let Code { first, len, first_stack, .. } = self.codes[index];
         // The general code is only slower, so it will do when memory is short.
         let mut copy = first;
         if defs.charge(len as usize * size_of::<Op>()).is_ok() {
-            let general = self.ops[first as usize..][..len as usize].iter();
-            let ops: Vec<Op> = general.map(|op| self.with_slot(*op, shape, defs).unwrap_or(*op)).collect();
+            let general = &self.ops[first as usize..][..len as usize];
+            let own =
+                |at: usize| self.with_slot(general[at], shape, defs).or_else(|| fused(&general[at..], first_stack));
+            let ops: Vec<Op> = (0..general.len()).map(|at| own(at).unwrap_or(general[at])).collect();
             copy = self.ops.add(index, &ops);
         }
         self.specialised.insert((index, shape), copy);

@@ -6,6 +6,7 @@
 mod actions;
 mod code;
 mod compile;
+mod fuse;
 mod host;
 mod op;
 mod program;

@@ -48,6 +48,10 @@ pub(crate) enum Op {
     WriteX { value: Reg, slot: u32, step: u32 },
     WriteY { value: Reg, slot: u32, step: u32 },
     WritePart { value: Reg, slot: u32, step: u32 },
+    // In those copies, each of these stands in the place of the first instruction that it does. See `fuse`.
+    MulAdd { to: Reg, a: Reg, b: Reg, sum: Reg, other: Reg },
+    /// Skips unless `a` is from `low` to `high`, or without `is_inside` unless it is beyond those.
+    SkipRange { a: Reg, is_inside: bool, low: f32, high: f32, goal: u32 },
 
     Add { to: Reg, a: Reg, b: Reg },
     Sub { to: Reg, a: Reg, b: Reg },
@@ -140,6 +144,15 @@ impl Op {
         ) || matches!(self, ReadNamed { .. } | WriteNamed { .. } | NextEach { .. } | NextToSort { .. } | Fork { .. })
     }
 
+    /// How many instructions this may do, itself included.
+    pub fn span(self) -> usize {
+        match self {
+            Op::MulAdd { .. } => 2,
+            Op::SkipRange { .. } => 3,
+            _ => 1,
+        }
+    }
+
     /// The register that this sets and does nothing else with, so that it can be made to set another.
     pub fn result(&mut self) -> Option<&mut Reg> {
         use Op::*;
@@ -182,6 +195,7 @@ impl Op {
             SkipLessK { goal, .. } | SkipAtMostK { goal, .. } | SkipMoreK { goal, .. } | SkipAtLeastK { goal, .. } => {
                 Some(goal)
             }
+            SkipRange { goal, .. } => Some(goal),
             NextTime { goal, .. } | NextEach { goal, .. } | NextToSort { goal, .. } => Some(goal),
             _ => None,
         }

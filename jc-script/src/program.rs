@@ -1,7 +1,8 @@
 //! The instructions of all methods, and a way through them with no test at each one.
 //!
 //! Invariant: the instructions of a method, which only [`Program::add`] puts there, end with one that leaves the method,
-//! and each of their jumps is to one of them. In a debug build, and so in the tests, every fetch is checked as well.
+//! and each of their jumps is to one of them, as is the end of each one's span.
+//! In a debug build, and so in the tests, every fetch is checked as well.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
@@ -23,6 +24,7 @@ impl Program {
             _ => op.goal().is_none_or(|goal| (*goal as usize) < ops.len()),
         };
         assert!(matches!(ops.last(), Some(Op::Return { .. } | Op::ReturnNull)) && ops.iter().copied().all(is_inside));
+        assert!(ops.iter().enumerate().all(|(position, op)| op.span() == 1 || position + op.span() < ops.len()));
         self.ops.extend_from_slice(ops);
         self.codes.resize(self.ops.len(), code as u32);
         (self.len() - ops.len()) as u32
@@ -48,7 +50,7 @@ impl Program {
 
     /// # Safety
     ///
-    /// `place` is one that [`Program::place`] gave, or the one after an instruction that does not leave its method, or
+    /// `place` is one that [`Program::place`] gave, or the one after the span of an instruction that does not leave its method, or
     /// the first of a method plus the goal of one of its jumps.
     #[inline(always)]
     pub unsafe fn fetch<'a>(&self, place: Place<'a>) -> &'a Op {

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::hint::cold_path;
 
-use jc_core::{Flags, Hinted, Invocation, Key, MethodId, Scope, Seat, Step, Val, World};
+use jc_core::{Flags, Hinted, Hot, Invocation, Key, MethodId, Scope, Seat, Step, Val, World};
 use jc_events::{Crowd, Subscriber};
 
 use super::machine::{Machine, begin, window};
@@ -26,8 +26,10 @@ struct Plan {
     flags: Flags,
     name: Key,
     method: MethodId,
-    /// Where the method is in the row of `self`. It is beyond any row if the plan is for just this subscriber.
+    /// Where the method is in the row of `self`, if it is there and nothing hears of calls. Otherwise beyond any row.
     slot: usize,
+    /// The row and the flags of the state that has the method, if that is still exactly its definition.
+    state: Option<(u32, Flags)>,
     callee: Callee,
     /// What is left of the budget once the call is paid for.
     steps: i64,
@@ -49,21 +51,24 @@ impl Plan {
             cold_path();
             *step = Step::member(name).into();
         }
-        let (method, _) = machine.hot.method(holder, step)?;
+        let (method, holders) = machine.hot.method(holder, step)?;
         let callee = machine.callee(method, seat)?.get();
         let is_shared = is_event && shape != Seat::NO_SHAPE && !flags.has(Flags::HEARD);
         let slot = step.known_slot(shape).filter(|_| is_shared).map_or(usize::MAX, |slot| slot as usize);
+        let state = (!is_event && holders.shape == Seat::NO_SHAPE).then_some((holders.row, holders.flags));
         // A call costs a step, and an event another.
         let steps = budget - 1 - i64::from(is_event);
         let can_run = steps > callee.cost && (!is_event || machine.events.is_quiet(this, flags, name));
-        can_run.then(|| Self { shape, flags, name, method, slot, callee, steps: steps - callee.cost })
+        can_run.then(|| Self { shape, flags, name, method, slot, state, callee, steps: steps - callee.cost })
     }
 
     #[inline(always)]
-    fn fits(&self, subscriber: Subscriber, seat: Seat, row: &[Cell<Val>]) -> bool {
-        (self.shape, self.flags, self.name, Scope::OBJECT)
-            == (seat.shape, seat.flags, subscriber.name, subscriber.scope)
-            && row.get(self.slot).is_some_and(|slot| slot.get().to_method() == Some(self.method))
+    fn fits(&self, hot: &Hot<'_>, subscriber: Subscriber, seat: Seat, row: &[Cell<Val>]) -> bool {
+        (self.shape, self.flags, self.name) == (seat.shape, seat.flags, subscriber.name)
+            && match subscriber.scope {
+                Scope::OBJECT => row.get(self.slot).is_some_and(|slot| slot.get().to_method() == Some(self.method)),
+                _ => hot.seat(subscriber.holder).is_some_and(|state| self.state == Some((state.row, state.flags))),
+            }
     }
 }
 
@@ -104,7 +109,7 @@ fn run_while_fast(world: &mut World, crowd: &Crowd, call: &Invocation, base: usi
         let Some(subscriber) = subscriber else { continue };
         let Some(seat) = machine.hot.seat(subscriber.this) else { return (done - 1, None) };
         let row = machine.hot.row(seat.row);
-        if !last.as_ref().is_some_and(|plan| plan.fits(subscriber, seat, row)) {
+        if !last.as_ref().is_some_and(|plan| plan.fits(&machine.hot, subscriber, seat, row)) {
             if machine.hot.seat(subscriber.holder).is_some_and(|holder| holder.flags.has(Flags::MUTED)) {
                 continue;
             }

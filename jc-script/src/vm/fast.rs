@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::hint::cold_path;
 
-use jc_core::{Val, poke_lane, poke_slot};
+use jc_core::{Tag, Val, poke_lane, poke_slot};
 
 use super::access::{read, read_member, write, write_member};
 use super::arithmetic::{Minus, Plus, Times, less, number, operate, quotient, size, with_constant};
@@ -175,7 +175,7 @@ unsafe fn run<'a, R: AsRef<[Cell<Val>]> + ?Sized>(
             }
 
             // SAFETY: `next` is from `place`, or is `first` plus the goal of a jump in the method that begins there, or
-            // follows an instruction that has fallen through, which the last of a method never does.
+            // follows the span of an instruction that has fallen through, which the last of a method never does.
             match *unsafe { machine.library.ops.fetch(next) } {
                 Op::Move { to, from } => set!(to, r!(from).unmarked()),
                 Op::Constant { to, index } => set!(to, machine.library.constants[index as usize]),
@@ -205,6 +205,22 @@ unsafe fn run<'a, R: AsRef<[Cell<Val>]> + ?Sized>(
                 Op::Add { to, a, b } => done_or_else!(operate::<Plus>(at!(to), at!(a), at!(b))),
                 Op::Sub { to, a, b } => done_or_else!(operate::<Minus>(at!(to), at!(a), at!(b))),
                 Op::Mul { to, a, b } => done_or_else!(operate::<Times>(at!(to), at!(a), at!(b))),
+                Op::MulAdd { to, a, b, ref sum, ref other } => {
+                    if r!(a).tag() == Tag::FLOAT && r!(b).tag() == Tag::FLOAT && r!(*other).tag() == Tag::FLOAT {
+                        let (product, before) = (r!(a).as_float() * r!(b).as_float(), r!(*other).as_float());
+                        set!(to, Val::float(product));
+                        set!(*sum, Val::float(before + product));
+                        next = next.plus(1);
+                    } else {
+                        cold_path();
+                        done_or_else!(operate::<Times>(at!(to), at!(a), at!(b)))
+                    }
+                }
+                Op::SkipRange { a, is_inside, low, high, goal } => {
+                    let (x, low, high) = (or_else!(number(r!(a))), f64::from(low), f64::from(high));
+                    skip_unless!(if is_inside { (low <= x) & (x <= high) } else { (x < low) | (x > high) }, goal);
+                    next = next.plus(2);
+                }
                 Op::Div { to, a, b } => set!(to, or_else!(quotient(r!(a), r!(b)))),
                 Op::AddK { to, a, ref is_int, ref int, ref k } => {
                     done_or_else!(with_constant::<Plus>(at!(to), at!(a), is_int, int, k))

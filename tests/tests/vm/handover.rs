@@ -1,7 +1,7 @@
 //! The fast loop makes calls, follows references and walks lists only once it has met them, and hands over to the
 //! general way in the middle of any. So each method here is run again and again, and has to do the same each time.
 
-use jc_runtime::{ErrorKind, Options, World};
+use jc_runtime::{ErrorKind, Handle, Options, World};
 use jc_tests::{Printed, start};
 
 /// Calls `f` five times, with a frame of a second after each, and checks what each time prints.
@@ -137,4 +137,40 @@ fn a_method_that_ends_inside_a_loop_leaves_no_cursor_to_pay_for() {
         world.call(game, "f", ()).unwrap();
         assert_eq!(world.error_count(), errors * 2000);
     }
+}
+
+#[test]
+fn a_test_of_a_range_has_its_ends_right() {
+    prints_each_time(
+        r#""text": "", "note": ["=fn x",
+               "'' !text  $x 0 < $x 9 > or [ 'o' !text ] if  $x 9 <= $x 0.5 >= and [ @text 'i' concat !text ] if",
+               "$x 0.1 < $x 9 > or [ @text 'f' concat !text ] if  @text '.' concat print"],
+           "f": ["=fn", "( -1 0 0.1 0.5 9 9.5 10 999 pow dup - ) list [ ->x ( $x ) .note ] each"]"#,
+        "of. f. . i. i. of. .",
+    );
+}
+
+#[test]
+fn a_product_is_added_whatever_its_kind() {
+    prints_each_time(
+        r#""n": 0, "mix": ["=fn a b c", "1 !n  $a $b $c * + print  $b $c * ->p  $a $p + drop  $p print"],
+           "f": ["=fn", "( 0.5 1.5 2.5 ) .mix  ( 1 2 3 ) .mix  ( 1 0.5 0.5 ) .mix"]"#,
+        "4.25 3.75 7 6 1.25 0.25",
+    );
+}
+
+#[test]
+fn neighbours_in_different_states_each_run_their_own_method() {
+    let mut world = World::new();
+    let game = start(
+        &mut world,
+        r#"{ "unit": { "=": "prefab", "n": 0, "mood": { "=": "states up",
+                 "up": { "go": ["=on CLOCK/tick", "1 +!n"] }, "down": { "go": ["=on CLOCK/tick", "-1 +!n"] } } },
+             "units": [], "init": ["=fn", "4 [ drop @unit @units spawn drop ] times"] }"#,
+    );
+    let units: Vec<Handle> = world.values(game, "units").unwrap();
+    world.goto(units[1], "mood/down").unwrap();
+    world.set_enabled(units[2], false).unwrap();
+    (0..5).for_each(|_| world.frame(0.1).unwrap());
+    assert_eq!(units.iter().map(|unit| world.get(*unit, "n").unwrap()).collect::<Vec<i64>>(), [5, -5, 0, 5]);
 }
