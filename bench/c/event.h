@@ -1,11 +1,10 @@
 // Our side of the rows `event` and `event_entt`: an object raises an event with one number, and each of 10 native
 // subscribers adds that to a total of its own.
-#include "pairs.h"
+#include "things.h"
 
 enum { SUBSCRIBERS = 10, EVENTS = 200000 };
 
 static int64_t totals[SUBSCRIBERS];
-static jc_world *world;
 static jc_handle source;
 static jc_compiled_path *hit;
 
@@ -35,12 +34,7 @@ static void our_events(void) {
 static Round ours(void) { return timed(our_events); }
 
 static void set_up_ours(void) {
-    jc_handle game, thing, all;
-    check(world, jc_world_new(NULL, &world));
-    check(world, jc_mount_text(world, "main.json", "{ all: [], thing: { '=': 'prefab', hp: 10 } }"));
-    check(world, jc_start_game(world, jc_at("main"), &game));
-    check(world, jc_get_handle(world, game, jc_at("thing"), &thing));
-    check(world, jc_get_handle(world, game, jc_at("all"), &all));
+    start_things("{ all: [], thing: { '=': 'prefab', hp: 10 } }");
     check(world, jc_spawn(world, thing, all, NULL, 0, &source));
     check(world, jc_path_compile(world, jc_at("hit"), &hit));
     for (int i = 0; i < SUBSCRIBERS; i++) {

@@ -1,26 +1,15 @@
 // The row `read_inherited`: a member that each of 10,000 instances has from its prefab.
 #include "flecs.h"
-#include "pairs.h"
+#include "things.h"
 
 enum { INSTANCES = 10000, FRAMES = 100, ARMOUR = 7 };
 
-static jc_world *world;
 static jc_handle instances[INSTANCES];
 static jc_compiled_path *path;
 static ecs_world_t *ecs;
 static ecs_entity_t entities[INSTANCES], armour;
 
-static Round ours(void) {
-    int64_t sum = 0, value;
-    double start = seconds();
-    for (int frame = 0; frame < FRAMES; frame++) {
-        for (int i = 0; i < INSTANCES; i++) {
-            check(world, jc_get_int(world, instances[i], jc_at_compiled(path), &value));
-            sum += value;
-        }
-    }
-    return (Round){(seconds() - start) * 1e9 / INSTANCES / FRAMES, (double)sum};
-}
+static Round ours(void) { return read_ints(instances, INSTANCES, path, FRAMES); }
 
 static Round peer(void) {
     int64_t sum = 0;
@@ -32,12 +21,7 @@ static Round peer(void) {
 }
 
 int main(void) {
-    jc_handle game, thing, all;
-    check(world, jc_world_new(NULL, &world));
-    check(world, jc_mount_text(world, "main.json", "{ all: [], thing: { '=': 'prefab', armour: 7 } }"));
-    check(world, jc_start_game(world, jc_at("main"), &game));
-    check(world, jc_get_handle(world, game, jc_at("thing"), &thing));
-    check(world, jc_get_handle(world, game, jc_at("all"), &all));
+    start_things("{ all: [], thing: { '=': 'prefab', armour: 7 } }");
     check(world, jc_path_compile(world, jc_at("armour"), &path));
     for (int i = 0; i < INSTANCES; i++) check(world, jc_spawn(world, thing, all, NULL, 0, &instances[i]));
 

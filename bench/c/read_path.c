@@ -1,25 +1,14 @@
 // The row `read_path`: one value, three levels down, from each of 10,000 objects that have each written their own.
 #include "lauxlib.h"
-#include "pairs.h"
+#include "things.h"
 
 enum { OBJECTS = 10000, FRAMES = 100 };
 
-static jc_world *world;
 static jc_handle objects[OBJECTS];
 static jc_compiled_path *path;
 static lua_State *lua;
 
-static Round ours(void) {
-    int64_t sum = 0, value;
-    double start = seconds();
-    for (int frame = 0; frame < FRAMES; frame++) {
-        for (int i = 0; i < OBJECTS; i++) {
-            check(world, jc_get_int(world, objects[i], jc_at_compiled(path), &value));
-            sum += value;
-        }
-    }
-    return (Round){(seconds() - start) * 1e9 / OBJECTS / FRAMES, (double)sum};
-}
+static Round ours(void) { return read_ints(objects, OBJECTS, path, FRAMES); }
 
 // The list is at 1 on the stack, and the three keys after it, so that no string is hashed.
 static Round peer(void) {
@@ -40,13 +29,7 @@ static Round peer(void) {
 }
 
 int main(void) {
-    jc_handle game, thing, all;
-    check(world, jc_world_new(NULL, &world));
-    check(world, jc_mount_text(world, "main.json",
-        "{ all: [], thing: { '=': 'prefab', kind: 1, stats: { level: 1, health: { now: 0, most: 1000 } } } }"));
-    check(world, jc_start_game(world, jc_at("main"), &game));
-    check(world, jc_get_handle(world, game, jc_at("thing"), &thing));
-    check(world, jc_get_handle(world, game, jc_at("all"), &all));
+    start_things("{ all: [], thing: { '=': 'prefab', kind: 1, stats: { level: 1, health: { now: 0, most: 1000 } } } }");
     check(world, jc_path_compile(world, jc_at("stats/health/now"), &path));
     for (int i = 0; i < OBJECTS; i++) {
         check(world, jc_spawn(world, thing, all, NULL, 0, &objects[i]));
