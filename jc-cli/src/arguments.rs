@@ -17,7 +17,7 @@ pub enum Command {
     /// Print a value as JSON, with its includes and forms worked out
     Get(Get),
     /// Load and compile everything, run nothing, and report every error and warning
-    Check(Check),
+    Check(crate::check::Check),
     /// Start main.json as the game, and run frames: without sleeping, or with --realtime at real speed
     Run(Run),
     /// Print the RFC 6902 patch that makes one JSON file of another
@@ -107,16 +107,6 @@ pub struct Get {
     /// Read files as plain JSON, with no forms or includes
     #[arg(long)]
     pub plain: bool,
-    #[command(flatten)]
-    pub content: Content,
-    #[command(flatten)]
-    pub host: Host,
-}
-
-#[derive(Args)]
-pub struct Check {
-    /// A folder, or one file of any ending
-    pub source: PathBuf,
     #[command(flatten)]
     pub content: Content,
     #[command(flatten)]

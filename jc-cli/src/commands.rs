@@ -1,10 +1,10 @@
-//! The commands `get`, `check` and `run`. Each returns how many errors the world reported.
+//! The commands `get` and `run`. Each returns how many errors the world reported.
 
 use std::path::Path;
 
 use jc_runtime::{Error, ErrorKind, JsonOptions, Options, Result, SaveHeader, World};
 
-use crate::arguments::{Check, Get, Run};
+use crate::arguments::{Get, Run};
 use crate::open::{Manifest, load_options, open};
 use crate::play::play;
 use crate::report::{self, print_line};
@@ -18,16 +18,6 @@ pub fn get(get: &Get) -> Result<u64> {
     let docs = world.handle(root, "DOCS")?;
     let from = file.map_or(Ok(docs), |file| world.handle(docs, file))?;
     print_line(&world.to_json(from, &get.path, JsonOptions::default().pretty())?);
-    Ok(world.error_count())
-}
-
-pub fn check(check: &Check) -> Result<u64> {
-    let (mut world, file) = open(&check.source, &check.content, Options::default())?;
-    Manifest::read(&check.host)?.register(&mut world)?;
-    match file {
-        Some(file) => world.check_file(file)?,
-        None => world.check(),
-    };
     Ok(world.error_count())
 }
 

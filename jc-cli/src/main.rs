@@ -1,6 +1,7 @@
 //! `jctool`: reads, checks and runs a folder of JSON. It uses only what `jc-runtime` offers every host.
 
 mod arguments;
+mod check;
 mod commands;
 mod fetch;
 mod open;
@@ -20,7 +21,7 @@ use crate::arguments::{Arguments, Command, Save};
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Get(get) => commands::get(&get),
-        Command::Check(check) => commands::check(&check),
+        Command::Check(check) => check::run(&check),
         Command::Run(run) => commands::run(&run),
         Command::Diff(diff) => patches::diff(&diff),
         Command::Patch(patch) => patches::patch(&patch),
