@@ -32,6 +32,7 @@ mod vector;
 mod world;
 mod zone;
 
+pub use defs::explain;
 pub use defs::{
     Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, FileTree, Findings, Form,
     FormKind, Listens, Method, MethodId, MethodKind, Mount, Node, Parser, Patcher, Piece, Raw, Registration, Role,

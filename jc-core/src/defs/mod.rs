@@ -8,6 +8,7 @@ mod carry;
 mod chart;
 mod check;
 mod document;
+pub mod explain;
 mod file_tree;
 mod fold;
 mod force;

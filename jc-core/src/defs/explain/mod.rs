@@ -1,0 +1,1 @@
+//! Why a member has the value that it has.
