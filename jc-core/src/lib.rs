@@ -35,8 +35,8 @@ mod zone;
 pub use defs::explain;
 pub use defs::{
     Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, FileTree, Findings, Form,
-    FormKind, Listens, Method, MethodId, MethodKind, Mount, Node, Parser, Patcher, Piece, Raw, Registration, Role,
-    Sending, Site, Sites, Span, Spelling, Spot, SyntaxError, Touch, Turn,
+    FormKind, Listens, Mention, Method, MethodId, MethodKind, Mount, Named, Node, Parser, Patcher, Piece, Raw,
+    Registration, Role, Sending, Site, Sites, Span, Spelling, Spot, SyntaxError, Touch, Turn, Way,
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};

@@ -35,6 +35,17 @@ pub(crate) struct Registry {
     methods: Vec<HostFn>,
 }
 
+impl Registry {
+    /// Whether a word of the host's stands in place of the library's word `name`.
+    pub fn hides(&self, name: &str) -> bool {
+        // The words on components are registered as the host's are, and first.
+        let is_registered = matches!(name, "components" | "near" | "add_component");
+        self.by_name.get(name).is_some_and(|index| {
+            !is_registered || self.names.iter().position(|known| &**known == name) != Some(*index as usize)
+        })
+    }
+}
+
 /// Registers a word. It hides a built-in one of the same name.
 pub fn register_word(world: &mut World, name: &str, word: HostWord) -> Result<()> {
     let host = &mut scripts(world).host;

@@ -8,6 +8,7 @@ mod code;
 mod compile;
 mod fuse;
 mod host;
+mod mentions;
 mod op;
 mod program;
 #[cfg_attr(not(feature = "rhai"), path = "rhai/absent.rs")]
@@ -47,8 +48,8 @@ pub fn install(world: &mut World, inbox: usize) {
     jc_sched::install(world, Language { resume, unwind, accept }, inbox);
     world.layers.install(Scripts::default());
     jc_events::set_crowd_runner(world, vm::run_crowd);
-    let kind = MethodKind { language: STACK, invoke: vm::invoke, check: compile::check };
-    let rhai = MethodKind { language: RHAI, invoke: rhai::invoke, check: rhai::check };
+    let kind = MethodKind { language: STACK, invoke: vm::invoke, check: compile::check, mentions: compile::mentions };
+    let rhai = MethodKind { language: RHAI, invoke: rhai::invoke, check: rhai::check, mentions: rhai::mentions };
     for (name, form) in [
         ("fn", FormKind::Method(kind)),
         ("on", FormKind::Listener(kind)),

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::form::{FormUse, Handler};
 use super::generation::Registration;
 use super::locate::Origin;
-use super::{DefFlags, Defs, Findings, FormKind, Layer, PlaceStep, Site, Spot};
+use super::{DefFlags, Defs, Findings, FormKind, Layer, Mention, PlaceStep, Site, Spot};
 use crate::{Digest, Error, Invocation, Key, Outcome, Result, Start, Step, Tag, Val, Value, World, nearest};
 
 /// A method in the definitions.
@@ -32,12 +32,14 @@ pub struct MethodKind {
     pub invoke: fn(&mut World, MethodId, &Invocation) -> Outcome,
     /// Compiles a method without running it.
     pub check: fn(&mut World, MethodId, &mut Findings),
+    /// Adds what a method names: see [`World::mentions`].
+    pub mentions: fn(&mut World, MethodId, &mut Vec<Mention>),
 }
 
 impl MethodKind {
     /// The kind of a method in native code, which has nothing to compile. Its language is zero.
     pub const fn native(invoke: fn(&mut World, MethodId, &Invocation) -> Outcome) -> Self {
-        Self { language: 0, invoke, check: |_, _, _| {} }
+        Self { language: 0, invoke, check: |_, _, _| {}, mentions: |_, _, _| {} }
     }
 }
 

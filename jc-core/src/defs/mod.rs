@@ -42,7 +42,7 @@ pub(crate) use builder::{INCLUDE, is_form};
 pub use carry::{Codec, Sending};
 pub use chart::Chart;
 pub(crate) use chart::Groups;
-pub use check::Findings;
+pub use check::{Findings, Mention, Named, Way};
 pub use document::Document;
 pub use file_tree::{Data, Effect, FileTree, Node, Patcher, Touch, Turn};
 pub(crate) use force::{MOST_NAMES, cycle_error};

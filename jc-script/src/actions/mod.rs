@@ -21,7 +21,8 @@ pub(crate) use self::built_in::register as register_built_ins;
 use self::parse::Item;
 use crate::{ACTIONS, scripts};
 
-pub(crate) const KIND: MethodKind = MethodKind { language: ACTIONS, invoke, check: parse::check };
+pub(crate) const KIND: MethodKind =
+    MethodKind { language: ACTIONS, invoke, check: parse::check, mentions: parse::mentions };
 
 /// A method's `data` is its index here plus one.
 pub(crate) type Lists = Vec<Result<Arc<[Item]>>>;

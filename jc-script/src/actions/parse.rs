@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use jc_core::{
-    Defs, Error, ErrorKind, Findings, Key, MethodId, Raw, Result, Site, Sites, Spot, Val, World, with_article,
+    Defs, Error, ErrorKind, Findings, Key, Mention, MethodId, Named, Raw, Result, Route, Site, Sites, Spot, Start, Val,
+    Way, World, with_article,
 };
 
 use super::action::HOOKS;
@@ -62,21 +63,52 @@ fn item(defs: &mut Defs, method: MethodId, site: Site) -> Result<Item> {
     }
 }
 
+/// The objects and methods that are written in a list, at any depth.
+fn written(items: &[Item]) -> Vec<Val> {
+    let of_item = |item: &Item| match item {
+        Item::Together(items, _) => written(items),
+        Item::Written(val, _) | Item::Appended(val, _) => vec![*val],
+    };
+    items.iter().flat_map(of_item).collect()
+}
+
 pub(super) fn check(world: &mut World, method: MethodId, findings: &mut Findings) {
-    fn note(items: &[Item], findings: &mut Findings) {
-        for item in items {
-            match item {
-                Item::Together(items, _) => note(items, findings),
-                Item::Written(val, _) | Item::Appended(val, _) => match val.to_method() {
-                    Some(method) => findings.methods.push(method),
-                    None => findings.literals.push(*val),
-                },
-            }
+    findings.heard.extend(HOOKS.map(Key::new));
+    let items = items(&mut world.tree.defs, method).map_err(|error| findings.errors.push(error));
+    for val in written(&items.unwrap_or_default()) {
+        match val.to_method() {
+            Some(method) => findings.methods.push(method),
+            None => findings.literals.push(val),
         }
     }
-    findings.heard.extend(HOOKS.map(Key::new));
-    match items(&mut world.tree.defs, method) {
-        Ok(items) => note(&items, findings),
-        Err(error) => findings.errors.push(error),
+}
+
+pub(super) fn mentions(world: &mut World, method: MethodId, all: &mut Vec<Mention>) {
+    let Ok(items) = super::items(world, method) else { return };
+    let defs = &mut world.tree.defs;
+    let (spot, parameters) = (defs.method(method).head.into(), defs.method(method).parameters.clone());
+    for given in parameters.iter().map(|name| &**name).chain(["actor", "_CLOCK"]) {
+        all.push(Mention { named: Named::Put(Way::default().and(defs.step(given).ok(), spot)), spot });
     }
+    for val in written(&items) {
+        match val.to_method() {
+            Some(method) => all.extend(world.mentions(method)),
+            None => all.extend(tweened(world, val)),
+        }
+    }
+}
+
+/// What `action` writes, if it is a tween.
+fn tweened(world: &mut World, action: Val) -> Option<Mention> {
+    let defs = &mut world.tree.defs;
+    let begin = defs.literal_member(action, "begin")?.0.to_method()?;
+    let (path, spot) = defs.literal_member(action, "member").filter(|_| &*defs.method(begin).name == "tween/begin")?;
+    let (path, mut steps) = (world.tree.text(path)?.to_owned(), Vec::new());
+    let start =
+        Route::split(&path, |name| world.tree.defs.step(name).map(|step| steps.push((Some(step), spot)))).ok()?;
+    // `FILE` would be the action's, which is not always the list's.
+    Some(Mention {
+        named: Named::Written(Way { start: Some(start).filter(|start| *start != Start::File), steps }),
+        spot,
+    })
 }

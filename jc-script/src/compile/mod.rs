@@ -1,6 +1,7 @@
 //! From words to instructions. The stack exists only here: each place on it is given a register.
 
 mod control;
+mod mentions;
 mod path;
 mod points;
 mod stack;
@@ -12,6 +13,7 @@ use hashbrown::HashMap;
 use jc_core::{Defs, Error, Findings, Key, MethodId, Result, Spot, Val, World};
 
 pub(crate) use self::control::OPS_PER_STEP;
+pub(crate) use self::mentions::mentions;
 use self::stack::Operand;
 pub(crate) use self::syntax::is_plain_word;
 use self::syntax::{Item, Parser, Syntax, error};

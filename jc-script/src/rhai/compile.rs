@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashSet;
-use jc_core::{Error, ErrorKind, Findings, MethodId, Result, World, nearest};
+use jc_core::{Error, ErrorKind, Findings, Mention, MethodId, Result, World, nearest};
 use rhai::{AST, ParseError, ParseErrorType, Position, Scope};
 
 use super::engine::{NESTING, VARIABLES, is_keyword};
@@ -11,6 +11,7 @@ use super::errors::{cannot_wait, sentence};
 use super::frame::STARTS;
 use super::rewrite::Rewriter;
 use super::text::{Text, is_in_name};
+use crate::mentions::Notes;
 use crate::scripts;
 
 /// About the most memory that the syntax tree takes for each byte of text.
@@ -31,7 +32,7 @@ pub(super) struct Script {
 
 pub(super) fn compiled(world: &mut World, method: MethodId) -> Result<Arc<Script>> {
     if world.tree.defs.method(method).data == 0 {
-        let script = translate(world, method, &mut Findings::default()).and_then(|script| {
+        let script = translate(world, method, &mut Findings::default(), None).and_then(|script| {
             world.tree.defs.charge(script.text.whole.len().saturating_mul(BYTES_PER_BYTE)).map(|()| Arc::new(script))
         });
         let all = &mut scripts(world).rhai.scripts;
@@ -44,13 +45,25 @@ pub(super) fn compiled(world: &mut World, method: MethodId) -> Result<Arc<Script
 }
 
 pub(crate) fn check(world: &mut World, method: MethodId, findings: &mut Findings) {
-    if let Err(error) = translate(world, method, findings) {
+    if let Err(error) = translate(world, method, findings, None) {
         findings.errors.push(error);
     }
 }
 
+pub(crate) fn mentions(world: &mut World, method: MethodId, all: &mut Vec<Mention>) {
+    let mut notes = Notes::default();
+    if translate(world, method, &mut Findings::default(), Some(&mut notes)).is_ok() {
+        notes.finish(all);
+    }
+}
+
 #[cold]
-fn translate(world: &mut World, method: MethodId, findings: &mut Findings) -> Result<Script> {
+fn translate(
+    world: &mut World,
+    method: MethodId,
+    findings: &mut Findings,
+    notes: Option<&mut Notes>,
+) -> Result<Script> {
     let (machine, head) = (super::machine(world), world.tree.defs.method(method).head);
     let text = Text::of(&world.tree.defs, method)?;
     world
@@ -66,7 +79,7 @@ fn translate(world: &mut World, method: MethodId, findings: &mut Findings) -> Re
     let (method_calls, assignments) = Default::default();
     let mut script =
         Script { ast: AST::empty(), text, parameters, method_calls, assignments, levels: 0, closure_levels: 0 };
-    Rewriter::new(world, &machine, &mut script, findings).rewrite(&parsed)?;
+    Rewriter::new(world, &machine, &mut script, findings, notes).rewrite(&parsed)?;
     Ok(script)
 }
 

@@ -14,6 +14,7 @@ mod functions;
 mod gate;
 mod hooks;
 mod members;
+mod mentions;
 mod rewrite;
 mod text;
 mod value;
@@ -23,7 +24,7 @@ use std::sync::Arc;
 
 use jc_core::{Result, World};
 
-pub(crate) use self::compile::check;
+pub(crate) use self::compile::{check, mentions};
 pub use self::file::parse_file;
 pub(crate) use self::frame::invoke;
 use crate::scripts;

@@ -17,6 +17,8 @@ use super::calls::{Callee, QUESTIONS, word_name};
 use super::compile::Script;
 use super::engine::{MOST_ARGUMENTS, Machine};
 use super::hooks::{CAUGHT, ENTER, FUNCTION, METHOD, POWER, WEIGH};
+use super::mentions::Reader;
+use crate::mentions::Notes;
 use crate::scripts;
 
 /// A level of calls stands for 2.5 KiB of native stack. The engine takes this many before the first statement.
@@ -27,6 +29,8 @@ pub(super) struct Rewriter<'a> {
     machine: &'a Machine,
     script: &'a mut Script,
     findings: &'a mut Findings,
+    notes: Option<&'a mut Notes>,
+    is_trying: bool,
     /// How deep this point is, in half levels, and the deepest so far.
     depth: u32,
     deepest: u32,
@@ -35,8 +39,24 @@ pub(super) struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(world: &'a mut World, machine: &'a Machine, script: &'a mut Script, findings: &'a mut Findings) -> Self {
-        Self { world, machine, script, findings, depth: 0, deepest: 0, closures: HashMap::new() }
+    pub fn new(
+        world: &'a mut World,
+        machine: &'a Machine,
+        script: &'a mut Script,
+        findings: &'a mut Findings,
+        notes: Option<&'a mut Notes>,
+    ) -> Self {
+        Self {
+            world,
+            machine,
+            script,
+            findings,
+            notes,
+            is_trying: false,
+            depth: 0,
+            deepest: 0,
+            closures: HashMap::new(),
+        }
     }
 
     pub fn rewrite(mut self, parsed: &AST) -> Result<()> {
@@ -90,7 +110,10 @@ impl<'a> Rewriter<'a> {
             Stmt::If(flow, _) | Stmt::While(flow, _) | Stmt::Do(flow, ..) => self.flow(flow),
             Stmt::For(parts, _) => self.value(&mut parts.2.expr).and_then(|()| self.block(&mut parts.2.body)),
             Stmt::TryCatch(flow, _) => {
-                self.block(&mut flow.body).and_then(|()| self.block(&mut flow.branch))?;
+                let was_trying = std::mem::replace(&mut self.is_trying, true);
+                self.block(&mut flow.body)?;
+                self.is_trying = was_trying;
+                self.block(&mut flow.branch)?;
                 if let Expr::Variable(variable, _, pos) = &flow.expr {
                     let first = self.machine.hooks.redefine(&variable.1, 1, CAUGHT, ASTFlags::empty(), *pos);
                     flow.branch.statements_mut().insert(0, first);
@@ -146,6 +169,10 @@ impl<'a> Rewriter<'a> {
     }
 
     fn inside(&mut self, expr: &mut Expr, is_assigned: bool) -> Result<()> {
+        if let Some(notes) = &mut self.notes {
+            let (machine, text, is_trying) = (self.machine, &self.script.text, self.is_trying);
+            Reader { world: self.world, machine, text, notes, is_trying }.expression(expr, is_assigned);
+        }
         let halves = match expr {
             Expr::FnCall(call, _) if call.op_token.is_none() || call.op_token == Some(Token::PowerOf) => 6,
             Expr::Variable(..) | Expr::IntegerConstant(..) | Expr::FloatConstant(..) | Expr::StringConstant(..) => 0,

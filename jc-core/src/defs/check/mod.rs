@@ -1,7 +1,10 @@
 //! Loading and compiling everything, to report all that is wrong with it.
 
+mod mention;
+
 use hashbrown::HashSet;
 
+pub use self::mention::{Mention, Named, Way};
 use super::{Anchor, DefFlags, DefId, LinkId, Mode, PlaceId, Site, Spot};
 use crate::key::known;
 use crate::{Defs, Error, ErrorKind, Key, Location, MethodId, NodeId, Step, Tag, Val, World};
