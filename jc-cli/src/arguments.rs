@@ -18,6 +18,8 @@ pub enum Command {
     Get(Get),
     /// Load and compile everything, run nothing, and report every error and warning
     Check(crate::check::Check),
+    /// Say why a value is what it is: each layer, include, mod and modifier that made it
+    Explain(crate::explain::Explain),
     /// Start main.json as the game, and run frames: without sleeping, or with --realtime at real speed
     Run(Run),
     /// Print the RFC 6902 patch that makes one JSON file of another

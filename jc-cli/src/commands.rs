@@ -5,18 +5,14 @@ use std::path::Path;
 use jc_runtime::{Error, ErrorKind, JsonOptions, Options, Result, SaveHeader, World};
 
 use crate::arguments::{Get, Run};
-use crate::open::{Manifest, load_options, open};
+use crate::open::{load_options, open, open_to_look};
 use crate::play::play;
 use crate::report::{self, print_line};
 
 pub fn get(get: &Get) -> Result<u64> {
     let mut options = Options::default();
     options.plain = get.plain;
-    let (mut world, file) = open(&get.source, &get.content, options)?;
-    Manifest::read(&get.host)?.register(&mut world)?;
-    let root = world.root();
-    let docs = world.handle(root, "DOCS")?;
-    let from = file.map_or(Ok(docs), |file| world.handle(docs, file))?;
+    let (mut world, from) = open_to_look(&get.source, &get.content, &get.host, options)?;
     print_line(&world.to_json(from, &get.path, JsonOptions::default().pretty())?);
     Ok(world.error_count())
 }

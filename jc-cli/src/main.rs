@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod commands;
+mod explain;
 mod fetch;
 mod open;
 mod patches;
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Get(get) => commands::get(&get),
         Command::Check(check) => check::run(&check),
+        Command::Explain(explain) => explain::run(&explain),
         Command::Run(run) => commands::run(&run),
         Command::Diff(diff) => patches::diff(&diff),
         Command::Patch(patch) => patches::patch(&patch),

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use jc_runtime::{Error, ErrorKind, Key, Limits, LoadOptions, Options, Result, Source, Store, World};
+use jc_runtime::{Error, ErrorKind, Handle, Key, Limits, LoadOptions, Options, Result, Source, Store, World};
 
 use crate::arguments::{Content, Host};
 use crate::report::{self, print_line};
@@ -32,6 +32,16 @@ pub fn open(source: &Path, content: &Content, options: Options) -> Result<(World
         })?;
     }
     Ok((world, file.map(|name| Key::new(&name.replace('.', "__")))))
+}
+
+/// The same with stand-ins for the host, and the folder or file at which a path on the command line begins.
+pub fn open_to_look(source: &Path, content: &Content, host: &Host, options: Options) -> Result<(World, Handle)> {
+    let (mut world, file) = open(source, content, options)?;
+    Manifest::read(host)?.register(&mut world)?;
+    let root = world.root();
+    let docs = world.handle(root, "DOCS")?;
+    let from = file.map_or(Ok(docs), |file| world.handle(docs, file))?;
+    Ok((world, from))
 }
 
 pub fn load_options(drop_lost_objects: bool) -> LoadOptions {

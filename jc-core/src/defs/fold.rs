@@ -238,7 +238,7 @@ impl Defs {
 }
 
 /// Whether what `upper` comes to depends on the layer beneath it.
-fn builds_on(upper: &Written, lower: &Written) -> bool {
+pub(super) fn builds_on(upper: &Written, lower: &Written) -> bool {
     use Handler::{Add, Append, Items, Marker, Mul, NativeMethod, Registered, Remove};
     let is_script = |handler: &Handler| matches!(handler, Registered(FormKind::Method(_) | FormKind::Listener(_)));
     match (upper, lower) {

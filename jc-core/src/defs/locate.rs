@@ -127,6 +127,10 @@ impl Source {
         }
     }
 
+    pub fn is_patched(&self) -> bool {
+        matches!(&self.kept, Kept::Whole(texts) if texts.are_several())
+    }
+
     fn bytes(&self) -> usize {
         let text = match &self.kept {
             Kept::Whole(texts) => texts.len(),
@@ -181,6 +185,15 @@ impl Defs {
 
     fn source_of(&self, site: Site) -> Option<&Source> {
         if let Origin::File(source) = &self.region(site).origin { Some(source) } else { None }
+    }
+
+    /// The file that has `site`, or the form that made it, and the site there.
+    pub(super) fn written_in(&self, site: Site) -> Option<(&Source, Site)> {
+        match &self.region(site).origin {
+            Origin::BuiltIn => None,
+            Origin::File(source) => Some((source, site)),
+            Origin::Form(form) => self.written_in(*form),
+        }
     }
 
     /// The id of the region of `site`, and its number there.

@@ -58,7 +58,7 @@ pub trait Mount: Send {
 }
 
 pub(super) struct Item {
-    mount: usize,
+    pub mount: usize,
     pub path: String,
     pub is_file: bool,
     /// Its value, once it has been read.

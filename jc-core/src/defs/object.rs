@@ -99,7 +99,7 @@ impl Defs {
     }
 
     /// The includes of a raw object. Warns of its reserved keys.
-    fn includes(&mut self, raw: DefId) -> Vec<(Key, Site)> {
+    pub(super) fn includes(&mut self, raw: DefId) -> Vec<(Key, Site)> {
         let Def { shape, row, flags, .. } = self.store[raw];
         let mut includes = Vec::new();
         if !self.store.shapes.is_special(shape) || !flags.has(DefFlags::ACTIVE) || flags.has(DefFlags::FOLDER) {
@@ -156,16 +156,19 @@ impl Defs {
         self.form_slot(raw) != Some(slot) && !self.name(key).is_some_and(|name| name.starts_with(INCLUDE))
     }
 
+    /// Where the raw object at `object` writes the member `key`, if it does.
+    #[inline]
+    pub(super) fn site_in(&self, object: Site, key: Key) -> Option<Site> {
+        let raw = self.store[object].as_def();
+        let slot = self.store.shapes.find(self.store[raw].shape, key).filter(|slot| self.is_member(raw, *slot, key))?;
+        Some(Site(self.store[raw].row + slot))
+    }
+
     /// The layers of one member of a resolved object.
     pub(crate) fn member_layers(&mut self, def: DefId, slot: u32) -> Vec<Layer> {
         let key = self.store.shapes.keys(self.store[def].shape)[slot as usize];
         let stack = self.resolved(def).map_or(&[][..], |resolved| &resolved.layers);
-        let named = |layer: &Layer| {
-            let raw = self.store[layer.site].as_def();
-            let slot =
-                self.store.shapes.find(self.store[raw].shape, key).filter(|slot| self.is_member(raw, *slot, key))?;
-            Some(Layer { site: Site(self.store[raw].row + slot), ..*layer })
-        };
+        let named = |layer: &Layer| Some(Layer { site: self.site_in(layer.site, key)?, ..*layer });
         let mut layers: Vec<Layer> = stack.iter().filter_map(named).collect();
         for layer in &mut layers {
             layer.home = self.place(layer.home, PlaceStep::Member(key));

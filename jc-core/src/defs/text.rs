@@ -113,6 +113,16 @@ impl Texts {
         (text, Span { start: span.start - text.base, end: span.end.saturating_sub(text.base) })
     }
 
+    pub fn are_several(&self) -> bool {
+        self.0.len() > 1
+    }
+
+    /// What is written at `span`.
+    pub fn at(&self, span: Span) -> &str {
+        let (text, span) = self.find(span);
+        text.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
     pub fn inside(&self, span: Span, offset: u32) -> u32 {
         let (text, span) = self.find(span);
         text.base + text.inside(span, offset)

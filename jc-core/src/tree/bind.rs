@@ -75,9 +75,15 @@ impl Tree {
     }
 
     pub(super) fn walk_link(&mut self, id: LinkId, holder: NodeId, walk: &mut Walk<'_>) -> Result<Found> {
-        let link = &self.defs.links[id.0 as usize];
-        let steps = link.steps.clone();
-        let start = match link.anchor {
+        let steps = self.defs.links[id.0 as usize].steps.clone();
+        let start = self.link_start(id, holder, walk)?;
+        self.walk(start, &steps, walk)
+    }
+
+    /// Where the path of a reference begins.
+    #[inline(always)]
+    pub(super) fn link_start(&mut self, id: LinkId, holder: NodeId, walk: &mut Walk<'_>) -> Result<Found> {
+        let start = match self.defs.links[id.0 as usize].anchor {
             Anchor::Holder(levels) => self.start_node(holder, Start::Up(levels), walk)?,
             Anchor::Game => self.start_node(holder, Start::Game, walk)?,
             Anchor::Clock(place) => {
@@ -86,10 +92,10 @@ impl Tree {
             }
             Anchor::Place(place) => match self.original(place)? {
                 node if self.is_alive(node) || !self.is_alive(holder) => node,
-                _ => return self.now_at(place, walk).and_then(|found| self.walk(found, &steps, walk)),
+                _ => return self.now_at(place, walk),
             },
         };
-        self.walk(Val::object(start).into(), &steps, walk)
+        Ok(Val::object(start).into())
     }
 
     /// Whatever is at the path of `place` now.

@@ -8,6 +8,7 @@ mod copy;
 mod cursor;
 mod dump;
 mod edit;
+mod explain;
 mod gather;
 mod glance;
 mod groups;
@@ -61,6 +62,7 @@ pub use save::{Change, ChangeKind, Loaded, Loader, Memory, Numbering, Saver};
 pub use watch::Stirred;
 
 use crate::defs::{LinkId, PlaceId};
+use crate::explain::Notes;
 use crate::flat::Slab;
 use crate::native::Pools;
 use crate::{DefId, Defs, FlatMap, Handle, Limits, Result, Step, Val};
@@ -135,6 +137,7 @@ pub struct Tree {
     /// The node that each place's object had when last asked.
     place_nodes: HashMap<PlaceId, NodeId>,
     tails: Tails,
+    pub(crate) notes: Notes,
     /// The numbers of the objects, while a recording or a replay is on.
     roster: Option<Box<roster::Roster>>,
     /// How much may be allocated before the memory is added up again.
@@ -157,6 +160,7 @@ impl Tree {
             generations: Vec::new(),
             place_nodes: HashMap::new(),
             tails: Tails::default(),
+            notes: Notes::default(),
             roster: None,
             stirred: Stirred::default(),
             allowance: 0,

@@ -230,7 +230,7 @@ impl Tree {
 
     /// The error for a member that `node` lacks, with the names of its bases among those that may be meant.
     #[cold]
-    fn missing_in_bases_too(&mut self, node: NodeId, step: Step, walk: &Walk<'_>) -> Error {
+    pub(super) fn missing_in_bases_too(&mut self, node: NodeId, step: Step, walk: &Walk<'_>) -> Error {
         let (name, mut bases) = (self.step_name(step, walk), HashSet::new());
         let looking = &mut Walk::new(Intent::Look, "");
         let _ = self.lookup_further(node, step, &mut Vec::new(), &mut bases, looking);
@@ -252,7 +252,7 @@ impl Tree {
     }
 
     #[inline]
-    fn lookup(&mut self, node: NodeId, step: Step, walk: &mut Walk<'_>) -> Result<Option<Loc>> {
+    pub(super) fn lookup(&mut self, node: NodeId, step: Step, walk: &mut Walk<'_>) -> Result<Option<Loc>> {
         match self.own_slot(node, step) {
             None if self.def_flags(node).has(DefFlags::FOLDER.or(DefFlags::HAS_BASES)) => {
                 self.lookup_further(node, step, &mut Vec::new(), &mut HashSet::new(), walk)

@@ -16,7 +16,10 @@ mod values;
 pub use self::loader::{Loaded, Loader};
 pub use self::report::{Change, ChangeKind};
 pub use self::saver::Saver;
+use std::mem::{replace, take};
+
 use super::{Flags, Node, NodeId, State, Tree};
+use crate::explain::Notes;
 use crate::image::flag;
 use crate::{Defs, NativeValue};
 
@@ -55,16 +58,17 @@ enum Named {
 /// What a load sets aside, to put back if it fails.
 pub(crate) struct Former {
     state: State,
-    definitions: Option<(Defs, super::Tails)>,
+    definitions: Option<(Defs, super::Tails, Notes)>,
 }
 
 impl Tree {
     /// Begins a game in which nothing has happened, over `defs` or else the same definitions.
     pub(crate) fn begin_anew(&mut self, defs: Option<Defs>) -> Former {
-        let definitions = defs.map(|defs| (std::mem::replace(&mut self.defs, defs), std::mem::take(&mut self.tails)));
+        let definitions =
+            defs.map(|defs| (replace(&mut self.defs, defs), take(&mut self.tails), take(&mut self.notes)));
         let (def, flags) = (self.defs.root, Flags::STATIC.or(Flags::MADE));
         let root = Node { generation: NodeId::ROOT.generation, ..self.new_node(def, flags) };
-        let state = std::mem::replace(&mut self.state, State { nodes: vec![root], ..State::default() });
+        let state = replace(&mut self.state, State { nodes: vec![root], ..State::default() });
         self.place_nodes.clear();
         self.allowance = 0;
         Former { state, definitions }
@@ -73,7 +77,7 @@ impl Tree {
     pub(crate) fn go_back(&mut self, Former { state, definitions }: Former) {
         self.state = state;
         if let Some(definitions) = definitions {
-            (self.defs, self.tails) = definitions;
+            (self.defs, self.tails, self.notes) = definitions;
         }
         self.place_nodes.clear();
         self.allowance = 0;
