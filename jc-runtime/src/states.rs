@@ -6,6 +6,16 @@ use crate::World;
 use crate::path::node_of;
 use crate::record::Verb;
 
+/// `node`, unless it is a state or a group. The groups inside a state are its owner's: as the state's own, they would be in
+/// two states at once.
+pub(crate) fn as_owner(world: &jc_core::World, node: NodeId) -> Result<NodeId> {
+    if world.tree.owner_of(node) != Some(node) {
+        let message = format!("{} is a state or a group, and not their owner", world.tree.describe(node));
+        return Err(Error::new(ErrorKind::WrongKind, message));
+    }
+    Ok(node)
+}
+
 impl World {
     /// Moves a group of `owner` to a state, such as `"move/air"`, by the same rules as a script's `goto`.
     ///
@@ -44,12 +54,7 @@ impl World {
         }
         self.0.entry(|world| {
             let owner = node_of(world, owner, Intent::Use)?;
-            // The groups inside a state are its owner's. As the state's own, they would be in two states at once.
-            if world.tree.owner_of(owner) != Some(owner) {
-                let message = format!("{} is a state or a group, and not their owner", world.tree.describe(owner));
-                return Err(Error::new(ErrorKind::WrongKind, message));
-            }
-            jc_events::goto(world, owner, state, force)
+            jc_events::goto(world, as_owner(world, owner)?, state, force)
         })
     }
 

@@ -25,6 +25,8 @@ pub struct Group {
     pub initial: usize,
     /// Whether it goes back to the state that it last had.
     pub has_history: bool,
+    /// How many of the needs of each of its states are the group's.
+    pub shared_needs: usize,
     def: DefId,
 }
 
@@ -179,6 +181,7 @@ impl Defs {
     fn resolve_needs(&mut self, chart: &mut Chart, group: usize) -> Result<()> {
         let mut shared = SmallVec::from_iter(chart.groups[group].inside);
         self.add_needs(chart, chart.groups[group].def, &mut shared)?;
+        chart.groups[group].shared_needs = shared.len();
         for state in chart.groups[group].states.clone() {
             let mut needs = shared.clone();
             self.add_needs(chart, chart.states[state].def, &mut needs)?;
@@ -239,7 +242,15 @@ impl Defs {
         }
         let states = first..chart.states.len();
         self.charge(size_of::<Group>() + states.len() * 2 * size_of::<State>())?;
-        chart.groups.push(Group { name, inside, states: states.clone(), initial: first, has_history, def });
+        chart.groups.push(Group {
+            name,
+            inside,
+            states: states.clone(),
+            initial: first,
+            has_history,
+            shared_needs: 0,
+            def,
+        });
         let (initial, head) = self.initial_state(def).ok_or_else(|| {
             let error = Error::content(format!("the state group `{text}` does not say which state it begins in"));
             self.at(site, error.with_help("write {\"=\": \"states INITIAL\", …}"))

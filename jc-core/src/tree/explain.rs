@@ -8,7 +8,7 @@ use super::read::{Found, Walk};
 use super::{Flags, Intent, Loc, NodeId, Tree};
 use crate::defs::{LinkId, Mode, PlaceId};
 use crate::explain::{Explanation, ExplanationStep, Provenance, StepKind, Teller, Via};
-use crate::{Error, Result, Route, Step, Tag, Val};
+use crate::{Error, Result, Route, Site, Step, Tag, Val};
 
 /// A member, before any reference in it is followed.
 #[derive(Clone)]
@@ -162,6 +162,23 @@ impl Tree {
             Some(node) => Some(self.subject_of(node)),
             None => found.loc.map(|loc| Subject::Member(Member { asked: loc.node, loc, fields })),
         })
+    }
+
+    /// Each object that `top` includes by reference, at any remove, with its includer and where the include is written.
+    pub(super) fn bases_by_reference(&mut self, top: NodeId) -> Vec<(NodeId, NodeId, Site)> {
+        let (mut bases, mut seen, mut unvisited) = (Vec::new(), HashSet::<_>::from_iter([top]), VecDeque::from([top]));
+        while let Some(node) = unvisited.pop_front() {
+            let links = self.defs.resolved(self[node].def).map(|def| def.bases.to_vec()).unwrap_or_default();
+            for link in links.into_iter().rev() {
+                if let Some(base) =
+                    self.base(node, link, &mut looking()).ok().flatten().filter(|base| seen.insert(*base))
+                {
+                    bases.push((base, node, self.defs.links[link.0 as usize].site));
+                    unvisited.push_back(base);
+                }
+            }
+        }
+        bases
     }
 
     /// How the value at `route` came to be what it is.
@@ -344,18 +361,8 @@ impl<'a> Story<'a> {
 
     /// The includes by reference that lead from `asked` to `base`.
     fn includes(&mut self, asked: NodeId, base: NodeId) -> Vec<Via> {
-        let tree = &mut *self.teller.tree;
-        let (mut includers, mut unvisited) = (HashMap::new(), VecDeque::from([asked]));
-        while let Some(node) = unvisited.pop_front().filter(|node| *node != base) {
-            let links = tree.defs.resolved(tree[node].def).map(|def| def.bases.to_vec()).unwrap_or_default();
-            for link in links.into_iter().rev() {
-                let found = tree.base(node, link, &mut looking()).ok().flatten();
-                if let Some(found) = found.filter(|found| *found != asked && !includers.contains_key(found)) {
-                    includers.insert(found, (node, tree.defs.links[link.0 as usize].site));
-                    unvisited.push_back(found);
-                }
-            }
-        }
+        let bases = self.teller.tree.bases_by_reference(asked).into_iter();
+        let includers: HashMap<_, _> = bases.map(|(base, includer, site)| (base, (includer, site))).collect();
         let links: Vec<_> = std::iter::successors(includers.get(&base), |(node, _)| includers.get(node)).collect();
         links.into_iter().rev().fold(Vec::new(), |mut via, &(node, site)| {
             via.append(&mut self.copied(node));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::read::Walk;
 use super::{Flags, Intent, Loc, NodeId, Tree};
 use crate::defs::{DefFlags, Groups};
 use crate::{Chart, DefId, Error, ErrorKind, Key, MethodId, Result, Step, Tag, Val};
@@ -82,6 +83,20 @@ impl Tree {
                 val => val,
             };
             methods.extend(val.to_method().map(|method| (self.step_at(loc).key, method)));
+        }
+        methods
+    }
+
+    /// The methods that a call on `node` can run: its own, those that it refers to, and those of its bases by reference.
+    pub fn callable_methods(&mut self, node: NodeId) -> Vec<(Key, MethodId)> {
+        let mut methods = self.methods(node, true).into_vec();
+        for (base, ..) in self.bases_by_reference(node) {
+            let mut theirs = self.methods(base, true);
+            theirs.retain(|(key, _)| {
+                let found = self.lookup(node, Step::member(*key), &mut Walk::new(Intent::Look, ""));
+                found.is_ok_and(|found| found.is_some_and(|loc| loc.node == base))
+            });
+            methods.extend(theirs);
         }
         methods
     }
