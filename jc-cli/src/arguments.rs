@@ -20,6 +20,8 @@ pub enum Command {
     Check(crate::check::Check),
     /// Say why a value is what it is: each layer, include, mod and modifier that made it
     Explain(crate::explain::Explain),
+    /// Print inheritance, or an object's state machines, as Mermaid or DOT
+    Graph(crate::graph::Graph),
     /// Start main.json as the game, and run frames: without sleeping, or with --realtime at real speed
     Run(Run),
     /// Print the RFC 6902 patch that makes one JSON file of another

@@ -5,6 +5,7 @@ mod check;
 mod commands;
 mod explain;
 mod fetch;
+mod graph;
 mod open;
 mod patches;
 mod play;
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
         Command::Get(get) => commands::get(&get),
         Command::Check(check) => check::run(&check),
         Command::Explain(explain) => explain::run(&explain),
+        Command::Graph(graph) => graph::run(&graph),
         Command::Run(run) => commands::run(&run),
         Command::Diff(diff) => patches::diff(&diff),
         Command::Patch(patch) => patches::patch(&patch),
