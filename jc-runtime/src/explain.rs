@@ -1,6 +1,6 @@
 //! Asking why the tree is as it is. Nothing here changes what the game does next, or its hash.
 
-use jc_core::explain::{Explanation, Heir, Provenance};
+use jc_core::explain::{Explanation, Heir, Provenance, Reference};
 use jc_core::{Handle, Result, Route, Tree, Val};
 
 use crate::path::follow;
@@ -18,10 +18,12 @@ impl World {
         answer
     }
 
-    /// Why the value at `path` is what it is: each layer, patch and write that made it, with its place. For an object, its
-    /// layers. A member that is faulty, or has been unset or deleted, is explained too; one that never was is an error.
+    /// Why the value at `path` is what it is: each layer, patch and write that made it, with its place. For an object,
+    /// its layers. A member that is faulty, or has been unset or deleted, is explained too; one that never was is an
+    /// error.
     ///
-    /// Finding the places parses each file concerned once more, so ask when someone wants to know, and not in each frame.
+    /// Finding the places parses each file concerned once more, so ask when someone wants to know, and not in each
+    /// frame.
     ///
     /// ```
     /// # use jc_runtime::World;
@@ -38,8 +40,9 @@ impl World {
         self.inquire(from, path, Tree::explain)
     }
 
-    /// Whether the member at `path` is its object's own, inherited, or written by the game. Of a reference, this tells of
-    /// the reference and not of its target, and of a field, of the whole value. It needs no positions, and so is cheap.
+    /// Whether the member at `path` is its object's own, inherited, or written by the game. Of a reference, this tells
+    /// of the reference and not of its target, and of a field, of the whole value. It needs no positions, and so is
+    /// cheap.
     ///
     /// ```
     /// # use jc_runtime::{Provenance, World};
@@ -54,27 +57,24 @@ impl World {
         self.inquire(from, path, Tree::provenance)
     }
 
-    /// If the member at `path` is itself a reference, a file's or one that the game stored: the path from `ROOT` of the
-    /// member that it leads to, which may be another reference.
-    ///
-    /// A weak reference whose target is gone reads null, and gives `None`. So does a reference to something outside the
-    /// tree. A `-r` that leads nowhere is an error, as reading it is.
+    /// Whether the member at `path` is itself a reference, and where it leads. A walk that does not go into those meets
+    /// each object once.
     ///
     /// ```
     /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// let game = world.start_json(r#"{ "gate": {}, "exit": "=p -w gate" }"#)?;
-    /// assert_eq!(world.reference(game, "exit")?.as_deref(), Some("ROOT/DOCS/main__json/gate"));
+    /// assert_eq!(world.reference(game, "exit")?.unwrap().target.as_deref(), Some("ROOT/DOCS/main__json/gate"));
     /// assert_eq!(world.reference(game, "gate")?, None);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    pub fn reference(&mut self, from: Handle, path: impl ToPath) -> Result<Option<String>> {
+    pub fn reference(&mut self, from: Handle, path: impl ToPath) -> Result<Option<Reference>> {
         self.inquire(from, path, Tree::reference)
     }
 
     /// The inheritance that the files write at and under `path`: each object that includes or copies another, or is a
-    /// prefab or a mixin, in the order written, and then their bases at all removes. For an object that the game made, it
-    /// is that of its source. A faulty member goes to the log, and is left out.
+    /// prefab or a mixin, in the order written, and then their bases at all removes. For an object that the game made,
+    /// it is that of its source. A faulty member goes to the log, and is left out.
     ///
     /// ```
     /// # use jc_runtime::World;

@@ -65,7 +65,7 @@ pub use components::{Changes, Components, Found, Query, Subsystem, built_in_word
 pub use convert::{Arguments, FromValue, Inputs, IntoValue, Outputs};
 pub use foreign::{AnyPath, RawCopier};
 pub use game_loop::{Game, LoopOptions};
-pub use jc_core::explain::{Base, BaseKind, Explanation, ExplanationStep, Heir, Provenance, StepKind, Via};
+pub use jc_core::explain::{Base, BaseKind, Explanation, ExplanationStep, Heir, Provenance, Reference, StepKind, Via};
 pub use jc_core::{
     Caller, Change, ChangeKind, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result,
     Severity, Snapshot, V2, V3, Value, Why, Zone, ZoneKind, ZoneWork,

@@ -8,7 +8,8 @@ use serde::Serialize;
 use crate::World;
 use crate::states::as_owner;
 
-/// A state group, as [`World::state_groups`] describes it. Wherever a state is `group/state`, it is spelled as for `goto`.
+/// A state group, as [`World::state_groups`] describes it. Wherever a state is `group/state`, it is spelled as for
+/// `goto`.
 ///
 /// ```
 /// # use jc_runtime::{StateGroup, World};
@@ -85,7 +86,8 @@ pub struct Transition {
 }
 
 impl World {
-    /// The state groups of `owner`, each before those inside its states. It need not have been started, and may be a prefab.
+    /// The state groups of `owner`, each before those inside its states. It need not have been started, and may be a
+    /// prefab.
     ///
     /// ```
     /// # use jc_runtime::World;
@@ -143,7 +145,8 @@ fn describe(world: &mut jc_core::World, owner: NodeId, chart: &Chart, group: usi
     }
 }
 
-/// Adds those in the `methods` of the state `from`, or of the owner. One to a state that is not there is `check`'s to tell of.
+/// Adds those in the `methods` of the state `from`, or of the owner. One to a state that is not there is `check`'s to
+/// tell of.
 fn add_transitions(
     world: &mut jc_core::World,
     chart: &Chart,

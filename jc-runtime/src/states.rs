@@ -6,8 +6,8 @@ use crate::World;
 use crate::path::node_of;
 use crate::record::Verb;
 
-/// `node`, unless it is a state or a group. The groups inside a state are its owner's: as the state's own, they would be in
-/// two states at once.
+/// `node`, unless it is a state or a group. The groups inside a state are its owner's: as the state's own, they would
+/// be in two states at once.
 pub(crate) fn as_owner(world: &jc_core::World, node: NodeId) -> Result<NodeId> {
     if world.tree.owner_of(node) != Some(node) {
         let message = format!("{} is a state or a group, and not their owner", world.tree.describe(node));

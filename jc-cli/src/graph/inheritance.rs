@@ -15,7 +15,7 @@ fn label(path: &str, mark: Option<&str>) -> Vec<String> {
         (None, Some(around)) => Some(format!("in {around}")),
         (mark, None) => mark.map(str::to_owned),
     };
-    [name.to_owned()].into_iter().chain(whereabouts).collect()
+    [name.replace("~1", "/").replace("~0", "~")].into_iter().chain(whereabouts).collect()
 }
 
 pub fn draw(heirs: &[Heir]) -> Diagram {

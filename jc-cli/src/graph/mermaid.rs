@@ -2,8 +2,8 @@
 
 use super::diagram::{Diagram, Edge, Part, Shape, visible};
 
-/// Between quotes Mermaid still reads HTML, Markdown, formulas, icons, comments and directives. So only what is known to
-/// mean nothing to it stays as it is, and all else is written as its number.
+/// Between quotes Mermaid still reads HTML, Markdown, formulas, icons, comments and directives. So only what is known
+/// to mean nothing to it stays as it is, and all else is written as its number.
 fn escaped(text: &str) -> String {
     let (text, mut out): (Vec<char>, _) = (visible(text).chars().collect(), String::new());
     for (at, &c) in text.iter().enumerate() {

@@ -26,7 +26,8 @@ impl Drawing {
         self.nodes - 1
     }
 
-    /// Opens the frame of `group`. Returns the node at which it begins, and the one from which the owner's methods lead.
+    /// Opens the frame of `group`. Returns the node at which it begins, and the one from which the owner's methods
+    /// lead.
     fn open(&mut self, group: &StateGroup) -> (usize, Option<usize>) {
         self.diagram.parts.push(Part::Frame(vec![group.name.clone()]));
         let start = self.node(Shape::Start, "");
@@ -68,7 +69,8 @@ impl Drawing {
 
 pub fn draw(groups: &[StateGroup]) -> Diagram {
     let (mut drawing, mut ends) = (Drawing::default(), Vec::new());
-    // A group comes after the one that it is in, and before that one's next. These are the first nodes of the open frames.
+    // A group comes after the one that it is in, and before that one's next. These are the first nodes of the open
+    // frames.
     let mut open: Vec<usize> = Vec::new();
     for group in groups {
         let outer = group.inside.as_ref().map(|outer| drawing.states[outer]);

@@ -87,7 +87,8 @@ impl Tree {
         methods
     }
 
-    /// The methods that a call on `node` can run: its own, those that it refers to, and those of its bases by reference.
+    /// The methods that a call on `node` can run: its own, those that it refers to, and those of its bases by
+    /// reference.
     pub fn callable_methods(&mut self, node: NodeId) -> Vec<(Key, MethodId)> {
         let mut methods = self.methods(node, true).into_vec();
         for (base, ..) in self.bases_by_reference(node) {

@@ -7,6 +7,7 @@ mod components;
 mod connections;
 mod editing;
 mod errors;
+mod explanations;
 mod extending;
 mod fake_clock;
 mod files;

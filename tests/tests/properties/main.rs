@@ -4,6 +4,7 @@
 
 mod content;
 mod cubes;
+mod explanations;
 mod games;
 mod hash;
 mod lazy;

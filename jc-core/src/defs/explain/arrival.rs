@@ -1,8 +1,8 @@
 //! How each layer of an object, or each item of a list, got there.
 //!
-//! A layer is either written at the place itself, or comes with the source of a copy or an include that is. Either way it
-//! is part of one of the place's own layers, which in turn got to the place's holder somehow. So a whole chain is found a
-//! link at a time, and nothing is kept for a member.
+//! A layer is either written at the place itself, or comes with the source of a copy or an include that is. Either way
+//! it is part of one of the place's own layers, which in turn got to the place's holder somehow. So a whole chain is
+//! found a link at a time, and nothing is kept for a member.
 
 use std::sync::Arc;
 

@@ -184,6 +184,25 @@ pub enum Provenance {
     Written,
 }
 
+/// A member that is a reference: a file's, or one that the game stored.
+///
+/// ```
+/// # use jc_runtime::{Reference, World};
+/// # let mut world = World::new();
+/// let game = world.start_json(r#"{ "gate": {}, "exit": "=p -s gate" }"#)?;
+/// world.delete(game, "gate")?;
+/// let Reference { target, .. } = world.reference(game, "exit")?.unwrap();
+/// assert_eq!(target, None);
+/// # Ok::<(), jc_runtime::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reference {
+    /// The path from `ROOT` of what it leads to next, which may be another reference. It has none if it leads nowhere,
+    /// or to something that has been removed or is outside the tree.
+    pub target: Option<String>,
+}
+
 impl ExplanationStep {
     /// A step that no file has.
     pub(crate) fn unplaced(what: StepKind, text: impl Into<String>, value: Option<String>) -> Self {

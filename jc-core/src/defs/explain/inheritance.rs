@@ -70,8 +70,8 @@ pub enum BaseKind {
 }
 
 impl Tree {
-    /// The heirs, prefabs and mixins at and under `top` in the order written, and then their bases at all removes. Also the
-    /// faults that were met, each of which may hide some.
+    /// The heirs, prefabs and mixins at and under `top` in the order written, and then their bases at all removes. Also
+    /// the faults that were met, each of which may hide some.
     pub fn inheritance(&mut self, top: NodeId) -> (Vec<Heir>, Vec<Error>) {
         let (mut heirs, mut faults) = (Vec::new(), Vec::new());
         let (mut listed, mut bases) = (HashSet::new(), Vec::new());
@@ -90,6 +90,9 @@ impl Tree {
                 heirs.extend(self.heir(base, &mut bases));
             }
         }
+        // All that inherit a fault have it too.
+        let mut told = HashSet::new();
+        faults.retain(|fault: &Error| told.insert(fault.to_string()));
         (heirs, faults)
     }
 
@@ -99,6 +102,9 @@ impl Tree {
         let (holder, mut parts) = (self.holder_at(place).filter(|def| self.defs.resolved(*def).is_some()), Vec::new());
         let Some(holder) = holder else { return parts };
         for slot in 0..self.defs.store.len(holder) {
+            if self.defs.store.row(holder)[slot as usize].is_inert() {
+                continue;
+            }
             let part = self.defs.member_place(place, holder, slot);
             if !self.layers_at(part).into_iter().any(|strand| self.is_own(part, strand.carrier)) {
                 continue;

@@ -6,8 +6,8 @@ use crate::defs::walk::Target;
 use crate::defs::{DefFlags, DefId, Layer, LinkId, PlaceId, PlaceStep, Site};
 use crate::{Tag, Tree, Val};
 
-/// A layer of a member, and what the [arrivals](super::arrival) of the member's holder know it by: in an object, the layer
-/// of that in which it is written, and in a list, itself.
+/// A layer of a member, and what the [arrivals](super::arrival) of the member's holder know it by: in an object, the
+/// layer of that in which it is written, and in a list, itself.
 #[derive(Clone, Copy)]
 pub(super) struct Strand {
     pub layer: Layer,

@@ -75,7 +75,8 @@ impl Tree {
             SoFar::List(_) => Beneath::List(items.clone()),
             _ => Beneath::Nothing,
         };
-        // To compare items, `remove` builds the lists inside them as they are at this layer, and their indices are not final.
+        // To compare items, `remove` builds the lists inside them as they are at this layer, and their indices are not
+        // final.
         let is_remove =
             matches!(self.defs.classify(layer.site), Written::Form(form) if matches!(form.handler, Handler::Remove));
         let indices = is_remove.then(|| self.defs.item_indices.clone());

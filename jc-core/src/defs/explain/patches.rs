@@ -1,10 +1,11 @@
-//! What patches have done to a value of a file. The definitions have only the result, so the patches are applied again.
+//! What patches have done to a value of a file, and which files mods have removed. The definitions have only the
+//! result, so the patches are applied again.
 
 use super::brief::cut;
 use super::{ExplanationStep, StepKind};
 use crate::defs::mods::Act;
-use crate::defs::{Data, Effect, FileTree, Node, Site, Span, Touch, Turn};
-use crate::{Key, Tag, Tree};
+use crate::defs::{Data, DefId, Effect, FileTree, Node, Site, Span, Touch, Turn};
+use crate::{Tag, Tree};
 
 /// A [`Touch`] that has been kept.
 struct Edit {
@@ -53,6 +54,27 @@ impl Tree {
         Some(if name.is_empty() { format!("#{mount}") } else { name })
     }
 
+    /// The steps of the file or subfolder `name` that a mod has removed from `folder`, if there is one.
+    pub(crate) fn removal_steps(&mut self, folder: DefId, name: &str) -> Vec<ExplanationStep> {
+        let top = self.stack(folder).pop().filter(|top| self.defs.written_in(top.site).is_none());
+        let Some(path) = top.and_then(|top| self.file_with(top.site)).map(|(_, path)| path.to_owned()) else {
+            return Vec::new();
+        };
+        let mut steps = Vec::new();
+        for (part, location) in self.defs.removed(&path, name) {
+            let label = self.defs.mounts.mounts[part.mount].label(&part.path);
+            let (what, text) = match part.act {
+                Act::Remove => (StepKind::Unsets, "\"=unset\"".to_owned()),
+                Act::Patch(_) => (StepKind::Patches, format!("the file {label}")),
+                Act::File(_) => (StepKind::Sets, format!("the file {label}")),
+                Act::Folder => (StepKind::Sets, format!("the folder {label}")),
+            };
+            let mod_name = self.mod_name(part.mount);
+            steps.push(ExplanationStep { what, text, location, mod_name, value: None, via: Vec::new() });
+        }
+        steps
+    }
+
     /// The history of the patched file whose value is at `root`.
     pub(super) fn history(&mut self, root: Site) -> Option<History> {
         let (mount, path) = self.file_with(root).map(|(mount, path)| (mount, path.to_owned()))?;
@@ -98,15 +120,16 @@ impl Tree {
         Some(way)
     }
 
-    /// What was first written at `site`, or at its `member`, and each operation on that. None if there was no operation.
+    /// What was first written at `site`, or at its `member`, and each operation on that. None if there was no
+    /// operation.
     pub(super) fn patch_steps(
         &mut self,
         history: &History,
         (root, site): (Site, Site),
-        member: Option<Key>,
+        member: Option<&str>,
     ) -> Vec<ExplanationStep> {
         let Some(mut way) = self.way_to(history, root, site) else { return Vec::new() };
-        way.extend(member.map(|key| Turn::Member(self.defs.name(key).unwrap_or_default().to_owned())));
+        way.extend(member.map(|name| Turn::Member(name.to_owned())));
         let original = follow(&history.original, &way);
         let (mut steps, mut is_there) = (Vec::<ExplanationStep>::new(), original.is_some());
         for edit in history.edits.iter().filter(|edit| edit.way.iter().zip(&way).all(|(a, b)| is_same(a, b))) {

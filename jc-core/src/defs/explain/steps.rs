@@ -49,7 +49,11 @@ impl<'a> Teller<'a> {
     fn steps_at(&mut self, place: PlaceId, fields: &[Step], via: &[Via]) -> Told {
         let strands = self.tree.strands(place);
         let outcomes = self.tree.outcomes(place, &strands);
-        let mut told = Told { steps: self.patched_away(place, via), copy: None };
+        let (mut told, defs) = (Told { steps: Vec::new(), copy: None }, &self.tree.defs);
+        if let (Some(holder), PlaceStep::Member(key)) = (defs.places[place].parent, defs.places[place].step) {
+            let name = defs.name(key).unwrap_or_default().to_owned();
+            told.steps = self.patched_away(holder, &name, via);
+        }
         let object = self.tree.defined_at(place).filter(|_| matches!(outcomes.last(), Some(SoFar::Object)));
         let object = object.filter(|val| val.tag() == Tag::LAZY).map(Val::as_def);
         // The layers that make up an object are told from its stack, which has those of its bases too.
@@ -148,14 +152,13 @@ impl<'a> Teller<'a> {
         }
     }
 
-    /// The steps of the layers that a patch has taken the member at `place` out of.
-    fn patched_away(&mut self, place: PlaceId, via: &[Via]) -> Vec<ExplanationStep> {
-        let (at, mut steps) = (&self.tree.defs.places[place], Vec::new());
-        let (Some(holder), PlaceStep::Member(key)) = (at.parent, at.step) else { return steps };
+    /// The steps of the layers of the object at `holder` that a patch has taken the member `name` out of.
+    pub fn patched_away(&mut self, holder: PlaceId, name: &str, via: &[Via]) -> Vec<ExplanationStep> {
         let def = self.tree.holder_at(holder).filter(|def| !self.tree.defs.store[*def].flags.has(DefFlags::LIST));
+        let mut steps = Vec::new();
         for layer in def.map(|def| self.tree.stack(def)).unwrap_or_default() {
-            if self.tree.defs.site_in(layer.site, key).is_none() {
-                for step in self.patch_steps(layer.site, Some(key)) {
+            if self.tree.defs.site_in(layer.site, Key::new(name)).is_none() {
+                for step in self.patch_steps(layer.site, Some(name)) {
                     steps.push(ExplanationStep { via: self.way_into(holder, layer.site, via), ..step });
                 }
             }
@@ -163,7 +166,7 @@ impl<'a> Teller<'a> {
         steps
     }
 
-    fn patch_steps(&mut self, site: Site, member: Option<Key>) -> Vec<ExplanationStep> {
+    fn patch_steps(&mut self, site: Site, member: Option<&str>) -> Vec<ExplanationStep> {
         let file = self.tree.defs.written_in(site).filter(|(source, at)| source.is_patched() && *at == site);
         let Some(root) = file.map(|(source, _)| source.root) else { return Vec::new() };
         let history = self.histories.entry(root).or_insert_with(|| self.tree.history(root));

@@ -1,5 +1,5 @@
-//! An explanation as a table for people. Each row begins with its place, so that an editor can jump there, and the steps
-//! that an include or a copy brings are indented under it.
+//! An explanation as a table for people. Each row begins with its place, so that an editor can jump there, and the
+//! steps that an include or a copy brings are indented under it.
 
 use std::fmt;
 

@@ -153,6 +153,22 @@ impl Defs {
         Ok(self.plan(folder)?.members.get(name).map(|history| history.live().to_vec()).unwrap_or_default())
     }
 
+    /// The parts of the member of `folder` that would answer to `name`, had a mod not removed it, and where each
+    /// begins.
+    pub(in crate::defs) fn removed(&mut self, folder: &str, name: &str) -> Vec<(Part, Option<Location>)> {
+        let answers = |file: &str| {
+            let short = file.rsplit_once('.').map_or(file, |(short, _)| short);
+            [file, short].into_iter().any(|known| known == name || known.replace('.', "__") == name)
+        };
+        let Ok(plan) = self.plan(folder) else { return Vec::new() };
+        let found = plan.members.iter().find(|(file, history)| history.live().is_empty() && answers(file));
+        found
+            .into_iter()
+            .flat_map(|(_, history)| &history.parts)
+            .map(|part| (part.clone(), self.start_of(part)))
+            .collect()
+    }
+
     /// The first of `parts`, with all the patches among them applied.
     pub(in crate::defs) fn patched(&mut self, parts: &[Part]) -> Result<FileTree> {
         let mut document = self.document(&parts[0])?;

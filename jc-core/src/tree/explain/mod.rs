@@ -1,14 +1,18 @@
-//! The running game's part in an explanation: which member a path names, where its references lead, and what was written.
+//! The running game's part in an explanation: which member a path names, where its references lead, and what was
+//! written.
+
+mod story;
 
 use std::collections::VecDeque;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
+use self::story::Story;
 use super::read::{Found, Walk};
 use super::{Flags, Intent, Loc, NodeId, Tree};
 use crate::defs::{LinkId, Mode, PlaceId};
-use crate::explain::{Explanation, ExplanationStep, Provenance, StepKind, Teller, Via};
-use crate::{Error, Result, Route, Site, Step, Tag, Val};
+use crate::explain::{Explanation, Provenance, Reference};
+use crate::{Result, Route, Site, Step, Tag, Val};
 
 /// A member, before any reference in it is followed.
 #[derive(Clone)]
@@ -125,27 +129,29 @@ impl Tree {
         Ok(if place.is_some_and(|place| self.is_written_at(place)) { Provenance::Own } else { Provenance::Inherited })
     }
 
-    /// The path of the target, if the member at `route` is a reference whose target is in the tree.
-    pub fn reference(&mut self, from: Val, route: Route<'_>) -> Result<Option<String>> {
+    /// The member at `route`, if it is a reference.
+    pub fn reference(&mut self, from: Val, route: Route<'_>) -> Result<Option<Reference>> {
         let Subject::Member(member) = self.subject_at(from, route)? else { return Ok(None) };
         if !member.fields.is_empty() || !self.is_reference(member.loc) {
             return Ok(None);
         }
-        Ok(match self.aim(&member)? {
+        let target = match self.aim(&member).ok().flatten() {
             None => None,
             Some(Subject::Loose(node)) => self.path(node),
             Some(Subject::Member(Member { asked, loc, fields })) => self.path(asked).map(|holder| {
                 let fields = fields.iter().map(|field| format!("/{}", Route::escape(&self.defs.step_name(*field))));
                 format!("{holder}/{}{}", self.name_in_path(loc), fields.collect::<String>())
             }),
-        })
+        };
+        Ok(Some(Reference { target }))
     }
 
     fn is_reference(&mut self, loc: Loc) -> bool {
         matches!(self.held(loc).tag(), Tag::LINK | Tag::OBJECT | Tag::STRONG)
     }
 
-    /// What the reference in `member` leads to next, which may be another reference. `None` if it reads null for want of one.
+    /// What the reference in `member` leads to next, which may be another reference. `None` if it reads null for want
+    /// of one.
     fn aim(&mut self, member: &Member) -> Result<Option<Subject>> {
         let (val, walk) = (self.settled(member.loc), &mut looking());
         let link = (val.tag() == Tag::LINK).then(|| &self.defs.links[val.id() as usize]);
@@ -204,11 +210,13 @@ impl Tree {
             }
             let Some(loc) = self.lookup(asked, *step, walk)? else {
                 let (name, missing) = (self.step_name(*step, walk), self.missing_in_bases_too(asked, *step, walk));
-                return Story::new(self)
-                    .absent(asked, *step, format!("{path}/{}", Route::escape(&name)))
-                    .ok_or(missing);
+                let path = format!("{path}/{}", Route::escape(&name));
+                return Story::new(self).absent(asked, &name, path).ok_or(missing);
             };
-            path = format!("{path}/{}", self.name_in_path(loc));
+            path = match format!("{path}/{}", self.name_in_path(loc)) {
+                docs if docs == "ROOT/DOCS" => "DOCS".to_owned(),
+                longer => longer,
+            };
             subject = Subject::Member(Member { asked, loc, fields: Vec::new() });
             match self.deref(loc, asked, walk) {
                 Ok(next) => found = next,
@@ -218,7 +226,6 @@ impl Tree {
                 }
             }
         }
-        let path = path.strip_prefix("ROOT/").filter(|rest| rest.starts_with("DOCS")).unwrap_or(&path).to_owned();
         let value = error.is_none().then(|| self.brief(found.val));
         Ok(Story::new(self).tell(
             subject,
@@ -226,157 +233,4 @@ impl Tree {
             Explanation { path, value, written: false, steps: Vec::new(), error },
         ))
     }
-}
-
-/// An explanation in the making.
-struct Story<'a> {
-    teller: Teller<'a>,
-    steps: Vec<ExplanationStep>,
-    written: bool,
-}
-
-impl<'a> Story<'a> {
-    fn new(tree: &'a mut Tree) -> Self {
-        Self { teller: Teller::new(tree), steps: Vec::new(), written: false }
-    }
-
-    /// Fills in the steps of `subject`. The path has led there through the references in `passed`.
-    fn tell(mut self, subject: Subject, passed: &[Member], mut whole: Explanation) -> Explanation {
-        let (mut next, mut references, mut seen) = (Some(subject), Vec::new(), HashSet::new());
-        while let Some(subject) = next.take().filter(|_| seen.len() <= self.teller.tree.defs.limits.chain as usize) {
-            match subject {
-                Subject::Loose(node) => self.object(node, &[], &whole.value),
-                Subject::Member(member) if !self.teller.tree.is_reference(member.loc) => {
-                    self.member(&member, &whole.value)
-                }
-                Subject::Member(member) if seen.insert((member.asked, member.loc.node, member.loc.pos)) => {
-                    let (mut beneath, reference) = self.reference(&member);
-                    self.written |= self.teller.tree.deed(member.loc).is_some();
-                    self.steps.append(&mut beneath);
-                    references.push(reference);
-                    next = self.teller.tree.aim(&member).ok().flatten();
-                }
-                Subject::Member(_) => {}
-            }
-        }
-        references.splice(0..0, passed.iter().map(|member| self.reference(member).1));
-        let with_value = |step| ExplanationStep { value: whole.value.clone(), ..step };
-        self.steps.extend(references.into_iter().rev().map(with_value));
-        self.steps.extend(whole.error.as_ref().map(failure));
-        (whole.steps, whole.written) = (self.steps, self.written);
-        whole
-    }
-
-    /// The steps of a member that `holder` lacks, if there has been one.
-    fn absent(mut self, holder: NodeId, step: Step, path: String) -> Option<Explanation> {
-        let tree = &mut *self.teller.tree;
-        // A name that no file has is not to take up a place.
-        let is_named = !tree[holder].flags.has(Flags::LIST) && tree.defs.name(step.key).is_some();
-        let step = Some(Step::member(step.key)).filter(|_| is_named)?;
-        let written = tree.defs.slot(&tree.defs.store[tree[holder].def], step).is_some();
-        let place = tree.place_of_member(holder, step)?;
-        let via = self.copied(holder);
-        let mut steps = Some(self.teller.steps(place, &[], &via)).filter(|steps| !steps.is_empty())?;
-        steps.extend(written.then(|| ExplanationStep::unplaced(StepKind::Deletes, "the member", None)));
-        Some(Explanation { path, value: None, written, steps, error: None })
-    }
-
-    /// What the files would give the slot of `member`.
-    fn defined(&mut self, member: &Member) -> Vec<ExplanationStep> {
-        let (Member { asked, loc, fields }, tree) = (member, &mut *self.teller.tree);
-        let step = tree.step_at(*loc);
-        let is_defined = tree.defs.slot(&tree.defs.store[tree[loc.node].def], step).is_some();
-        let Some(place) = is_defined.then(|| tree.place_of_member(loc.node, step)).flatten() else { return Vec::new() };
-        let via = [self.includes(*asked, loc.node), self.copied(loc.node)].concat();
-        self.teller.steps(place, fields, &via)
-    }
-
-    /// The steps that the reference in `member` hides, and its own.
-    fn reference(&mut self, member: &Member) -> (Vec<ExplanationStep>, ExplanationStep) {
-        let (mut steps, held) = (self.defined(member), self.teller.tree.held(member.loc));
-        let own = match held.tag() {
-            Tag::LINK => steps.pop().unwrap_or_else(|| {
-                self.teller.step(self.teller.tree.defs.links[held.id() as usize].site, StepKind::Refers, None)
-            }),
-            _ if self.teller.tree.exists(held.as_node()) => {
-                let text = format!("to {}", self.teller.tree.describe(held.as_node()));
-                ExplanationStep::unplaced(StepKind::Refers, text, None)
-            }
-            _ => ExplanationStep::unplaced(StepKind::Refers, "to what is now gone", None),
-        };
-        (steps, own)
-    }
-
-    fn member(&mut self, member: &Member, value: &Option<String>) {
-        let deed = self.teller.tree.deed(member.loc);
-        let child = self.teller.tree.child(member.loc).ok().flatten();
-        if deed.is_some() || child.is_none() {
-            let mut defined = self.defined(member);
-            self.steps.append(&mut defined);
-        }
-        if let Some(child) = child {
-            let via = self.includes(member.asked, member.loc.node);
-            self.object(child, &via, if deed.is_some() { &None } else { value });
-        }
-        if let Some(deed) = deed {
-            self.write(deed, value);
-        }
-    }
-
-    /// The layers of an object or a list, and whether the game has made `value` of that.
-    fn object(&mut self, node: NodeId, via: &[Via], value: &Option<String>) {
-        if let Some(place) = self.teller.tree.place_in_files(node) {
-            let via = [via, &self.copied(node)].concat();
-            let mut steps = self.teller.steps(place, &[], &via);
-            self.steps.append(&mut steps);
-        }
-        let flags = self.teller.tree[node].flags;
-        let differs = flags.has(Flags::DIRTY) && self.steps.last().is_none_or(|last| last.value != *value);
-        if value.is_some() && (differs || flags.has(Flags::RESHAPED) || self.steps.is_empty()) {
-            self.write("what is in it", value);
-        }
-    }
-
-    fn write(&mut self, deed: &str, value: &Option<String>) {
-        self.steps.push(ExplanationStep::unplaced(StepKind::Writes, deed, value.clone()));
-        self.written = true;
-    }
-
-    /// What the game copied, if `node` is such a copy or a part of one.
-    fn copied(&mut self, node: NodeId) -> Vec<Via> {
-        let tree = &mut *self.teller.tree;
-        let made = Some(tree.origin(node).made).filter(|made| *made != NodeId::ROOT && tree.exists(*made));
-        let Some(def) = made.map(|made| tree[made].def) else { return Vec::new() };
-        let (defs, site) = (&tree.defs, tree.defs.store[def].site);
-        let text = match (defs.template_at(site), defs.place_of(def)) {
-            (Some(template), _) => format!("the game's copy of the template `{template}`"),
-            (None, Some(place)) if defs.written_at(place).is_some() => {
-                "the game's copy of what is written here".to_owned()
-            }
-            (None, Some(place)) => format!("the game's copy of {}", defs.place_name(place)),
-            (None, None) => return Vec::new(),
-        };
-        vec![Via { text, location: defs.locate(site.into()) }]
-    }
-
-    /// The includes by reference that lead from `asked` to `base`.
-    fn includes(&mut self, asked: NodeId, base: NodeId) -> Vec<Via> {
-        let bases = self.teller.tree.bases_by_reference(asked).into_iter();
-        let includers: HashMap<_, _> = bases.map(|(base, includer, site)| (base, (includer, site))).collect();
-        let links: Vec<_> = std::iter::successors(includers.get(&base), |(node, _)| includers.get(node)).collect();
-        links.into_iter().rev().fold(Vec::new(), |mut via, &(node, site)| {
-            via.append(&mut self.copied(node));
-            if let Some(place) = self.teller.tree.place_in_files(node) {
-                via = self.teller.way_into(place, site, &via);
-            }
-            via.push(self.teller.via(site));
-            via
-        })
-    }
-}
-
-fn failure(error: &Error) -> ExplanationStep {
-    let help = error.help().map(|help| format!(" ({help})")).unwrap_or_default();
-    let step = ExplanationStep::unplaced(StepKind::Fails, format!("{}{help}", error.message()), None);
-    ExplanationStep { location: error.location().cloned(), ..step }
 }
