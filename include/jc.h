@@ -2302,12 +2302,21 @@ jc_status jc_on_zone(jc_world *world, jc_zone_begin begin, jc_zone_end end, void
 // every frame. `JC_ERROR_INVALID` if `size` is not set.
 jc_status jc_memory_use(jc_world *world, jc_memory_report *out);
 
-// ---- The manifest and the watcher -----------------------------------------------------------------------------------
+// ---- The manifest, explanations and the watcher ---------------------------------------------------------------------
+
+// A flag of `jc_explain`: give JSON for a tool, in place of a table for people.
+#define JC_EXPLAIN_JSON 1
 
 // The host's words, native methods, forms, templates and types, and the events that it is connected to, as JSON that is
 // valid until the next `jc_manifest`. Written to a file, it lets `jctool --host FILE` check the game and its saves.
 // The same registrations give the same text.
 jc_status jc_manifest(jc_world *world, jc_str *out);
+
+// Why the value at `path` is what it is, as `jctool explain` prints it: each layer, mod and write that made it, with
+// its place. The text is valid until the next `jc_explain`. `flags` is 0 or `JC_EXPLAIN_JSON`. A member that is
+// faulty, unset or deleted is explained too, and one that never was is `JC_ERROR_NOT_FOUND`. The game and its hash
+// stay as they are.
+jc_status jc_explain(jc_world *world, jc_handle from, jc_path path, uint32_t flags, jc_str *out);
 
 // Turns the watcher on or off. While it is on, a frame begins with a reload of the files that have been edited in the
 // mounted folders, once nothing has changed for a tenth of a second. The report goes to the log as warnings. A refusal

@@ -11,6 +11,9 @@ namespace jc {
 // How `to_json` writes. These can be joined with `|`.
 enum JsonFlags : uint32_t { json_pretty = JC_JSON_PRETTY, json_keep_forms = JC_JSON_KEEP_FORMS };
 
+// How `explain` writes.
+enum ExplainFlags : uint32_t { explain_json = JC_EXPLAIN_JSON };
+
 namespace detail {
 
 // Where a handle or a `Ref` leads. `step` is null for the handle's own value.
@@ -116,6 +119,11 @@ public:
 
     std::string to_json(uint32_t flags = 0) const {
         return std::string(view(spot().template ask<jc_str>(jc_to_json, flags)));
+    }
+
+    // Why the value is what it is: each layer, mod and write that made it.
+    std::string explain(uint32_t flags = 0) const {
+        return std::string(view(spot().template ask<jc_str>(jc_explain, flags)));
     }
 
     // A range-for gives each item or member that was there at the start, but no object that has been removed since.

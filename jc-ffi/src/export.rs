@@ -177,6 +177,7 @@ pub(crate) enum Shelf {
     Diff,
     Patch,
     Manifest,
+    Explanation,
     Events,
     Words,
     State,

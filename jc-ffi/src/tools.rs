@@ -1,10 +1,14 @@
-//! The manifest and the watcher
+//! The manifest, explanations and the watcher
 
 use crate::export::Shelf;
-use crate::gate::{enter, jc_world};
+use crate::gate::{enter, jc_world, look};
+use crate::path::jc_path;
 use crate::pointer::output;
-use crate::status::jc_status;
-use crate::value::jc_str;
+use crate::status::{invalid, jc_status};
+use crate::value::{jc_handle, jc_str};
+
+/// A flag of `jc_explain`: give JSON for a tool, in place of a table for people.
+pub const JC_EXPLAIN_JSON: u32 = 1;
 
 /// The host's words, native methods, forms, templates and types, and the events that it is connected to, as JSON that is
 /// valid until the next `jc_manifest`. Written to a file, it lets `jctool --host FILE` check the game and its saves.
@@ -13,6 +17,33 @@ use crate::value::jc_str;
 pub unsafe extern "C" fn jc_manifest(world: *mut jc_world, out: *mut jc_str) -> jc_status {
     enter(world, |world, gate| {
         output(out, || Ok(gate.shelves.keep(Shelf::Manifest, |keep| keep.string(world.manifest()))))
+    })
+}
+
+/// Why the value at `path` is what it is, as `jctool explain` prints it: each layer, mod and write that made it, with
+/// its place. The text is valid until the next `jc_explain`. `flags` is 0 or `JC_EXPLAIN_JSON`. A member that is
+/// faulty, unset or deleted is explained too, and one that never was is `JC_ERROR_NOT_FOUND`. The game and its hash
+/// stay as they are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jc_explain(
+    world: *mut jc_world,
+    from: jc_handle,
+    path: jc_path,
+    flags: u32,
+    out: *mut jc_str,
+) -> jc_status {
+    look(world, |world, gate| {
+        if flags & !JC_EXPLAIN_JSON != 0 {
+            return Err(invalid(format!("`flags` is {flags}, which has an unknown flag")));
+        }
+        output(out, || {
+            let explanation = world.explain(from.into(), path.get()?)?;
+            let text = match flags {
+                JC_EXPLAIN_JSON => serde_json::to_string(&explanation).map_err(|why| invalid(why.to_string()))?,
+                _ => explanation.to_string(),
+            };
+            Ok(gate.shelves.keep(Shelf::Explanation, |keep| keep.string(text)))
+        })
     })
 }
 

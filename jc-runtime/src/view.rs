@@ -8,7 +8,7 @@ use jc_json::JsonOptions;
 use ref_cast::{RefCastCustom, ref_cast_custom};
 use serde::de::DeserializeOwned;
 
-use crate::{Asset, FromValue, IntoValue, Services, Subtree, ToPath, World};
+use crate::{Asset, Explanation, FromValue, IntoValue, Services, Subtree, ToPath, World};
 
 /// The methods of a [`World`] that only look. Nothing that is done through it shows in the game, or in its hash.
 ///
@@ -203,6 +203,10 @@ looks! {
     /// let orc = world.view().handle(game, "orc")?;
     /// assert_eq!(world.view().path_of(orc)?.as_deref(), Some("ROOT/DOCS/main__json/orc"));
     fn path_of(handle: Handle) -> Result<Option<String>>;
+
+    /// let game = world.start_json(r#"{ "hp": ["=then", 14, "=mul 3"] }"#)?;
+    /// assert_eq!(world.view().explain(game, "hp")?.steps.len(), 2);
+    fn explain(from: Handle, path: impl ToPath) -> Result<Explanation>;
 
     /// world.set_data(vec!["gong"]);
     /// assert_eq!(*world.view().data::<Vec<&str>>()?, ["gong"]);

@@ -1,4 +1,4 @@
-// The manifest and the watcher.
+// The manifest, explanations and the watcher.
 #define _POSIX_C_SOURCE 200809L
 
 #include <time.h>
@@ -15,6 +15,21 @@ static void the_manifest_lists_what_is_registered(void) {
     CHECK(manifest.len == strlen(manifest.data) && strstr(manifest.data, "\"jc_manifest\": 1"));
     CHECK(strstr(manifest.data, "\"shake\": { \"inputs\": 2, \"outputs\": 0 }"));
     INVALID(jc_manifest(world, NULL));
+}
+
+static void a_value_is_explained_as_text_or_json(void) {
+    jc_str text;
+    jc_handle game = start(JSON({"hp": ["=then", 14, "=mul 3"], "bad": "=add 1"}));
+    OK(jc_explain(world, game, jc_at("hp"), 0, &text));
+    CHECK(text.len == strlen(text.data) && strstr(text.data, "DOCS/main__json/hp is 42\n"));
+    CHECK(strstr(text.data, "main.json:1:22  multiplies \"=mul 3\""));
+    OK(jc_explain(world, game, jc_at("hp"), JC_EXPLAIN_JSON, &text));
+    CHECK(strstr(text.data, "{\"path\":\"DOCS/main__json/hp\",\"value\":\"42\",\"written\":false,\"steps\":[{"));
+    OK(jc_explain(world, game, jc_at("bad"), 0, &text));
+    CHECK(strstr(text.data, "fails `add` needs a number beneath it"));
+    GIVES(JC_ERROR_NOT_FOUND, jc_explain(world, game, jc_at("mana"), 0, &text));
+    INVALID(jc_explain(world, game, jc_at("hp"), 2, &text));
+    INVALID(jc_explain(world, game, jc_at("hp"), 0, NULL));
 }
 
 static void write_text(const char *path, const char *text) {
@@ -46,5 +61,6 @@ static void the_watcher_reloads_an_edited_file(void) {
 
 void tools_tests(void) {
     RUN(the_manifest_lists_what_is_registered);
+    RUN(a_value_is_explained_as_text_or_json);
     RUN(the_watcher_reloads_an_edited_file);
 }

@@ -100,6 +100,13 @@ TEST(containers_and_the_hosts_types_convert) {
     FAILS(invalid, "not a registered type", game["x"].put(std::div_t{}));
 }
 
+TEST(a_value_explains_itself) {
+    jc::Handle game = start(world, GAME);
+    game["numbers"][0] = 9;
+    CHECK(has(game["numbers/0"].explain(), "numbers/0 is 9, as the running game has left it"));
+    CHECK(has(game["numbers/1"].explain(jc::explain_json), R"("value":"2","written":false)"));
+}
+
 TEST(a_range_for_may_change_what_it_walks) {
     jc::Handle game = start(world, GAME);
     for (auto number : game["numbers"]) number += 10;
