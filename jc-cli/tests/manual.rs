@@ -49,6 +49,7 @@ fn the_examples_print_what_the_manual_shows() {
     for page in [
         "README.md",
         "docs/jctool.md",
+        "docs/tools.md",
         "docs/language.md",
         "docs/behaviour.md",
         "docs/saves.md",
