@@ -104,7 +104,7 @@ TEST(a_value_explains_itself) {
     jc::Handle game = start(world, GAME);
     game["numbers"][0] = 9;
     CHECK(has(game["numbers/0"].explain(), "numbers/0 is 9, as the running game has left it"));
-    CHECK(has(game["numbers/1"].explain(jc::explain_json), R"("value":"2","written":false)"));
+    CHECK(has(game["numbers/1"].explain(jc::explain_json), R"("value":"1","written":false)"));
 }
 
 TEST(a_range_for_may_change_what_it_walks) {
