@@ -388,7 +388,7 @@ typedef struct jc_caller {
 typedef struct jc_message {
     jc_status status;
     jc_severity severity;
-    // All of it, ready to show: `FILE:LINE:COLUMN: summary (help)`, and a line for each caller.
+    // All of it, ready to show: `FILE:LINE:COLUMN: summary (help) [code]`, and a line for each caller.
     const char *text;
     // One line that says what went wrong.
     const char *summary;
@@ -398,6 +398,8 @@ typedef struct jc_message {
     // The calls that led here, innermost first.
     const jc_caller *callers;
     size_t caller_count;
+    // The lasting name of a warning about the files, such as `dead-path`, or empty.
+    const char *code;
 } jc_message;
 
 // Receives an error or a warning, which is valid until it returns. The world is busy.
@@ -2307,10 +2309,27 @@ jc_status jc_memory_use(jc_world *world, jc_memory_report *out);
 // A flag of `jc_explain`: give JSON for a tool, in place of a table for people.
 #define JC_EXPLAIN_JSON 1
 
-// The host's words, native methods, forms, templates and types, and the events that it is connected to, as JSON that is
-// valid until the next `jc_manifest`. Written to a file, it lets `jctool --host FILE` check the game and its saves.
-// The same registrations give the same text.
-jc_status jc_manifest(jc_world *world, jc_str *out);
+// What a name that is given to `jc_declare` is the name of.
+typedef uint32_t jc_declared;
+
+// An event that the host raises, or a method that it calls.
+#define JC_DECLARED_EVENT 1
+
+// A member that the host adds to objects, or in which it puts objects of its own.
+#define JC_DECLARED_MEMBER 2
+
+// A family of components that the host queries or searches. One with a subsystem, cubes or a template is known.
+#define JC_DECLARED_FAMILY 3
+
+// Tells `jc_check`, and the manifest, of something that the host does, so that the files which rely on it
+// draw no warning. It changes nothing else.
+jc_status jc_declare(jc_world *world, jc_declared what, const char *name);
+
+// The host's words, native methods, forms, templates and types, the events it is connected to, the families it
+// serves and what it has declared, as JSON that is valid until the next `jc_manifest`. Written to a file, it lets
+// `jctool --host FILE` check the game and its saves. The same registrations give the same text.
+jc_status jc_manifest(jc_world *world,
+                      jc_str *out);
 
 // Why the value at `path` is what it is, as `jctool explain` prints it: each layer, mod and write that made it, with
 // its place. The text is valid until the next `jc_explain`. `flags` is 0 or `JC_EXPLAIN_JSON`. A member that is

@@ -82,6 +82,10 @@ fn main() -> Result<()> {
     world.register_template("speaker", Template::component("speaker"))?;
     world.register_subsystem("waypoints", Waypoints)?;
     world.register_subsystem("speaker", Speakers)?;
+    if std::env::args().any(|argument| argument == "--manifest") {
+        print!("{}", world.manifest());
+        return Ok(());
+    }
 
     world.mount(Source::texts([("main.json", include_str!("main.json"))]))?;
     world.start_game("main")?;

@@ -69,13 +69,16 @@ struct Error : std::exception {
     std::string help;
     Location location;
     std::vector<Caller> callers;
+    // The lasting name of a warning about the files, or empty.
+    std::string code;
 
     explicit Error(const std::string &message, ErrorKind why = ErrorKind::script)
         : kind(why), text(message), summary(message) {}
 
     explicit Error(const jc_message &message)
         : kind(static_cast<ErrorKind>(message.status)), is_warning(message.severity == JC_SEVERITY_WARNING),
-          text(message.text), summary(message.summary), help(message.help), location(message.location) {
+          text(message.text), summary(message.summary), help(message.help), location(message.location),
+          code(message.code) {
         for (size_t i = 0; i < message.caller_count; i++) {
             callers.push_back({message.callers[i].method, Location(message.callers[i].location)});
         }

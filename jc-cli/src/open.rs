@@ -11,8 +11,18 @@ use crate::report::{self, print_line};
 
 /// A world with `source` mounted. If that is one file, its folder is mounted, and the file's name comes back too.
 pub fn open(source: &Path, content: &Content, options: Options) -> Result<(World, Option<Key>)> {
+    open_with_log(source, content, options, report::show)
+}
+
+/// The same, for a command that shows the errors and warnings in its own way.
+pub fn open_with_log(
+    source: &Path,
+    content: &Content,
+    options: Options,
+    log: impl FnMut(&Error) + Send + 'static,
+) -> Result<(World, Option<Key>)> {
     let mut world = World::with_options(options);
-    world.on_log(report::show);
+    world.on_log(log);
     world.on_print(print_line);
     let file = source.file_name().filter(|_| source.exists() && !source.is_dir()).map(|name| name.to_string_lossy());
     let folder = match source.parent().filter(|_| file.is_some()) {

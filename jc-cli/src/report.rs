@@ -38,7 +38,8 @@ pub fn show_change(change: &Change) {
 
 fn render(error: &Error, renderer: &Renderer) -> String {
     let level = if error.severity() == Severity::Warning { Level::WARNING } else { Level::ERROR };
-    let mut group = annotate_snippets::Group::with_title(level.primary_title(error.message()));
+    let title = [error.message(), &error.code().map(|code| format!(" [{code}]")).unwrap_or_default()].concat();
+    let mut group = annotate_snippets::Group::with_title(level.primary_title(title));
     if let Some(Location { file, line, excerpt, span, .. }) = error.location() {
         let mark = AnnotationKind::Primary.span(span.clone()).label(error.help());
         group = group.element(Snippet::source(excerpt).line_start(*line as usize).path(file).annotation(mark));

@@ -128,7 +128,7 @@ impl Step {
     fn is_said(&self, ran: &Ran) -> bool {
         let output: Vec<&str> = self.lines.iter().filter_map(|line| line.strip_prefix("out: ")).collect();
         let mut parts = self.lines.iter().filter(|line| !line.starts_with("out: "));
-        !ran.messages.is_empty()
+        !(ran.messages.is_empty() && output.is_empty())
             && parts.all(|part| ran.messages.contains(part))
             && (output.is_empty() || ran.printed.lines().eq(output))
     }

@@ -49,6 +49,7 @@ fn the_examples_print_what_the_manual_shows() {
     for page in [
         "README.md",
         "docs/jctool.md",
+        "docs/check.md",
         "docs/tools.md",
         "docs/language.md",
         "docs/behaviour.md",
@@ -84,24 +85,39 @@ fn the_manual_lists_each_word_as_it_is_declared() {
     );
 }
 
+/// The arena's manifest takes SDL2 to write, so `examples/arena/test` checks that game.
 #[test]
-fn each_example_has_no_faults_and_prints_its_output() {
+fn no_example_draws_a_warning() {
+    let mut checked = 0;
+    for example in fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path()) {
+        let is_left_out = example.ends_with("arena") || example.ends_with("rhai") && !cfg!(feature = "rhai");
+        let host = if example.join("host.json").exists() { " --host host.json" } else { "" };
+        for game in
+            [".", "data"].into_iter().filter(|game| example.join(game).join("main.json").exists() && !is_left_out)
+        {
+            let outcome = jctool(&example, &format!("check {game} --deny-warnings{host}"));
+            assert_eq!(outcome, (String::new(), true), "{}", example.display());
+            checked += 1;
+        }
+    }
+    assert!(checked >= 6, "{checked}");
+}
+
+#[test]
+fn each_example_prints_its_output() {
     let folders = fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
     let is_game = |folder: &PathBuf| folder.join("main.json").exists() && folder.join("output.txt").exists();
     let games: Vec<PathBuf> = folders.filter(is_game).collect();
     assert!(games.iter().any(|game| game.ends_with("states")), "{games:?}");
     for game in games.into_iter().filter(|game| cfg!(feature = "rhai") || !game.ends_with("rhai")) {
         let expected = fs::read_to_string(game.join("output.txt")).unwrap().replace("\r\n", "\n");
-        assert_eq!(jctool(&game, "check ."), (String::new(), true), "{}", game.display());
         assert_eq!(jctool(&game, "run . --frames 60"), (expected, true), "{}", game.display());
     }
 }
 
 #[test]
-fn the_village_has_no_faults_and_its_story_goes_on() {
+fn the_villages_story_goes_on() {
     let village = repository().join("examples/village");
-    assert_eq!(jctool(&village, "check ."), (String::new(), true));
-
     let story = |seed: u32| jctool(&village, &format!("run . --frames 30000 --dt 0.25 --seed {seed}"));
     let (told, succeeded) = story(1);
     assert!(succeeded, "{told}");

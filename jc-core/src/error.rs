@@ -2,6 +2,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::Lint;
+
 /// A result whose error is an [`Error`].
 ///
 /// ```
@@ -148,6 +150,7 @@ pub struct Error(Arc<Details>);
 struct Details {
     kind: ErrorKind,
     severity: Severity,
+    lint: Option<Lint>,
     message: String,
     help: Option<String>,
     location: Option<Location>,
@@ -176,6 +179,7 @@ impl Error {
         Self(Arc::new(Details {
             kind,
             severity: Severity::Error,
+            lint: None,
             message: message.into(),
             help: None,
             location: None,
@@ -215,6 +219,20 @@ impl Error {
         self.0.severity
     }
 
+    /// The lasting name of a warning about the files, such as `dead-path`. An `_ALLOW` in them silences it by that.
+    ///
+    /// ```
+    /// # use jc_runtime::{Source, World};
+    /// # let mut world = World::new();
+    /// world.mount(Source::texts([("main.json", r#"{ "speed": 2, "sprint": ["=fn", "@sped 2 *"] }"#)]))?;
+    /// world.check();
+    /// assert_eq!(world.take_messages()[0].code(), Some("dead-path"));
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn code(&self) -> Option<&str> {
+        self.0.lint.map(Lint::name)
+    }
+
     /// One line that says what went wrong, without the place.
     pub fn message(&self) -> &str {
         &self.0.message
@@ -246,6 +264,14 @@ impl Error {
 
     pub(crate) fn into_warning(self) -> Self {
         self.change(|details| details.severity = Severity::Warning)
+    }
+
+    pub(crate) fn into_lint(self, lint: Lint) -> Self {
+        self.change(|details| (details.severity, details.lint) = (Severity::Warning, Some(lint)))
+    }
+
+    pub(crate) fn lint(&self) -> Option<Lint> {
+        self.0.lint
     }
 
     pub(crate) fn located(self, location: Option<Location>) -> Self {
@@ -290,6 +316,9 @@ impl fmt::Display for Error {
         f.write_str(self.message())?;
         if let Some(help) = self.help() {
             write!(f, " ({help})")?;
+        }
+        if let Some(code) = self.code() {
+            write!(f, " [{code}]")?;
         }
         for caller in self.callers() {
             write!(f, "\n  in `{}`", caller.method)?;

@@ -47,9 +47,11 @@ impl Key {
 pub(crate) mod known {
     use super::Key;
 
+    pub const ALLOW: Key = Key::new("_ALLOW");
     pub const CLOCK: Key = Key::new("_CLOCK");
     pub const DEINIT: Key = Key::new("deinit");
     pub const DOCS: Key = Key::new("DOCS");
+    pub const FAMILY: Key = Key::new("_FAMILY");
     pub const FORM: Key = Key::new("=");
     pub const GAME: Key = Key::new("GAME");
     pub const HISTORY: Key = Key::new("_HISTORY");

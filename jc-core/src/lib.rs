@@ -34,9 +34,10 @@ mod zone;
 
 pub use defs::explain;
 pub use defs::{
-    Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, FileTree, Findings, Form,
-    FormKind, Listens, Mention, Method, MethodId, MethodKind, Mount, Named, Node, Parser, Patcher, Piece, Raw,
-    Registration, Role, Sending, Site, Sites, Span, Spelling, Spot, SyntaxError, Touch, Turn, Way,
+    Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, Family, FileTree, Findings,
+    Form, FormKind, Lint, Listens, Mention, Method, MethodId, MethodKind, Mount, Named, Node, Outside, Parser, Patcher,
+    Piece, Raw, Registration, Role, Sending, Site, Sites, Span, Spelling, Spot, SyntaxError, Touch, Turn, Way,
+    timer_amount,
 };
 pub use digest::Digest;
 pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};

@@ -140,7 +140,9 @@ impl World {
 
     #[cold]
     pub(crate) fn report_warnings(&mut self) {
-        for warning in std::mem::take(&mut self.tree.defs.warnings) {
+        let mut warnings = std::mem::take(&mut self.tree.defs.warnings);
+        self.tree.defs.drop_allowed(&mut warnings);
+        for warning in warnings {
             self.report(warning);
         }
     }

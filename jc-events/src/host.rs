@@ -246,12 +246,7 @@ fn search_and_tell(world: &mut World, event: Key, call: &Invocation) {
     hearing.collect::<smallvec::SmallVec<[_; 4]>>().into_iter().for_each(|id| tell(world, id, call));
 }
 
-/// The events that the host subscribes to.
-pub fn heard_by_host(world: &mut World) -> Vec<Key> {
-    events(world).hosts.connections.values().map(|connection| connection.event).collect()
-}
-
-/// The names of the same events, in no order.
+/// The names of the events that the host subscribes to, in no order.
 pub fn names_heard_by_host(world: &World) -> impl Iterator<Item = &str> {
     world.layers.get::<crate::Events>().hosts.connections.values().map(|connection| &*connection.name)
 }

@@ -21,8 +21,7 @@ pub use call::{call, call_and, call_hook, method_of, raise_apart};
 pub use channel::{SubscriptionId, cancel, has_subscribers, record, register, subscribe, unsubscribe, wait_for};
 pub use crowd::{Crowd, CrowdRunner, Subscriber, set_crowd_runner};
 pub use host::{
-    Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, heard_by_host,
-    names_heard_by_host,
+    Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, names_heard_by_host,
 };
 pub use host::{Standing, Turns, Voice, connect_behind, give_voice, standing, without_collecting};
 pub use life::{spawn, start};

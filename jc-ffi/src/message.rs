@@ -50,7 +50,7 @@ pub struct jc_caller {
 pub struct jc_message {
     pub status: jc_status,
     pub severity: jc_severity,
-    /// All of it, ready to show: `FILE:LINE:COLUMN: summary (help)`, and a line for each caller.
+    /// All of it, ready to show: `FILE:LINE:COLUMN: summary (help) [code]`, and a line for each caller.
     pub text: *const c_char,
     /// One line that says what went wrong.
     pub summary: *const c_char,
@@ -60,6 +60,8 @@ pub struct jc_message {
     /// The calls that led here, innermost first.
     pub callers: *const jc_caller,
     pub caller_count: usize,
+    /// The lasting name of a warning about the files, such as `dead-path`, or empty.
+    pub code: *const c_char,
 }
 
 /// Receives an error or a warning, which is valid until it returns. The world is busy.
@@ -93,6 +95,7 @@ fn message(keep: &mut Keep, error: &Error) -> jc_message {
         location: location(keep, error.location()),
         callers,
         caller_count,
+        code: keep.c_text(error.code().unwrap_or_default()),
     }
 }
 

@@ -1,18 +1,47 @@
 //! The manifest, explanations and the watcher
 
+use std::ffi::c_char;
+
+use jc_runtime::Declared;
+
 use crate::export::Shelf;
 use crate::gate::{enter, jc_world, look};
 use crate::path::jc_path;
-use crate::pointer::output;
+use crate::pointer::{output, text};
 use crate::status::{invalid, jc_status};
 use crate::value::{jc_handle, jc_str};
 
 /// A flag of `jc_explain`: give JSON for a tool, in place of a table for people.
 pub const JC_EXPLAIN_JSON: u32 = 1;
 
-/// The host's words, native methods, forms, templates and types, and the events that it is connected to, as JSON that is
-/// valid until the next `jc_manifest`. Written to a file, it lets `jctool --host FILE` check the game and its saves.
-/// The same registrations give the same text.
+/// What a name that is given to `jc_declare` is the name of.
+pub type jc_declared = u32;
+
+/// An event that the host raises, or a method that it calls.
+pub const JC_DECLARED_EVENT: jc_declared = 1;
+/// A member that the host adds to objects, or in which it puts objects of its own.
+pub const JC_DECLARED_MEMBER: jc_declared = 2;
+/// A family of components that the host queries or searches. One with a subsystem, cubes or a template is known.
+pub const JC_DECLARED_FAMILY: jc_declared = 3;
+
+/// Tells `jc_check`, and the manifest, of something that the host does, so that the files which rely on it
+/// draw no warning. It changes nothing else.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn jc_declare(world: *mut jc_world, what: jc_declared, name: *const c_char) -> jc_status {
+    enter(world, |world, _| {
+        let what = match what {
+            JC_DECLARED_EVENT => Declared::Event,
+            JC_DECLARED_MEMBER => Declared::Member,
+            JC_DECLARED_FAMILY => Declared::Family,
+            _ => return Err(invalid(format!("`what` is {what}, which is no `JC_DECLARED_` value"))),
+        };
+        text(name, "name").map(|name| world.declare(what, name))
+    })
+}
+
+/// The host's words, native methods, forms, templates and types, the events it is connected to, the families it
+/// serves and what it has declared, as JSON that is valid until the next `jc_manifest`. Written to a file, it lets
+/// `jctool --host FILE` check the game and its saves. The same registrations give the same text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_manifest(world: *mut jc_world, out: *mut jc_str) -> jc_status {
     enter(world, |world, gate| {

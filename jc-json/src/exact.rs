@@ -146,7 +146,10 @@ fn add_scalar(token: &Token<'_>, span: Span, builder: &mut Builder<'_>) -> Resul
                 _ => return Err(SyntaxError::new("this number is too large for a 64-bit float", span)),
             };
             if digits.parse::<i64>().is_err() && !digits.contains(['.', 'e', 'E']) {
-                builder.warn(SyntaxError::new("this integer does not fit in 64 bits, and becomes a float", span));
+                builder.warn(
+                    jc_core::Lint::HugeInteger,
+                    SyntaxError::new("this integer does not fit in 64 bits, and becomes a float", span),
+                );
             }
             builder.scalar(val, span);
         }

@@ -84,6 +84,7 @@ pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::WordInfo;
 #[doc(hidden)]
 pub use listener::{Heard, Listener};
+pub use manifest::Declared;
 pub use path::ToPath;
 pub use profile::MemoryUse;
 pub use raw_hooks::RawHooks;

@@ -7,7 +7,8 @@ use crate::{ToPath, World};
 
 impl World {
     /// Loads and compiles all the files, runs nothing, and logs every error and warning. Returns how many errors.
-    /// Where two mods overwrite the same value, that is a warning.
+    /// A warning is of a likely slip, and has a [code](Error::code). What the host does unseen, it can
+    /// [declare](World::declare).
     ///
     /// ```
     /// # use jc_runtime::{Source, World};
@@ -18,8 +19,8 @@ impl World {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn check(&mut self) -> usize {
-        let heard = jc_events::heard_by_host(&mut self.0);
-        self.0.check(NodeId::ROOT, Step::named("DOCS"), heard)
+        let outside = self.outside();
+        self.0.check(NodeId::ROOT, Step::named("DOCS"), &outside)
     }
 
     /// The same for one file or folder, by its path in `DOCS`, and for what that includes.
@@ -33,12 +34,12 @@ impl World {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn check_file(&mut self, path: impl ToPath) -> Result<usize> {
-        let world = &mut self.0;
-        let (docs, heard) = (docs(world)?, jc_events::heard_by_host(world));
+        let (outside, world) = (self.outside(), &mut self.0);
+        let docs = docs(world)?;
         path.with_route(|route| {
             let (folder, name) = crate::path::split_last(world, docs.into(), route, Intent::Look)?;
             match world.tree.has(folder.into(), name, Intent::Look)? {
-                true => Ok(world.check(folder, name, heard)),
+                true => Ok(world.check(folder, name, &outside)),
                 false => Err(world.tree.missing(folder, &route.name_of(name.key).unwrap_or_default())),
             }
         })

@@ -71,6 +71,7 @@ pub(crate) struct HostData {
     pub recent: crate::save::Recent,
     /// How many of the definitions' registrations are the library's own. The host's follow them.
     pub built_in: usize,
+    pub declared: crate::manifest::Declarations,
     pub subsystems: crate::components::Subsystems,
     pub watcher: Option<crate::watch::Watcher>,
     /// Its own data, by type.

@@ -1,8 +1,8 @@
 //! What makes an object a component, and the built-in families.
 
 use jc_core::{
-    Blueprint, Error, ErrorKind, Flags, Intent, Invocation, Key, Name, NativeValue, NodeId, Piece, Result, Route, Step,
-    Tree, V3, Val, Value, World,
+    Blueprint, Error, ErrorKind, Family, Flags, Intent, Invocation, Key, Name, NativeValue, NodeId, Piece, Result,
+    Route, Step, Tree, V3, Val, Value, World,
 };
 
 /// The member that marks a component, and that value's type.
@@ -13,6 +13,19 @@ const FAMILY: Key = Key::new(MARK.0);
 pub(crate) const ANCHOR: &str = "anchor";
 pub(crate) const TRANSFORM: &str = "transform";
 pub(crate) const TRIGGER: &str = "trigger";
+
+/// The built-in families, as a check has to know them.
+pub static FAMILIES: [Family; 4] = [
+    Family::named(ANCHOR),
+    Family { takes_any_kind: true, ..Family::named(TRANSFORM) },
+    Family { seeks: Some("senses"), takes_any_kind: true, ..Family::named(TRIGGER) },
+    Family {
+        calls: Some("commands"),
+        takes_any_kind: true,
+        faults: Some(crate::input::faults),
+        ..Family::named("input")
+    },
+];
 
 /// Registers the forms. `mark` is a value of the type that marks a component, whose one field is `name`.
 pub(crate) fn register_forms(world: &mut World, mark: NativeValue) -> Result<()> {

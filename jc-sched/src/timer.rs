@@ -2,6 +2,7 @@
 
 use jc_core::{
     Error, ErrorKind, Flags, Hasher, Intent, Key, NodeId, Result, Step, Tag, Val, World, ZoneKind, reusing_clone,
+    timer_amount,
 };
 use jc_events::Kind;
 use slotmap::{Key as _, new_key_type};
@@ -214,15 +215,8 @@ fn plan(world: &mut World, id: TimerId, time: Units) -> Result<(i64, Units)> {
     if setting(world, node, "paused")?.is_true() {
         return Ok((0, 0));
     }
-    let mut amount = |name| {
-        let val = setting(world, node, name)?;
-        let error = || Error::new(ErrorKind::Invalid, format!("a timer's `{name}` has to be a number, zero or more"));
-        val.to_number().filter(|amount| *amount >= 0.0 && amount.is_finite()).ok_or_else(error)
-    };
+    let mut amount = |name| timer_amount(name, setting(world, node, name)?);
     let (scale, step, most) = (amount("scale")?, amount("step")?, amount("max_steps")?);
-    if most.fract() != 0.0 {
-        return Err(Error::new(ErrorKind::Invalid, "a timer's `max_steps` has to be a whole number"));
-    }
     let time = if scale == 1.0 { time } else { ((time as f64 * scale).round() as Units).min(LATEST) };
     let (carried, mut planned) = (state(world).timers[id].carried, (1, time, 0));
     if step > 0.0 {

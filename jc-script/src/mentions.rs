@@ -64,6 +64,7 @@ impl Notes {
     }
 
     /// Adds a mention of `way`, whose last name is at `spot` unless the way knows better.
+    #[cfg(feature = "rhai")]
     pub fn add_way(&mut self, way: Way, spot: Spot, named: impl FnOnce(Way) -> Named) {
         let spot = way.steps.last().map_or(spot, |(_, spot)| *spot);
         self.add(named(way), spot);
@@ -95,6 +96,12 @@ impl Notes {
             ("get", [object, key]) => self.member(defs, object, key, spot, Named::Read),
             _ => {}
         }
+    }
+
+    /// Says that the text at `spot` is a name in a path, and nothing more.
+    #[cfg(feature = "rhai")]
+    pub fn use_up(&mut self, spot: Spot) {
+        self.used.insert(spot);
     }
 
     fn each_text(&mut self, known: &Known, named: fn(Box<str>) -> Named) {

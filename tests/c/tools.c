@@ -32,6 +32,28 @@ static void a_value_is_explained_as_text_or_json(void) {
     INVALID(jc_explain(world, game, jc_at("hp"), 0, NULL));
 }
 
+static void what_the_host_declares_draws_no_warning(void) {
+    const jc_message *messages;
+    size_t count;
+    jc_str manifest;
+    OK(jc_mount_text(world, "main.json", JSON({"ouch": ["=on touched", "@by 'body' components len print"]})));
+    OK(jc_check(world, jc_here(), &count));
+    OK(jc_take_messages(world, &messages, &count));
+    CHECK(count == 3 && strcmp(messages[0].code, "unraised-event") == 0 && strcmp(messages[1].code, "dead-path") == 0);
+
+    OK(jc_declare(world, JC_DECLARED_EVENT, "touched"));
+    OK(jc_declare(world, JC_DECLARED_MEMBER, "by"));
+    OK(jc_declare(world, JC_DECLARED_FAMILY, "body"));
+    OK(jc_check(world, jc_here(), &count));
+    OK(jc_take_messages(world, &messages, &count));
+    CHECK(count == 0);
+    OK(jc_manifest(world, &manifest));
+    CHECK(strstr(manifest.data, "\"raises\": {\n    \"touched\": {}"));
+    INVALID(jc_declare(world, 0, "touched"));
+    INVALID(jc_declare(world, JC_DECLARED_EVENT, NULL));
+    CHECK(strcmp(jc_last_error(world)->code, "") == 0);
+}
+
 static void write_text(const char *path, const char *text) {
     FILE *file = fopen(path, "w");
     CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
@@ -62,5 +84,6 @@ static void the_watcher_reloads_an_edited_file(void) {
 void tools_tests(void) {
     RUN(the_manifest_lists_what_is_registered);
     RUN(a_value_is_explained_as_text_or_json);
+    RUN(what_the_host_declares_draws_no_warning);
     RUN(the_watcher_reloads_an_edited_file);
 }

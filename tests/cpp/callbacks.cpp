@@ -25,6 +25,15 @@ TEST(a_lambdas_signature_is_its_words) {
     CHECK(game["again"](jc::Arguments{1, 2}) == 2 && has(world.manifest(), "split") && !world.built_in_words().empty());
 }
 
+TEST(what_the_host_declares_draws_no_warning) {
+    start(world, R"({ "ouch": ["=on touched", "@by 'body' components len print"] })");
+    world.declare_event("touched");
+    world.declare_family("body");
+    CHECK(world.check() == 0 && logged(world).code == "dead-path");
+    world.declare_member("by");
+    CHECK(world.check() == 0);
+}
+
 TEST(a_failure_in_a_callback_is_the_scripts_error) {
     int calls = 0;
     world.register_word("pair", [&](int, int) { calls++; });

@@ -157,6 +157,25 @@ fn checking_copies_that_double_costs_only_what_is_written() {
 }
 
 #[test]
+fn a_path_that_climbs_out_of_copies_that_double_costs_only_what_is_written() {
+    let climb = format!(r#"{{"f":["=fn","@{}absent"]}}"#, "&/".repeat(20));
+    let main = series(&climb, r#"{"a":"=p -l FILE/#","b":"=p -l FILE/#"}"#, 22);
+    assert_eq!(mounted(world_with(|limits| limits.memory_bytes = 8 << 20), &main).check(), 0);
+}
+
+#[test]
+fn checking_many_includers_that_each_have_a_slip() {
+    let includer =
+        |n| format!(r#","o{n}":{{"_INCL__":"=p -l FILE/base","sped":1,"new{n}":1,"g":["=on e{n}",".c{n}"]}}"#);
+    let includers: String = (0..2000).map(includer).collect();
+    let main = format!(r#"{{"base":{{"speed":1,"f":["=fn","@absent"]}}{includers}}}"#);
+    let (mut world, (log, logged)) = (mounted(World::new(), &main), std::sync::mpsc::channel());
+    world.on_log(move |warning| _ = log.send(warning.code().map(str::to_owned)));
+    assert_eq!(world.check(), 0);
+    assert_eq!(logged.try_iter().flatten().count(), 3 * 2000 + 1);
+}
+
+#[test]
 fn removing_many_items_from_a_long_list() {
     let numbers = |first| (first..40_000).map(|number: u32| format!(",{number}")).collect::<String>();
     let main = format!(r#"["=then", [0{}], ["=remove"{}]]"#, numbers(1), numbers(2));

@@ -26,6 +26,8 @@ Physics::Physics(jc::World &world)
           {"&/&/pos", &Body::pos}, {"&/&/radius", &Body::radius}, {"is", &Body::is}, {"touches", &Body::touches},
           {"walled", &Body::walled}, {"solid", &Body::solid}}, jc::Rows::awake)) {
     world.register_word("collide", [this](Vec corner, Vec size) { collide(corner, size); });
+    world.declare_event("touch");
+    world.declare_event("hit_wall");
     // For `near`, with which the gun aims.
     jc::Cubes cubes;
     cubes.side = 128;

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::recent::Recent;
 use super::{DefFlags, Site, Spelling, Store};
 use crate::key::known;
-use crate::{ErrorKind, Key, Limits, Tag, Val};
+use crate::{ErrorKind, Key, Limits, Lint, Tag, Val};
 
 /// A range of bytes in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,7 +74,7 @@ pub struct Builder<'a> {
     waiting: Vec<Spans>,
     placed: Vec<Spans>,
     anchors: Anchors,
-    warnings: Vec<SyntaxError>,
+    warnings: Vec<(Lint, SyntaxError)>,
     spelling: Option<Spelling>,
     /// The key of a name, and whether it makes its object special.
     names: Box<Recent<(Key, bool)>>,
@@ -87,7 +87,7 @@ pub(super) struct Built {
     pub root: Site,
     pub spans: Vec<Spans>,
     pub anchors: Anchors,
-    pub warnings: Vec<SyntaxError>,
+    pub warnings: Vec<(Lint, SyntaxError)>,
     pub spelling: Option<Spelling>,
 }
 
@@ -130,8 +130,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Notes something that looks like a mistake.
-    pub fn warn(&mut self, warning: SyntaxError) {
-        self.warnings.push(warning);
+    pub fn warn(&mut self, lint: Lint, warning: SyntaxError) {
+        self.warnings.push((lint, warning));
     }
 
     /// Says how the whole document is written, so that its text need not be kept.
@@ -199,7 +199,7 @@ impl<'a> Builder<'a> {
     fn new_name(&mut self, name: &str) -> crate::Result<(Key, bool)> {
         let key = self.store.intern(name)?;
         // Starting and checking only look into active objects, and have to find a `_WAS`, or an `init` that is not a method.
-        let special = matches!(key, known::FORM | known::INIT | known::DEINIT | known::WAS)
+        let special = matches!(key, known::FORM | known::ALLOW | known::INIT | known::DEINIT | known::WAS)
             || name.starts_with('_') && is_special(name);
         self.names.set(name, (key, special));
         Ok((key, special))
@@ -284,7 +284,7 @@ impl<'a> Builder<'a> {
                 (self.vals[position], self.waiting[position]) = (val, spans);
                 let message = format!("the key `{}` is repeated", self.store.name(key).unwrap_or_default());
                 let help = Some("this value replaces the earlier one");
-                self.warnings.push(SyntaxError { help, ..SyntaxError::new(message, spans.key) });
+                self.warn(Lint::RepeatedKey, SyntaxError { help, ..SyntaxError::new(message, spans.key) });
             }
         }
     }
@@ -317,11 +317,17 @@ pub(crate) fn is_form(text: &str) -> bool {
 }
 
 pub(crate) const INCLUDE: &str = "_INCL__";
-pub(super) const RESERVED_KEYS: [&str; 7] = ["_CLOCK", "_FAMILY", "_HISTORY", "_ID", "_NEEDS", "_WAS", INCLUDE];
+pub(super) const RESERVED_KEYS: [&str; 8] =
+    ["_ALLOW", "_CLOCK", "_FAMILY", "_HISTORY", "_ID", "_NEEDS", "_WAS", INCLUDE];
 
 pub(super) fn is_capitals(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_uppercase())
         && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
+/// Whether a key says something about its object, and so is not a member of it.
+pub(crate) fn is_directive(name: &str) -> bool {
+    name.starts_with(INCLUDE) || name == "_ALLOW"
 }
 
 /// Whether a key is an include, looks like one, or is reserved and unknown.

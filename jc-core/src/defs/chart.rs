@@ -129,7 +129,7 @@ impl Defs {
     }
 
     /// The groups among the members of the object `def`.
-    fn groups_in(&mut self, def: DefId) -> Groups {
+    pub(super) fn groups_in(&mut self, def: DefId) -> Groups {
         let mut groups = Groups::new();
         for slot in 0..self.resolved(def).map_or(0, |_| self.store.len(def)) {
             if let Some(group) = self.member(def, slot).ok().filter(|member| self.is_group(*member)) {

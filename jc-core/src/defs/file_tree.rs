@@ -105,7 +105,7 @@ impl FileTree {
         if store.vals.len().saturating_mul(size_of::<(String, Node)>()) > limits.memory_bytes {
             return Err(self.at(moved(Span::default()), limits.memory_error()));
         }
-        self.warnings.extend(built.warnings.into_iter().map(|warning| placed(warning).into_warning()));
+        self.warnings.extend(built.warnings.into_iter().map(|(lint, warning)| placed(warning).into_lint(lint)));
         built.spans.iter_mut().for_each(|spans| *spans = Spans { key: moved(spans.key), value: moved(spans.value) });
         Ok(Node::stored(&store, &built.spans, built.root, false))
     }

@@ -274,7 +274,7 @@ impl Defs {
     }
 
     pub(super) fn has_members(&self, form: &FormUse) -> bool {
-        form.object.is_some_and(|raw| self.store.len(raw) > 1)
+        form.object.is_some_and(|raw| self.has_includes(raw) || !self.raw_members(raw).is_empty())
     }
 
     pub(super) fn only_items(&self, form: &FormUse) -> Result<()> {

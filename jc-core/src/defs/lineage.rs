@@ -69,7 +69,8 @@ impl Defs {
         let is_lost =
             |new: &&Key| self.slot(&self.store[def], Step::member(**new)).is_none() && !was.renames.contains_key(*new);
         if let Some(name) = was.renames.values().filter(is_lost).filter_map(|new| self.name(*new)).min() {
-            let warning = Error::content(format!("`_WAS` has the new name `{name}`, which is not a member"));
+            let warning =
+                crate::Lint::DeadRename.warning(format!("`_WAS` has the new name `{name}`, which is not a member"));
             let warning =
                 nearest(warning.with_help("write {\"new\": \"old\"}"), name, self.store.names(self.store[def].shape));
             self.warn_once(site.into(), warning);

@@ -6,7 +6,7 @@ use super::builder::is_capitals;
 use super::form::FormUse;
 use super::{DefFlags, DefId, Defs, Layer, PlaceId, PlaceStep, Site, Spot};
 use crate::value::with_article;
-use crate::{Error, ErrorKind, Result, Route, Start, Step, Tag, Val, nearest};
+use crate::{Error, ErrorKind, Lint, Result, Route, Start, Step, Tag, Val, nearest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LinkId(pub u32);
@@ -163,7 +163,7 @@ impl Defs {
     /// Warns if the first name of a path is in capitals and means nothing yet.
     pub fn check_first_name(&mut self, name: &str, spot: Spot) {
         if is_capitals(name) && !ROOTS.contains(&name) {
-            let warning = Error::content(format!("a first name in capitals, like `{name}`, is reserved"));
+            let warning = Lint::ReservedName.warning(format!("a first name in capitals, like `{name}`, is reserved"));
             self.warn(spot, nearest(warning.with_help(format!("write `&/{name}`")), name, ROOTS));
         }
     }

@@ -191,7 +191,8 @@ impl Defs {
             }
         }
         let members = self.raw_members(raw);
-        if members.len() + 1 != self.store.len(raw) as usize {
+        self.check_allow(raw);
+        if self.has_includes(raw) {
             return Err(self.misuse(form, "cannot have includes").into());
         }
         for (key, site) in members {

@@ -100,7 +100,7 @@ impl Source {
     pub fn load(&mut self, store: &mut Store, limits: &Limits, forms: bool) -> Result<Vec<Error>, Error> {
         let texts = self.texts(store);
         let built = self.parse(texts, Builder::new(store, limits, forms, false)).map_err(|error| texts.error(error))?;
-        let warnings = built.warnings.into_iter().map(|warning| texts.error(warning).into_warning()).collect();
+        let warnings = built.warnings.into_iter().map(|(lint, warning)| texts.error(warning).into_lint(lint)).collect();
         if let Some(spelling) = built.spelling {
             let (label, spelled) = (texts.first_label().to_owned(), Spelled::new(spelling, built.root).into());
             self.kept = Kept::Spelled { label, spelled, texts: OnceCell::new() };
@@ -139,12 +139,15 @@ impl Source {
         text + self.spans.get().map_or(0, |(spans, _)| size_of_val(&spans[..]))
     }
 
-    fn location(&self, index: u32, spot: Spot, store: &Store, limits: &Limits) -> Location {
-        let texts = self.texts(store);
-        let (spans, anchors) = self.spans.get_or_init(|| {
-            let built = self.parse(texts, Builder::new(&mut Store::default(), limits, false, true));
+    fn spans(&self, store: &Store, limits: &Limits) -> &(Vec<Spans>, Anchors) {
+        self.spans.get_or_init(|| {
+            let built = self.parse(self.texts(store), Builder::new(&mut Store::default(), limits, false, true));
             built.map(|built| (built.spans, built.anchors)).unwrap_or_default()
-        });
+        })
+    }
+
+    fn location(&self, index: u32, spot: Spot, store: &Store, limits: &Limits) -> Location {
+        let (texts, (spans, anchors)) = (self.texts(store), self.spans(store, limits));
         let Spans { key, value } = spans.get(index as usize).copied().unwrap_or_default();
         let inside = |offset| match anchors.range((value.start, 0)..=(value.start, offset)).next_back() {
             Some(((_, anchored), written)) => (written + (offset - anchored)).min(value.end),
@@ -241,6 +244,14 @@ impl Defs {
             Origin::File(source) => Some(source.location(spot.site.0 - region.first, spot, &self.store, &self.limits)),
             Origin::Form(form) => self.locate((*form).into()),
         }
+    }
+
+    /// Where the key of the value at `site` begins and ends, and then the value. Nothing if it is in no file.
+    pub(super) fn extents(&self, site: Site) -> Vec<[Location; 2]> {
+        let Some(source) = self.source_of(site).filter(|source| source.carried.is_none()) else { return Vec::new() };
+        let spans = source.spans(&self.store, &self.limits).0.get((site.0 - self.region(site).first) as usize);
+        let point = |at| source.texts(&self.store).location(Span { start: at, end: at });
+        spans.iter().flat_map(|spans| [spans.key, spans.value]).map(|span| [span.start, span.end].map(point)).collect()
     }
 
     /// `error`, placed at `spot` unless it has a place already.

@@ -38,11 +38,11 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 pub use builder::{Builder, Span, SyntaxError};
-pub(crate) use builder::{INCLUDE, is_form};
+pub(crate) use builder::{INCLUDE, is_directive, is_form};
 pub use carry::{Codec, Sending};
 pub use chart::Chart;
 pub(crate) use chart::Groups;
-pub use check::{Findings, Mention, Named, Way};
+pub use check::{Family, Findings, Lint, Mention, Named, Outside, Way, timer_amount};
 pub use document::Document;
 pub use file_tree::{Data, Effect, FileTree, Node, Patcher, Touch, Turn};
 pub(crate) use force::{MOST_NAMES, cycle_error};
@@ -144,6 +144,7 @@ pub struct Defs {
     /// The names of forms and types that files have asked for. Registering one now would come too late for them.
     asked_for: HashSet<Box<str>>,
     warned: HashSet<Site>,
+    allowed: check::Allowed,
     charts: HashMap<Groups, Result<Arc<Chart>>>,
     timer_defaults: Site,
     task_defaults: Site,
@@ -179,6 +180,7 @@ impl Defs {
             types: Vec::new(),
             asked_for: HashSet::new(),
             warned: HashSet::new(),
+            allowed: check::Allowed::default(),
             charts: HashMap::new(),
             timer_defaults: Site(0),
             task_defaults: Site(0),
@@ -263,8 +265,8 @@ impl Defs {
     }
 
     /// Queues a warning about `spot`.
-    pub fn warn(&mut self, spot: Spot, warning: Error) {
-        self.warnings.push(self.at(spot, warning).into_warning());
+    fn warn(&mut self, spot: Spot, warning: Error) {
+        self.warnings.push(self.at(spot, warning));
     }
 
     /// The same for a site that is met again in each object that inherits it.

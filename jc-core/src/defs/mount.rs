@@ -252,7 +252,8 @@ impl Defs {
         if takes {
             let Item { mount, ref path, .. } = self.mounts.items[entry.id() as usize];
             let (folder, file) = (self.mounts.mounts[mount].label(path), self.name(file).unwrap_or_default());
-            let warning = Error::content(format!("{folder} is left out: its name is the short name of `{file}`"));
+            let warning =
+                crate::Lint::ModSlip.warning(format!("{folder} is left out: its name is the short name of `{file}`"));
             self.warn_once(site.into(), warning.with_help("rename the folder"));
         }
         takes

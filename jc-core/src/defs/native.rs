@@ -79,7 +79,8 @@ impl Defs {
 
     fn fields_written(&mut self, raw: DefId, layer: Layer) -> Result<Vec<(Key, Layer)>> {
         let members = self.raw_members(raw);
-        if members.len() + usize::from(self.form_slot(raw).is_some()) != self.store.len(raw) as usize {
+        self.check_allow(raw);
+        if self.has_includes(raw) {
             return Err(self.at(layer.site, Error::content("a native value cannot have includes")));
         }
         let field = |(key, site)| (key, Layer { site, home: self.place(layer.home, PlaceStep::Member(key)), ..layer });

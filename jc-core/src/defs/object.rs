@@ -2,12 +2,12 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::builder::{INCLUDE, RESERVED_KEYS, is_special};
+use super::builder::{INCLUDE, RESERVED_KEYS, is_directive, is_special};
 use super::fold::{At, Beneath};
 use super::form::{Handler, Written};
 use super::{Def, DefFlags, DefId, Defs, Halt, Layer, LinkId, Mode, PlaceId, PlaceStep, Resolved, Site, Spot};
 use crate::value::with_article;
-use crate::{Error, Key, Result, Tag, Val, nearest};
+use crate::{Error, Key, Lint, Result, Tag, Val, nearest};
 
 /// The markers that an includer takes over.
 const INHERITED: DefFlags = DefFlags::SORTED.or(DefFlags::TIMER).or(DefFlags::STATES).or(DefFlags::TASK);
@@ -62,7 +62,7 @@ impl Defs {
         stack
     }
 
-    fn as_object(&self, val: Val) -> Option<DefId> {
+    pub(super) fn as_object(&self, val: Val) -> Option<DefId> {
         (val.tag() == Tag::LAZY && !self.store[val.as_def()].flags.has(DefFlags::LIST)).then(|| val.as_def())
     }
 
@@ -110,15 +110,23 @@ impl Defs {
             let name = self.name(key).unwrap_or_default();
             if name.starts_with(INCLUDE) {
                 includes.push((key, site));
+            } else if key == crate::key::known::ALLOW {
+                self.check_allow(raw);
             } else if name.starts_with(INCLUDE.trim_end_matches('_')) {
-                let warning = Error::content(format!("`{name}` is a plain member, and includes nothing"));
+                let warning = Lint::ReservedName.warning(format!("`{name}` is a plain member, and includes nothing"));
                 self.warn_once(Spot::key(site), warning.with_help(format!("an include's key begins with `{INCLUDE}`")));
             } else if is_special(name) {
-                let warning = Error::content(format!("`{name}` is reserved, like every key of `_` and capitals"));
+                let warning =
+                    Lint::ReservedName.warning(format!("`{name}` is reserved, like every key of `_` and capitals"));
                 self.warn_once(Spot::key(site), nearest(warning, name, RESERVED_KEYS));
             }
         }
         includes
+    }
+
+    pub(super) fn has_includes(&self, raw: DefId) -> bool {
+        let Def { shape, flags, .. } = self.store[raw];
+        flags.has(DefFlags::ACTIVE) && self.store.names(shape).any(|name| name.starts_with(INCLUDE))
     }
 
     fn include(&mut self, stack: &mut Stack, include: Layer, at: &mut At) -> Result<(), Halt> {
@@ -140,7 +148,7 @@ impl Defs {
         Ok(())
     }
 
-    /// The keys and sites of a raw object's members: all but its includes and the name of its form.
+    /// The keys and sites of a raw object's members: all but its includes, its `_ALLOW` and the name of its form.
     pub(super) fn raw_members(&self, raw: DefId) -> Vec<(Key, Site)> {
         let Def { shape, row, .. } = self.store[raw];
         let members = (0..).zip(self.store.shapes.keys(shape)).filter(|(slot, key)| self.is_member(raw, *slot, **key));
@@ -153,7 +161,7 @@ impl Defs {
         if !may_be_special || !flags.has(DefFlags::ACTIVE) || flags.has(DefFlags::FOLDER) {
             return true;
         }
-        self.form_slot(raw) != Some(slot) && !self.name(key).is_some_and(|name| name.starts_with(INCLUDE))
+        self.form_slot(raw) != Some(slot) && !self.name(key).is_some_and(is_directive)
     }
 
     /// Where the raw object at `object` writes the member `key`, if it does.

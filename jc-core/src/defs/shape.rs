@@ -57,6 +57,11 @@ impl Shapes {
         &self.keys[shape.keys as usize..][..shape.len as usize]
     }
 
+    /// The keys of all shapes, one after another.
+    pub fn all_keys(&self) -> &[Key] {
+        &self.keys
+    }
+
     /// Where the keys of `shape` begin among those of all shapes.
     #[inline(always)]
     pub fn first_key(&self, shape: u32) -> u32 {

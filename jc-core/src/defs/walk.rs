@@ -18,6 +18,15 @@ pub(crate) struct Target {
     chain: u32,
 }
 
+impl Target {
+    pub(super) const fn new(val: Val, place: PlaceId) -> Self {
+        Self { val, place, fields: Vec::new(), chain: 0 }
+    }
+}
+
+/// The files cannot say what a name leads to.
+pub(super) struct Unknown;
+
 /// What a walk has to remember.
 #[derive(Default)]
 struct Trail {
@@ -28,7 +37,8 @@ struct Trail {
     hops: u32,
     /// The depth of the outermost place from which a path with `t` has started.
     outermost: Option<u32>,
-    /// Whether the walk goes on outside `DOCS`, with `GAME` taken to be `main.json`, as in `check`.
+    /// Whether the walk goes on outside `DOCS`, with `GAME` taken to be `main.json`, as in `check`. It then
+    /// stops at a null, where the game may put anything.
     guess_game: bool,
 }
 
@@ -91,6 +101,27 @@ impl Defs {
         })
     }
 
+    /// What the files put at `place`.
+    pub(super) fn target_at(&mut self, place: PlaceId) -> Option<Target> {
+        self.drive(|defs| defs.at_place(place, None)).ok()
+    }
+
+    /// Where one more name leads from `from`, as `check` guesses it, or `None` if there is no such member or field.
+    pub(super) fn probe(&mut self, from: &Target, step: Step) -> Result<Option<Target>, Unknown> {
+        let def = (from.val.tag() == Tag::LAZY).then(|| from.val.as_def());
+        let found = self.drive(|defs| {
+            let trail = &mut Trail { near: def, guess_game: true, ..Trail::default() };
+            let lacks =
+                def.map_or(Ok(false), |def| defs.find(def, from.place, step, trail).map(|found| found.is_none()));
+            match lacks.and_then(|lacks| (!lacks).then(|| defs.advance(from.clone(), step, trail)).transpose()) {
+                Err(Halt::Fault(_)) if def.is_none() => Ok(Ok(None)),
+                Err(Halt::Outside) => Ok(Err(Unknown)),
+                found => found.map(Ok),
+            }
+        });
+        found.unwrap_or(Err(Unknown))
+    }
+
     /// `place`, with each item on the way named by its index.
     pub(crate) fn by_indices(&mut self, place: PlaceId) -> Result<PlaceId> {
         self.drive(|defs| defs.at_place(place, None)).map(|target| target.place)
@@ -151,6 +182,9 @@ impl Defs {
             } else if step.key == known::GAME {
                 return self.usual_game(trail);
             }
+        }
+        if trail.guess_game && self.type_name(from.val) == "null" {
+            return Err(Halt::Outside);
         }
         if from.val.tag() != Tag::LAZY {
             from.val = self.field(from.val, step)?;
@@ -239,7 +273,7 @@ impl Defs {
     fn at_place(&mut self, place: PlaceId, near: Option<DefId>) -> Result<Target, Halt> {
         let mut around = std::iter::successors(near.or(Some(self.root)), |def| self.resolved(*def)?.parent);
         if let Some(def) = around.find(|def| self.resolved(*def).is_some_and(|resolved| resolved.place == place)) {
-            return Ok(Target { val: Val::lazy(def), place, fields: Vec::new(), chain: 0 });
+            return Ok(Target::new(Val::lazy(def), place));
         }
         let Some(parent) = self.places[place].parent else { return self.at_place(place, None) };
         let parent = self.at_place(parent, near)?;
@@ -278,7 +312,7 @@ impl Defs {
         )
     }
 
-    fn missing(&self, def: DefId, place: PlaceId, step: Step) -> Error {
+    pub(super) fn missing(&self, def: DefId, place: PlaceId, step: Step) -> Error {
         let (name, holder) = (self.step_name(step), self.place_name(place));
         match self.store[def].flags.has(DefFlags::LIST) {
             true => no_member(&name, &holder, Some(self.store.len(def)), []),

@@ -203,7 +203,10 @@ impl<'a> Sender<'a, '_, '_> {
         if self.warnings <= MOST_WARNINGS {
             let last = if self.warnings == MOST_WARNINGS { "; this file gets no more such warnings" } else { "" };
             let help = "if it is text, name the attribute in `jc:strings`, or give the element `jc:type=\"string\"`";
-            self.builder.warn(fault(format!("`{}` {doubt}{last}", shown(text.value.trim())), help, text.span));
+            self.builder.warn(
+                jc_core::Lint::XmlValue,
+                fault(format!("`{}` {doubt}{last}", shown(text.value.trim())), help, text.span),
+            );
         }
     }
 }

@@ -175,7 +175,7 @@ impl World {
     /// ```
     pub fn set_cubes(&mut self, family: &str, cubes: Cubes) -> Result<()> {
         self.0.between_entries("setting cubes").and_then(|()| self.refuse_if_taped("setting cubes"))?;
-        jc_scene::set_cubes(&mut self.0, family, cubes)
+        jc_scene::set_cubes(&mut self.0, family, cubes).map(|()| self.declare(crate::Declared::Family, family))
     }
 
     /// What [`World::set_cubes`] was given, or the default.

@@ -202,6 +202,7 @@ impl World {
             .between_entries("registering a subsystem")
             .and_then(|()| self.refuse_if_taped("registering a subsystem"))?;
         with_all(self, notify)?;
+        self.declare(crate::Declared::Family, family);
         jc_scene::take_notices(&mut self.0, family);
         let joined = |row: &Row| Notice { row: *row, has_joined: true, why: Why::Start };
         let notices: Vec<Notice> = jc_scene::rows(&mut self.0, family).0.iter().map(joined).collect();

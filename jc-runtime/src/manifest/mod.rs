@@ -4,6 +4,7 @@
 //! that it does not know, and [`VERSION`] goes up only for a change that an older reader would get wrong.
 //! Fields and a template's members are lists, since their order counts and a formatter may sort an object's keys.
 
+mod declared;
 mod entry;
 mod field;
 mod read;
@@ -13,6 +14,8 @@ mod write;
 
 use jc_core::Result;
 
+pub(crate) use self::declared::Declarations;
+pub use self::declared::Declared;
 use self::entry::Entry;
 use crate::{Options, World};
 
@@ -21,7 +24,8 @@ const MARK: &str = "jc_manifest";
 const VERSION: i64 = 1;
 
 impl World {
-    /// The host's words, native methods, forms, templates and types, and the events that it is connected to, as JSON.
+    /// The host's words, native methods, forms, templates and types, the events that it is connected to, the families
+    /// that it serves and what it has [declared](World::declare), as JSON.
     ///
     /// The same registrations give the same text, in whatever order they were made.
     ///

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jc_core::{Blueprint, Error, ErrorKind, FormKind, Piece, Result, Value, nearest};
 use jc_script::{HostFn, HostWord};
 
+use super::declared::SECTIONS;
 use super::entry::Entry;
 use super::field::FIELD_KINDS;
 use super::stand_in::{Outline, OutlineField, Types};
@@ -53,6 +54,12 @@ pub(super) fn register(world: &mut World, top: Entry<'_>) -> Result<()> {
     for event in top.section("events")? {
         event.members()?;
         world.connect(None, event.name, |_, _, _: Vec<Value>| Ok(()))?;
+    }
+    for (what, section) in SECTIONS {
+        for entry in top.section(section)? {
+            entry.members()?;
+            world.declare(what, entry.name);
+        }
     }
     Ok(())
 }

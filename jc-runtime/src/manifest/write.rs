@@ -5,12 +5,17 @@ use std::sync::Arc;
 
 use jc_core::{Blueprint, Field, Piece, Registration, TypeInfo, Value};
 
+use super::declared::SECTIONS;
 use super::field::FieldKind;
 use super::{MARK, VERSION, value};
 use crate::World;
 use crate::json::Json;
 
 pub(super) fn manifest(world: &mut World) -> Json {
+    let declared = SECTIONS.map(|(what, section)| (section, world.declared(what)));
+    let declared = declared.iter().filter(|(_, names)| !names.is_empty());
+    let declared =
+        declared.map(|(section, names)| (*section, Json::object(names.iter().map(|name| (&**name, Json::record([]))))));
     let (built_in, world) = (world.host().built_in, &world.0);
     let [mut methods, mut forms, mut templates] = [const { BTreeMap::<&str, Json>::new() }; 3];
     let mut types = BTreeMap::new();
@@ -38,7 +43,7 @@ pub(super) fn manifest(world: &mut World) -> Json {
         (name, Json::record([("inputs", Some(inputs)), ("outputs", Some(outputs)), ("waits", flag(word.waits))]))
     });
     let events: BTreeSet<&str> = jc_events::names_heard_by_host(world).collect();
-    Json::object([
+    let registered = [
         (MARK, Json::of(VERSION)),
         ("words", Json::object(words.collect::<BTreeMap<_, _>>())),
         ("methods", Json::object(methods)),
@@ -46,7 +51,8 @@ pub(super) fn manifest(world: &mut World) -> Json {
         ("types", types),
         ("templates", Json::object(templates)),
         ("events", Json::object(events.into_iter().map(|event| (event, Json::record([]))))),
-    ])
+    ];
+    Json::object(registered.into_iter().chain(declared))
 }
 
 fn flag(holds: bool) -> Option<Json> {

@@ -91,13 +91,14 @@ impl World {
         let mut changed = [named, defs.differences(&self.0.tree.defs)?].concat();
         changed.sort_unstable();
         changed.dedup();
-        let known: HashSet<_> = self.0.faults_in(&in_use).iter().map(identity).collect();
+        let expected = self.put_from_outside().iter().map(|name| Key::new(name)).collect();
+        let known: HashSet<_> = self.0.faults_in(&in_use, &expected).iter().map(identity).collect();
         in_use.extend_from_slice(&changed);
 
         let mut faults = Vec::new();
         let vet = |world: &mut jc_core::World| {
             let labels: HashSet<String> = changed.iter().flat_map(|path| world.tree.defs.labels(path)).collect();
-            faults = world.faults_in(&in_use);
+            faults = world.faults_in(&in_use, &expected);
             faults.retain(|fault| match identity(fault) {
                 (Some(file), _) if labels.contains(&file) => true,
                 other => fault.severity() == Severity::Error && !known.contains(&other),

@@ -60,6 +60,17 @@ pub(super) struct Bindings {
     /// What is wrong with those that were left out.
     pub faults: Vec<Error>,
     names: Vec<Val>,
+    /// A check reports a faulty member by itself, and a reference that leads nowhere may yet lead somewhere.
+    is_checking: bool,
+}
+
+/// What is wrong with the bindings of the component `node`, which need not be started.
+pub(crate) fn faults(tree: &mut Tree, node: NodeId) -> Vec<Error> {
+    let mut bindings = Bindings { is_checking: true, ..Bindings::default() };
+    if let Err(error) = bindings.read_context(tree, 0, node) {
+        bindings.fault(tree, node, &tree.describe(node), error);
+    }
+    bindings.faults
 }
 
 #[derive(Clone, Copy)]
@@ -161,6 +172,9 @@ impl Bindings {
 
     #[cold]
     fn fault(&mut self, tree: &Tree, node: NodeId, what: &str, error: Error) {
+        if self.is_checking && (error.location().is_some() || error.kind() == ErrorKind::NotFound) {
+            return;
+        }
         let error = error.with_prefix(&format!("in the bindings at {what}: "));
         self.faults.push(if error.location().is_some() { error } else { tree.defs.at(tree.site(node), error) });
     }

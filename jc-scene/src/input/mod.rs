@@ -6,6 +6,7 @@ mod memory;
 
 use jc_core::{Error, ErrorKind, Handle, Result, Tree, Val, World};
 
+pub(crate) use self::bindings::faults;
 use self::bindings::{Binding, Bindings, Command, InputKey, When};
 use self::memory::Memory;
 pub use self::memory::{HELD, INPUT, TOLD, has_input};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use jc_core::{
-    Defs, Error, ErrorKind, Findings, Key, Mention, MethodId, Named, Raw, Result, Route, Site, Sites, Spot, Start, Val,
-    Way, World, with_article,
+    Defs, Error, ErrorKind, Findings, Mention, MethodId, Named, Raw, Result, Route, Site, Sites, Spot, Start, Val, Way,
+    World, with_article,
 };
 
 use super::action::HOOKS;
@@ -73,7 +73,6 @@ fn written(items: &[Item]) -> Vec<Val> {
 }
 
 pub(super) fn check(world: &mut World, method: MethodId, findings: &mut Findings) {
-    findings.heard.extend(HOOKS.map(Key::new));
     let items = items(&mut world.tree.defs, method).map_err(|error| findings.errors.push(error));
     for val in written(&items.unwrap_or_default()) {
         match val.to_method() {
@@ -90,6 +89,7 @@ pub(super) fn mentions(world: &mut World, method: MethodId, all: &mut Vec<Mentio
     for given in parameters.iter().map(|name| &**name).chain(["actor", "_CLOCK"]) {
         all.push(Mention { named: Named::Put(Way::default().and(defs.step(given).ok(), spot)), spot });
     }
+    all.extend(HOOKS.map(|hook| Mention { named: Named::Text(hook.into()), spot }));
     for val in written(&items) {
         match val.to_method() {
             Some(method) => all.extend(world.mentions(method)),

@@ -10,7 +10,7 @@ mod word;
 
 use bumpalo::Bump;
 use hashbrown::HashMap;
-use jc_core::{Defs, Error, Findings, Key, MethodId, Result, Spot, Val, World};
+use jc_core::{Defs, Error, Findings, MethodId, Result, Spot, Val, World};
 
 pub(crate) use self::control::OPS_PER_STEP;
 pub(crate) use self::mentions::mentions;
@@ -223,11 +223,7 @@ impl<'a> Compiler<'a, '_> {
     fn value(&mut self, syntax: Syntax<'_>) -> Result<()> {
         let val = match syntax {
             Syntax::Scalar(val) => val,
-            Syntax::Text(text) => {
-                // Any text may name an event that is subscribed to as the game runs.
-                self.findings.iter_mut().for_each(|findings| _ = findings.heard.insert(Key::new(text)));
-                self.defs.constant(text)
-            }
+            Syntax::Text(text) => self.defs.constant(text),
             Syntax::Object(site) => {
                 let literal = self.defs.literal(self.method, site)?;
                 self.findings.iter_mut().for_each(|findings| findings.literals.push(literal));

@@ -187,9 +187,6 @@ impl<'a> Compiler<'a, '_> {
                 Some(local) => self.push_local(local).map(|()| self.pop_in_a_row(2))?,
                 None => self.pop(),
             };
-            if let Some(findings) = self.findings.as_mut().filter(|_| name != HOLE) {
-                findings.calls.push((name.key, self.spot));
-            }
             self.library.steps.push(name.into());
             let (args, name) = (self.pop_in_a_row(count), self.library.steps.len() as u32 - 1);
             self.emit(Op::Call { kind, target, args, count: count as u16, name });

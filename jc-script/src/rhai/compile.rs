@@ -32,7 +32,7 @@ pub(super) struct Script {
 
 pub(super) fn compiled(world: &mut World, method: MethodId) -> Result<Arc<Script>> {
     if world.tree.defs.method(method).data == 0 {
-        let script = translate(world, method, &mut Findings::default(), None).and_then(|script| {
+        let script = translate(world, method, None).and_then(|script| {
             world.tree.defs.charge(script.text.whole.len().saturating_mul(BYTES_PER_BYTE)).map(|()| Arc::new(script))
         });
         let all = &mut scripts(world).rhai.scripts;
@@ -45,25 +45,20 @@ pub(super) fn compiled(world: &mut World, method: MethodId) -> Result<Arc<Script
 }
 
 pub(crate) fn check(world: &mut World, method: MethodId, findings: &mut Findings) {
-    if let Err(error) = translate(world, method, findings, None) {
+    if let Err(error) = translate(world, method, None) {
         findings.errors.push(error);
     }
 }
 
 pub(crate) fn mentions(world: &mut World, method: MethodId, all: &mut Vec<Mention>) {
     let mut notes = Notes::default();
-    if translate(world, method, &mut Findings::default(), Some(&mut notes)).is_ok() {
-        notes.finish(all);
-    }
+    // A check reports the fault. What comes before it is still named.
+    _ = translate(world, method, Some(&mut notes));
+    notes.finish(all);
 }
 
 #[cold]
-fn translate(
-    world: &mut World,
-    method: MethodId,
-    findings: &mut Findings,
-    notes: Option<&mut Notes>,
-) -> Result<Script> {
+fn translate(world: &mut World, method: MethodId, notes: Option<&mut Notes>) -> Result<Script> {
     let (machine, head) = (super::machine(world), world.tree.defs.method(method).head);
     let text = Text::of(&world.tree.defs, method)?;
     world
@@ -79,7 +74,7 @@ fn translate(
     let (method_calls, assignments) = Default::default();
     let mut script =
         Script { ast: AST::empty(), text, parameters, method_calls, assignments, levels: 0, closure_levels: 0 };
-    Rewriter::new(world, &machine, &mut script, findings, notes).rewrite(&parsed)?;
+    Rewriter::new(world, &machine, &mut script, notes).rewrite(&parsed)?;
     Ok(script)
 }
 

@@ -66,7 +66,10 @@ impl Reader<'_> {
             Expr::Property(name, _) if name.2 == "len" || name.2 == "bytes" => None,
             Expr::Property(name, _) if name.2.starts_with("is_") && self.is_rhais(&name.2) => None,
             Expr::Property(name, _) => Some(name.2.as_str()),
-            Expr::StringConstant(name, _) => Some(name.as_str()),
+            Expr::StringConstant(name, pos) => {
+                self.notes.use_up(self.text.spot(*pos));
+                Some(name.as_str())
+            }
             _ => None,
         };
         self.and(way, name, link.position())

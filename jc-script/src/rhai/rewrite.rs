@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use jc_core::{Error, ErrorKind, Findings, Key, Result, World};
+use jc_core::{Error, ErrorKind, Result, World};
 use rhai::{
     AST, ASTFlags, BinaryExpr, Dynamic, Expr, FlowControl, FnCallExpr, FnPtr, ImmutableString, Module, Position,
     ScriptFuncDef, Stmt, StmtBlock, Token,
@@ -28,7 +28,6 @@ pub(super) struct Rewriter<'a> {
     world: &'a mut World,
     machine: &'a Machine,
     script: &'a mut Script,
-    findings: &'a mut Findings,
     notes: Option<&'a mut Notes>,
     is_trying: bool,
     /// How deep this point is, in half levels, and the deepest so far.
@@ -43,20 +42,9 @@ impl<'a> Rewriter<'a> {
         world: &'a mut World,
         machine: &'a Machine,
         script: &'a mut Script,
-        findings: &'a mut Findings,
         notes: Option<&'a mut Notes>,
     ) -> Self {
-        Self {
-            world,
-            machine,
-            script,
-            findings,
-            notes,
-            is_trying: false,
-            depth: 0,
-            deepest: 0,
-            closures: HashMap::new(),
-        }
+        Self { world, machine, script, notes, is_trying: false, depth: 0, deepest: 0, closures: HashMap::new() }
     }
 
     pub fn rewrite(mut self, parsed: &AST) -> Result<()> {
@@ -180,11 +168,6 @@ impl<'a> Rewriter<'a> {
             _ => 2,
         };
         self.deeper(halves, |this| match expr {
-            Expr::StringConstant(text, _) => {
-                // Any string may name an event to `subscribe`.
-                this.findings.heard.insert(Key::new(text));
-                Ok(())
-            }
             Expr::DynamicConstant(constant, _) => this.closure(constant, 0),
             Expr::InterpolatedString(parts, _) | Expr::Array(parts, _) => {
                 parts.iter_mut().try_for_each(|part| this.value(part))
@@ -250,10 +233,9 @@ impl<'a> Rewriter<'a> {
         Callee::named(self.world, name)
     }
 
-    fn note_call(&mut self, name: &str, pos: Position) -> Result<()> {
-        let key = self.world.tree.defs.step(name)?.key;
-        self.findings.calls.push((key, self.script.text.spot(pos)));
-        Ok(())
+    /// Records the name of a call, so that messages and saves can show it.
+    fn note_call(&mut self, name: &str) -> Result<()> {
+        self.world.tree.defs.step(name).map(drop)
     }
 
     fn pack(&mut self, call: &mut Box<FnCallExpr>, pos: Position, is_method: bool) -> Result<()> {
@@ -283,12 +265,12 @@ impl<'a> Rewriter<'a> {
             return call.args[1..].iter_mut().try_for_each(|arg| self.value(arg));
         }
         match (&callee, &call.args[..]) {
-            (None, _) => self.note_call(&name, pos)?,
+            (None, _) => self.note_call(&name)?,
             (Some(Callee::Function(_)), [_, Expr::StringConstant(event, at), ..])
                 if name == "emit" || name == "post" =>
             {
-                self.note_call(event, *at)?;
-                // As an argument, the name would count as one that something may subscribe to.
+                self.note_call(event)?;
+                // A name needs no weighing.
                 call.args[1] = Expr::DynamicConstant(Box::new(event.clone().into()), *at);
             }
             (Some(callee), _) => callee.accept(&name, count).map_err(|error| self.at(pos, &error))?,
@@ -302,7 +284,7 @@ impl<'a> Rewriter<'a> {
             name == "call" || self.machine.library.contains(name.as_str()) && call.args.len() < MOST_ARGUMENTS;
         // Only `this` is known to be an object.
         if name != "call" && !QUESTIONS.contains(&name.as_str()) && (on_this || !is_rhais && !is_word) {
-            self.note_call(&name, pos)?;
+            self.note_call(&name)?;
         }
         if !is_rhais {
             return self.pack(call, pos, true);

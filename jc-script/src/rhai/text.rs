@@ -46,7 +46,7 @@ impl Text {
         Ok(text)
     }
 
-    /// The line of `position`, the bytes before it in that line, and the word or sign that is there.
+    /// The line of `position`, the bytes before it in that line, and the word, string or sign that is there.
     fn find(&self, position: Position) -> Option<(&Line, usize, &str)> {
         let line = self.lines.get(position.line()? - 1)?;
         let (text, column) = (&self.whole[line.start..][..line.len], position.position().unwrap_or(1) - 1);
@@ -57,7 +57,8 @@ impl Text {
         // Rhai places the use of a member at the dot before it.
         let at = at + usize::from(text[at..].strip_prefix('.').is_some_and(|name| name.starts_with(is_in_name)));
         let rest = &text[at..];
-        let name = rest.find(|c| !is_in_name(c)).unwrap_or(rest.len());
+        let quoted = rest.strip_prefix('"').and_then(|inside| inside.find('"')).map(|len| len + 2);
+        let name = quoted.or_else(|| rest.find(|c| !is_in_name(c))).unwrap_or(rest.len());
         Some((line, at, &rest[..name.max(rest.chars().next().map_or(0, char::len_utf8))]))
     }
 

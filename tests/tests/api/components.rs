@@ -252,6 +252,13 @@ fn the_manifest_has_a_family_and_nothing_built_in() {
 }
 
 #[test]
+fn the_example_of_platforms_has_its_present_manifest() {
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_platforms")).arg("--manifest").output().unwrap();
+    let committed = include_str!("../../../examples/platforms/host.json").replace("\r\n", "\n");
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), committed);
+}
+
+#[test]
 fn the_example_of_platforms_prints_its_output() {
     let output = std::process::Command::new(env!("CARGO_BIN_EXE_platforms")).output().unwrap();
     let expected = include_str!("../../../examples/platforms/printed.txt").replace("\r\n", "\n");

@@ -1,6 +1,6 @@
 //! A host's manifest, and the stand-ins that it gives a world with no host.
 
-use jc_runtime::{ErrorKind, Form, Source, Template, Type, V2, Value, World, native_type};
+use jc_runtime::{Cubes, Declared, ErrorKind, Form, Source, Template, Type, V2, Value, World, native_type};
 
 use crate::{failure, json};
 
@@ -103,6 +103,49 @@ fn stand_ins_give_the_values_that_the_host_gives() {
 }
 
 #[test]
+fn what_the_host_declares_and_serves_reaches_a_check_through_the_manifest() {
+    let host = || {
+        let mut world = World::new();
+        world.declare(Declared::Event, "touched");
+        world.declare(Declared::Member, "player");
+        world.declare(Declared::Family, "sprite");
+        world.set_cubes("target", Cubes::default()).unwrap();
+        world.register_template("body", Template::component("collider")).unwrap();
+        world
+    };
+    let mut tool = World::new();
+    tool.register_manifest("host.json", host().manifest()).unwrap();
+    assert_eq!(tool.manifest(), host().manifest());
+
+    let main = r#"{ "me": "=p -r ROOT/player", "a": ["=on touched", "@player/hp"], "b": ["=on tuoched"],
+        "c": "=component sprite", "d": "=component spirte", "e": "=component targt", "f": "=component colider",
+        "g": ["=fn", "self 'target' components drop  self 'collider' components"] }"#;
+    let found = messages(tool, main);
+    assert_eq!(found, messages(host(), main));
+    let hints = ["`touched`?) [unraised-event]", "`sprite`?) [unknown-family]", "`target`?", "`collider`?"];
+    assert!(found.len() == 4 && found.iter().zip(hints).all(|(message, hint)| message.contains(hint)), "{found:#?}");
+}
+
+#[test]
+fn an_object_that_only_the_host_can_make_may_have_what_its_base_reads() {
+    let main = r#"{ "base": { "spend": ["=fn", "@gold"] }, "bag": "=loot",
+        "rich": { "_INCL__1": "=p -l FILE/base", "_INCL__2": "=p -l FILE/bag" } }"#;
+    assert_eq!(messages(host(), main), [""; 0]);
+    assert_eq!(messages(stand_ins(), main), [""; 0]);
+}
+
+#[test]
+fn a_reload_gives_only_the_warnings_that_a_file_tells_by_itself() {
+    let (mut world, _) = crate::game("{}");
+    world.declare(Declared::Member, "player");
+    let main = r#"{ "f": ["=fn", "@absent .unheard"], "me": "=p -r player", "a": 1, "a": 2,
+        "b": { "_ALLOW": "repeated-key", "c": 1, "c": 2 } }"#;
+    world.remount([Source::texts([("main.json", main)])], Default::default()).unwrap();
+    let warnings = world.take_messages();
+    assert_eq!(Vec::from_iter(warnings.iter().map(|warning| warning.message())), ["the key `a` is repeated"]);
+}
+
+#[test]
 fn a_formatter_that_sorts_keys_changes_nothing() {
     let (mut sorted, mut world) = (serde_json::from_str::<serde_json::Value>(VERSION_1).unwrap(), World::new());
     sorted.sort_all_objects();
@@ -154,7 +197,7 @@ fn calling_a_stand_in_is_an_error_at_its_place() {
 
 #[test]
 fn keys_of_a_later_version_are_skipped() {
-    let later = r#"{ "families": [1], "jc_manifest": 1, "words": { "w": { "inputs": 0, "outputs": 0, "doc": "" } },
+    let later = r#"{ "shaders": [1], "jc_manifest": 1, "words": { "w": { "inputs": 0, "outputs": 0, "doc": "" } },
         "types": { "t": { "resource": {}, "has_default": true, "fields": [{ "name": "n", "kind": "u8", "unit": "m" }] } } }"#;
     let mut world = World::new();
     world.register_manifest("host.json", later).unwrap();

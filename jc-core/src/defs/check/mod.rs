@@ -1,11 +1,27 @@
 //! Loading and compiling everything, to report all that is wrong with it.
 
+mod allow;
+mod census;
+mod judge;
+mod lint;
 mod mention;
+mod names;
+mod outside;
+mod overrides;
+mod settings;
+mod slip;
+mod timer_amount;
+mod ways;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
+pub(super) use self::allow::Allowed;
+use self::census::Census;
+pub use self::lint::Lint;
 pub use self::mention::{Mention, Named, Way};
-use super::{Anchor, DefFlags, DefId, LinkId, Mode, PlaceId, Site, Spot};
+pub use self::outside::{Family, Outside};
+pub use self::timer_amount::timer_amount;
+use super::{Anchor, DefFlags, DefId, LinkId, Mode, PlaceId, Site};
 use crate::key::known;
 use crate::{Defs, Error, ErrorKind, Key, Location, MethodId, NodeId, Step, Tag, Val, World};
 
@@ -14,18 +30,19 @@ use crate::{Defs, Error, ErrorKind, Key, Location, MethodId, NodeId, Step, Tag, 
 pub struct Findings {
     /// Errors and warnings.
     pub errors: Vec<Error>,
-    /// The names that some method has, or that something subscribes to.
-    pub heard: HashSet<Key>,
-    /// The calls that need no method, and where they are written.
-    pub calls: Vec<(Key, Spot)>,
     /// The objects written in methods.
     pub literals: Vec<Val>,
     /// The methods that are still to be compiled.
     pub methods: Vec<MethodId>,
-    /// The recipes, each with its depth, that are sound in any place. Copies of copies double at each level.
-    sound: HashSet<(Box<[Site]>, u32)>,
+    /// The recipes, each with its depth, that are sound in any place, and the definition of each that was checked.
+    /// Copies of copies double at each level.
+    sound: HashMap<(Box<[Site]>, u32), DefId>,
     /// How many things have been met that may be sound in one place and faulty in another.
     doubts: usize,
+    /// Only a full check takes one. A reload looks for faults alone.
+    census: Option<Census>,
+    /// The members that the host adds, to which a reference may lead.
+    expected: HashSet<Key>,
 }
 
 /// What is around a definition that is being checked.
@@ -35,47 +52,60 @@ struct Around {
     /// It is in a mixin or a literal, where a path with `t` cannot be followed yet.
     loose: bool,
     in_mixin: bool,
+    /// It is in a component whose settings can be written as several kinds of value.
+    takes_any_kind: bool,
 }
 
-/// Puts errors in the order of their places, each once, and without those that the host would not have.
-fn sort(errors: &mut Vec<Error>) {
-    errors.retain(|error| !error.wants_host());
-    let place =
-        |error: &Error| error.location().map(|Location { file, line, column, .. }| (file.clone(), *line, *column));
-    errors.sort_by_cached_key(|error| (place(error), error.message().to_owned()));
-    errors.dedup_by(|a, b| a.location() == b.location() && a.message() == b.message());
+impl Defs {
+    /// Puts errors in the order of their places, each once, and without those that are allowed or that the host would
+    /// not have.
+    fn tidy(&mut self, errors: &mut Vec<Error>) {
+        errors.retain(|error| !error.wants_host());
+        self.drop_allowed(errors);
+        let place =
+            |error: &Error| error.location().map(|Location { file, line, column, .. }| (file.clone(), *line, *column));
+        // A misspelt `GAME` is both, and the warning of a reserved name has the better hint.
+        let reserved: HashSet<_> =
+            errors.iter().filter(|error| error.lint() == Some(Lint::ReservedName)).map(place).collect();
+        errors.retain(|error| error.lint() != Some(Lint::DeadPath) || !reserved.contains(&place(error)));
+        errors.sort_by_cached_key(|error| (place(error), error.message().to_owned()));
+        errors.dedup_by(|a, b| a.location() == b.location() && a.message() == b.message());
+    }
 }
 
 impl World {
     /// Reports every error and warning in the files at and under a member of `holder`, and runs nothing.
-    /// `heard` are the events that the host subscribes to. Returns how many errors there are.
-    pub fn check(&mut self, holder: NodeId, member: Step, heard: impl IntoIterator<Item = Key>) -> usize {
-        let mut findings = Findings { heard: heard.into_iter().collect(), ..Findings::default() };
-        self.examine(self.tree.def_of(holder), member, &mut findings);
-        if holder != NodeId::ROOT && findings.calls.iter().any(|(key, _)| !findings.heard.contains(key)) {
-            // Any other file may hear the call. What is wrong with those is not asked for.
-            let (mut everywhere, warnings) = (Findings::default(), self.tree.defs.warnings.len());
-            self.examine(self.tree.defs.root, Step::member(known::DOCS), &mut everywhere);
-            self.tree.defs.warnings.truncate(warnings);
-            findings.heard.extend(everywhere.heard);
+    /// Returns how many errors there are.
+    pub fn check(&mut self, holder: NodeId, member: Step, outside: &Outside) -> usize {
+        let def = self.tree.def_of(holder);
+        let (mut all, census) = self.take_census(def, member, outside);
+        all.extend(self.tree.defs.check_mods(def, member));
+        // What is wrong with the files that are read from here on is not asked for.
+        all.append(&mut self.tree.defs.warnings);
+        all.extend(self.check_components(&census));
+        let mut suspects = self.judge(&census, outside);
+        if holder != NodeId::ROOT && !suspects.is_empty() {
+            // Any other file may explain one: it may hear the call, or include the base.
+            let asked: HashSet<_> = suspects.iter().map(|(spot, _)| *spot).collect();
+            let (_, everywhere) = self.take_census(self.tree.defs.root, Step::member(known::DOCS), outside);
+            suspects = self.judge(&everywhere, outside);
+            suspects.retain(|(spot, _)| asked.contains(spot));
         }
-        let (def, defs) = (self.tree.def_of(holder), &mut self.tree.defs);
-        findings.errors.extend(defs.check_mods(def, member));
-        for (key, spot) in findings.calls.iter().filter(|(key, _)| !findings.heard.contains(key)) {
-            let name = defs.name(*key).unwrap_or_default();
-            let warning =
-                Error::content(format!("nothing hears `{name}`: no method has that name, and none subscribes to it"));
-            let mut names: Vec<&str> = findings.heard.iter().filter_map(|key| defs.name(*key)).collect();
-            names.sort_unstable();
-            defs.warn(*spot, crate::nearest(warning, name, names));
-        }
-
-        let mut all = findings.errors;
-        all.append(&mut defs.warnings);
-        sort(&mut all);
+        let defs = &mut self.tree.defs;
+        defs.warnings.clear();
+        // What native code defines has no place, and is not the designer's to mend.
+        all.extend(suspects.into_iter().filter_map(|(spot, warning)| Some(warning.located(Some(defs.locate(spot)?)))));
+        defs.tidy(&mut all);
         let before = self.error_count();
         all.into_iter().for_each(|error| drop(self.report(error)));
         (self.error_count() - before) as usize
+    }
+
+    fn take_census(&mut self, def: DefId, member: Step, outside: &Outside) -> (Vec<Error>, Census) {
+        let mut findings = Findings { expected: outside.puts.clone(), ..Findings::default() };
+        findings.census.insert(Census::default()).built_in_families = outside.built_in_families;
+        self.examine(def, member, &mut findings);
+        (findings.errors, findings.census.unwrap_or_default())
     }
 
     /// The method with this id. If none that is known has it, all the files are read, with no message.
@@ -89,8 +119,10 @@ impl World {
     }
 
     /// The errors and warnings in these files, by their paths in the mounts, and in what they include. None is reported.
-    pub fn faults_in(&mut self, files: &[String]) -> Vec<Error> {
-        let (mut findings, warnings) = (Findings::default(), self.tree.defs.warnings.len());
+    /// The warnings are only those that a file tells by itself. `expected` are the members that the host adds.
+    pub fn faults_in(&mut self, files: &[String], expected: &HashSet<Key>) -> Vec<Error> {
+        let (mut findings, warnings) =
+            (Findings { expected: expected.clone(), ..Findings::default() }, self.tree.defs.warnings.len());
         for file in files {
             let (folders, name) = file.rsplit_once('/').unwrap_or(("", file));
             let defs = &mut self.tree.defs;
@@ -105,7 +137,7 @@ impl World {
         }
         let mut all = findings.errors;
         all.extend(self.tree.defs.warnings.drain(warnings..));
-        sort(&mut all);
+        self.tree.defs.tidy(&mut all);
         all
     }
 
@@ -120,8 +152,11 @@ impl World {
         while let Some(method) = findings.methods.pop() {
             if compiled.insert(method) {
                 findings.methods.extend(self.tree.defs.method(method).below);
-                findings.heard.extend(self.tree.defs.method(method).listens.as_ref().map(|listens| listens.event));
+                let errors = findings.errors.len();
                 (self.tree.defs.method(method).kind.check)(self, method, findings);
+                if let Some(census) = findings.census.as_mut().filter(|_| findings.errors.len() > errors) {
+                    census.faulty.insert(self.tree.defs.method(method).head);
+                }
                 for literal in std::mem::take(&mut findings.literals).into_iter().filter(|val| val.tag() == Tag::LAZY) {
                     self.tree.defs.check_def(literal.as_def(), Around { loose: true, ..Around::default() }, findings);
                 }
@@ -135,11 +170,12 @@ impl Defs {
         let val = match self.member(def, slot).inspect_err(|_| findings.doubts += 1) {
             Ok(val) => val,
             Err(error) if around.loose && error.is_excused_in_mixin() => return,
-            Err(error) => return findings.errors.push(error),
+            Err(error) => {
+                findings.census.iter_mut().for_each(|census| census.fault(self, def, slot));
+                return findings.errors.push(error);
+            }
         };
-        if matches!(val.tag(), Tag::METHOD | Tag::LINK) && !self.store[def].flags.has(DefFlags::LIST) {
-            findings.heard.insert(self.store.shapes.keys(self.store[def].shape)[slot as usize]);
-        }
+        findings.census.iter_mut().for_each(|census| census.member(self, def, slot, val));
         match val.tag() {
             Tag::LAZY => self.check_def(val.as_def(), around, findings),
             Tag::LINK => drop(self.check_link(LinkId(val.id()), def, around, findings)),
@@ -150,10 +186,14 @@ impl Defs {
     fn check_def(&mut self, def: DefId, around: Around, findings: &mut Findings) {
         let Some(resolved) = self.resolved(def) else { return };
         let (recipe, doubts) = ((self.recipe(def, resolved), resolved.depth), findings.doubts);
-        if !findings.sound.contains(&recipe) {
-            self.check_inside(def, resolved.place, around, findings);
-            if findings.doubts == doubts {
-                findings.sound.insert(recipe);
+        match (findings.sound.get(&recipe), &mut findings.census) {
+            (Some(checked), Some(census)) => census.also_in.entry(*checked).or_default().extend(resolved.parent),
+            (Some(_), None) => {}
+            (None, _) => {
+                self.check_inside(def, resolved.place, around, findings);
+                if findings.doubts == doubts {
+                    findings.sound.insert(recipe, def);
+                }
             }
         }
     }
@@ -173,6 +213,10 @@ impl Defs {
         }
         if flags.has(DefFlags::PREFAB) {
             around.prefab = Some(def);
+        }
+        if let Some(census) = &mut findings.census {
+            census.object(self, def, &mut around);
+            self.check_time(def, &mut findings.errors);
         }
         let bases = self.resolved(def).map(|resolved| resolved.bases.to_vec()).unwrap_or_default();
         // Asking for a name that nothing has visits every base, which finds cycles and bases that are not objects.
@@ -206,10 +250,17 @@ impl Defs {
         };
         let (site, is_simple) = (link.site, link.mode == Mode::Simple);
         let may_dangle = is_simple || !unplaced && matches!(self.target(id, holder, false), Ok(None));
-        match if unplaced { Ok(None) } else { self.target(id, holder, true) } {
-            Ok(target) => return target.is_some(),
+        match if unplaced { Ok(None) } else { self.target(id, holder, may_dangle) } {
+            Ok(target) => {
+                // A method works on the object through which it is called.
+                let method = target.as_ref().and_then(|target| target.val.to_method());
+                findings.census.iter_mut().zip(method).for_each(|(census, method)| census.hold(self, method, holder));
+                return target.is_some();
+            }
             Err(error) if may_dangle && error.kind() == ErrorKind::NotFound => {
-                findings.errors.push(self.at(site, error).into_warning());
+                if !self.links[id.0 as usize].steps.iter().any(|step| findings.expected.contains(&step.key)) {
+                    findings.errors.push(self.at(site, error).into_lint(Lint::DeadReference));
+                }
             }
             Err(error) => findings.errors.push(error),
         }
@@ -228,7 +279,8 @@ impl Defs {
             .enters(from, &link.steps, prefab)
             .is_some_and(|(_, skipped)| link.relative || skipped < link.steps.len());
         if inside(link.home) && (by_name || link.relative && inside(from)) {
-            let warning = Error::content("every copy of this prefab will point into the prefab itself")
+            let warning = Lint::MissingT
+                .warning("every copy of this prefab will point into the prefab itself")
                 .with_help("to point into the copy, begin the flags with `t`, as in `-tr`");
             self.warn_once(link.site.into(), warning);
         }

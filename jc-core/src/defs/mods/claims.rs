@@ -132,8 +132,8 @@ impl<'a> Claims<'a> {
             }
             (None | Some(("sorted" | "prefab" | "mixin" | "timer" | "task" | "states", _)), Data::Object(members)) => {
                 for (name, member) in members {
-                    // Includes add up, whatever their keys.
-                    let is_member = !self.has_forms || name != "=" && !name.starts_with(crate::defs::INCLUDE);
+                    // Includes add up, whatever their keys, and an `_ALLOW` is for its own file.
+                    let is_member = !self.has_forms || name != "=" && !crate::defs::is_directive(name);
                     if is_member && name.len() <= LONGEST_NAME {
                         way.push(Turn::Member(name.clone()));
                         let beneath = beneath.and_then(|beneath| self.follow(beneath, &way[way.len() - 1..]).ok());

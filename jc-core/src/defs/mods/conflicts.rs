@@ -6,7 +6,7 @@ use super::claims::{Clash, Spot};
 use super::era::{Era, clashes};
 use super::{Act, GAME, Part, join};
 use crate::defs::{DefId, FileTree, PlaceId, PlaceStep, Role};
-use crate::{Defs, Error, Key, Location, Step};
+use crate::{Defs, Error, Key, Lint, Location, Step};
 
 impl Defs {
     /// The warnings about the mods' files at and under a member of `def`.
@@ -20,8 +20,14 @@ impl Defs {
         while let Some((folder, place)) = folders.pop() {
             let Ok(plan) = self.plan(&folder) else { continue };
             if self.is_within(place, scope) {
-                let strays = plan.strays.iter().filter(|part| part.mount != GAME);
-                warnings.extend(strays.map(|part| self.nothing_to_patch(part)));
+                let strays =
+                    plan.strays.iter().filter(|part| part.mount != GAME && !self.allows(part.mount, Lint::ModSlip));
+                warnings.extend(
+                    strays
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .map(|part| self.nothing_to_patch(part).into_lint(Lint::ModSlip)),
+                );
             }
             for (name, history) in &plan.members {
                 let key = if history.parts[0].is_folder() { name.clone() } else { name.replace('.', "__") };
@@ -40,7 +46,12 @@ impl Defs {
                 }
             }
         }
-        warnings.into_iter().map(Error::into_warning).collect()
+        warnings
+    }
+
+    /// Whether the `_MOD.json` of a mount allows such warnings about it.
+    fn allows(&self, mount: usize, lint: Lint) -> bool {
+        self.mounts.mounts[mount].manifest.allowed.contains(&lint)
     }
 
     fn is_within(&self, place: PlaceId, outer: PlaceId) -> bool {
@@ -50,15 +61,20 @@ impl Defs {
     fn check_manifests(&mut self) -> Vec<Error> {
         let mut warnings = Vec::new();
         for mounted in &mut self.mounts.mounts {
+            let first = warnings.len();
             warnings.extend_from_slice(&mounted.manifest.warnings);
             for (path, place) in mounted.manifest.replaces.clone() {
                 if !matches!(mounted.find(&path), Some(Role::Folder | Role::File(_))) {
                     let warning =
-                        Error::content(format!("{} has no `{path}`, so that replaces nothing", mounted.title()));
+                        Lint::ModSlip.warning(format!("{} has no `{path}`, so that replaces nothing", mounted.title()));
                     let help = "to remove a file or folder, put a file of its name in the mod that holds \"=unset\"";
                     warnings.push(warning.with_help(help).located(Some(place)));
                 }
             }
+            let is_allowed =
+                |warning: &Error| warning.lint().is_some_and(|lint| mounted.manifest.allowed.contains(&lint));
+            let own = warnings.split_off(first);
+            warnings.extend(own.into_iter().filter(|warning| !is_allowed(warning)));
         }
         warnings
     }
@@ -67,7 +83,7 @@ impl Defs {
     fn may_override(&self, winner: usize, loser: usize) -> bool {
         let (mut seen, mut pending) = (HashSet::new(), vec![winner]);
         while let Some(mount) = pending.pop() {
-            if mount == loser || loser == GAME {
+            if mount == loser || loser == GAME || self.allows(winner, Lint::ModConflict) {
                 return true;
             }
             pending.extend(self.mounts.mounts[mount].after.iter().filter(|other| seen.insert(**other)));
@@ -86,7 +102,7 @@ impl Defs {
             true => format!("if that is meant, list {earlier} under \"after\" in the _MOD.json of {later}"),
             false => "a patch is applied beneath every layer, even one of an earlier mod".to_owned(),
         };
-        Error::content(message(&later, &earlier)).with_help(help).located(winner.1)
+        Lint::ModConflict.warning(message(&later, &earlier)).with_help(help).located(winner.1)
     }
 
     /// Where a part as a whole is written, and what to call that.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Mounted;
 use super::version::Range;
 use crate::defs::{Data, Entry, FileTree, Node, Role, Store};
-use crate::{Error, Limits, Location, Result};
+use crate::{Error, Limits, Lint, Location, Result};
 
 const KEYS: [&str; 5] = ["name", "version", "requires", "after", "replace"];
 
@@ -31,6 +31,8 @@ pub(super) struct Manifest {
     /// The files and folders that hide what is beneath them.
     pub replaces: BTreeMap<String, Location>,
     pub warnings: Vec<Error>,
+    /// The kinds of warning about the mod as a whole that its `_ALLOW` silences.
+    pub allowed: Vec<Lint>,
 }
 
 impl Manifest {
@@ -48,8 +50,8 @@ impl Manifest {
                 }
                 (_, same) => {
                     if name.eq_ignore_ascii_case("_MOD.json") {
-                        let warning = Error::content(format!("{} does not describe the mod", label(name)));
-                        manifest.warnings.push(warning.with_help("name it `_MOD.json`, with capitals").into_warning());
+                        let warning = Lint::ModSlip.warning(format!("{} does not describe the mod", label(name)));
+                        manifest.warnings.push(warning.with_help("name it `_MOD.json`, with capitals"));
                     }
                     found = same;
                 }
@@ -88,6 +90,15 @@ impl Manifest {
                     for item in one_or_more(node) {
                         let ((name, place), is_required) = (named(document, item, "a mod's name")?, key == "requires");
                         self.dependencies.push(Dependency { name, is_required, versions: Range::default(), place });
+                    }
+                }
+                ("_ALLOW", _) => {
+                    for item in one_or_more(node) {
+                        let (name, place) = named(document, item, "a warning's name")?;
+                        match Lint::named(&name) {
+                            Ok(lint) => self.allowed.push(lint),
+                            Err(warning) => self.warnings.push(warning.located(Some(place))),
+                        }
                     }
                 }
                 ("replace", _) => {
@@ -131,6 +142,6 @@ fn misspelt(key: &str) -> Option<Error> {
     let is_near = |known: &&str| known.get(..1) == lower.get(..1) && strsim::osa_distance(known, &lower) <= 1;
     let synonym = SYNONYMS.iter().find(|(other, _)| *other == lower).map(|(_, known)| *known);
     let meant = KEYS.into_iter().find(is_near).or(synonym)?;
-    let warning = Error::content(format!("`{key}` means nothing here"));
-    Some(warning.with_help(format!("did you mean `{meant}`?")).into_warning())
+    let warning = Lint::ModSlip.warning(format!("`{key}` means nothing here"));
+    Some(warning.with_help(format!("did you mean `{meant}`?")))
 }

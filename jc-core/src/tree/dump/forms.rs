@@ -1,7 +1,7 @@
 //! Writing values as the forms that would make them again.
 
 use super::{Dump, Style, is_finite};
-use crate::defs::{DefFlags, INCLUDE};
+use crate::defs::{DefFlags, INCLUDE, is_directive};
 use crate::{Error, ErrorKind, Flags, MethodId, NodeId, Result, Tag, Val, Value};
 
 impl Dump<'_> {
@@ -96,7 +96,7 @@ impl Dump<'_> {
                 .next_back();
             return self.written_form(own.unwrap_or_default());
         }
-        if self.tree.names(node).any(|name| self.tree.text(name).is_some_and(|name| name.starts_with(INCLUDE))) {
+        if self.tree.names(node).any(|name| self.tree.text(name).is_some_and(is_directive)) {
             return self.in_raw(|dump| dump.members(node, None));
         }
         let states = format!("states {}", self.tree.defs.initial_state(def).unwrap_or_default().0);
