@@ -9,6 +9,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Cargo.toml includ
 
 option(JC_RHAI "Methods written in Rhai" ON)
 option(JC_WATCH "Reloading files as they are edited" ON)
+option(JC_INSPECTOR "The HTTP server and the page of the inspector" OFF)
 option(JC_INSTALL "Build and install the whole package, whatever is linked" ${PROJECT_IS_TOP_LEVEL})
 option(JC_INSTALL_JCTOOL "Put jctool in the package" ON)
 option(JC_BUILD_ARENA "Build the example game, which needs SDL2" OFF)

@@ -94,6 +94,9 @@ endif()
 if(JC_WATCH)
     list(APPEND features watch)
 endif()
+if(JC_INSPECTOR)
+    list(APPEND features jc-runtime/inspector)
+endif()
 list(JOIN features "," features)
 
 # Make names its job server to every command but lends it to none of these, which makes cargo warn.

@@ -2344,6 +2344,33 @@ jc_status jc_explain(jc_world *world, jc_handle from, jc_path path, uint32_t fla
 // `JC_ERROR_INVALID` if the library was built without the feature `watch`.
 jc_status jc_watch(jc_world *world, bool on);
 
+// ---- The inspector --------------------------------------------------------------------------------------------------
+// From its first use until `jc_stop_inspecting`, the world keeps a history to rewind to, recent events and the times of
+// its frames. That takes time and memory, but the game goes the same way.
+
+// Serves the inspector's page on this `port` of 127.0.0.1, or on any free one for 0. `address` is what to open in a
+// browser, and is valid until the next `jc_serve_inspector`. It has a secret token in it: whoever has that can change the
+// game. Requests are answered at the start of each frame. The server runs a thread, which calls nothing of the host's.
+// `JC_ERROR_IO` if the port is taken, and `JC_ERROR_INVALID` if the library was built without the feature `inspector`.
+jc_status jc_serve_inspector(jc_world *world,
+                             uint16_t port,
+                             jc_str *address);
+
+// Answers a request of `len` bytes of JSON, for a host that carries them over a transport of its own. Every build has this.
+// `reply` is valid until the next `jc_inspect`. A request that fails gives `JC_OK`, and a reply that says why.
+jc_status jc_inspect(jc_world *world,
+                     const char *request,
+                     size_t len,
+                     jc_str *reply);
+
+// Whether the inspector has paused the game, so that the last frame did nothing. A host that has a simulation of its own
+// skips that too, and goes on calling `jc_frame` and drawing.
+jc_status jc_is_halted(jc_world *world,
+                       bool *out);
+
+// Closes the inspector's server, frees its history, and lets a game that it has paused go on.
+jc_status jc_stop_inspecting(jc_world *world);
+
 // ---- Shorthands: values ---------------------------------------------------------------------------------------------
 // None of these copies what it points at.
 

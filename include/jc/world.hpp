@@ -101,6 +101,14 @@ public:
     // Reloads files as they are edited.
     void watch(bool on = true) { core->call(jc_watch, on); }
 
+    // ---- The inspector ----------------------------------------------------------------------------------------------
+
+    // Returns the address to open in a browser.
+    std::string serve_inspector(uint16_t port = 0) { return text(jc_serve_inspector, port); }
+    std::string inspect(std::string_view request) { return text(jc_inspect, request.data(), request.size()); }
+    bool is_halted() const { return core->ask<bool>(jc_is_halted); }
+    void stop_inspecting() { core->call(jc_stop_inspecting); }
+
     // ---- The tree ---------------------------------------------------------------------------------------------------
 
     Handle root() const { return wrap(core->ask<jc_handle>(jc_root)); }

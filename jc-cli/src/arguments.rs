@@ -130,6 +130,9 @@ pub struct Run {
     /// With --realtime, reload files as they are edited
     #[arg(long, requires = "realtime", conflicts_with_all = ["record", "store"])]
     pub watch: bool,
+    /// With --realtime, serve the inspector on this port of 127.0.0.1, or any free one for 0, and print its address
+    #[arg(long, value_name = "PORT", requires = "realtime")]
+    pub inspect: Option<u16>,
     /// The length of a frame in seconds: 0.02, or 1/50
     #[arg(long, value_name = "S", default_value = "1/60", value_parser = seconds)]
     pub dt: f64,

@@ -33,6 +33,9 @@ pub fn prepare(world: &mut World, run: &Run) -> Result<Interrupt> {
             Ok(())
         })?;
     }
+    if let Some(port) = run.inspect {
+        let _ = writeln!(io::stderr(), "inspector at {}", world.serve_inspector(port)?);
+    }
     let interrupt = Arc::new(AtomicBool::new(false));
     let seen = interrupt.clone();
     // A second one is for a game that does not get to the end of its frame.
@@ -52,9 +55,12 @@ struct Countdown {
 
 impl Game for Countdown {
     fn pump(&mut self, _: &mut World) -> Result<bool> {
-        let goes_on = self.frames != Some(0) && !self.interrupt.0.load(Ordering::Relaxed);
+        Ok(self.frames != Some(0) && !self.interrupt.0.load(Ordering::Relaxed))
+    }
+
+    fn update(&mut self, _: &mut World, _: f64) -> Result<()> {
         self.frames = self.frames.map(|frames| frames.saturating_sub(1));
-        Ok(goes_on)
+        Ok(())
     }
 }
 

@@ -18,6 +18,7 @@ mod key;
 mod layer;
 mod limits;
 mod native;
+mod onlooker;
 mod path;
 mod pending;
 mod replace;
@@ -47,6 +48,7 @@ pub use key::Key;
 pub use layer::{Layer, Layers, Undo};
 pub use limits::Limits;
 pub use native::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo, fields_of};
+pub use onlooker::{Happening, Onlooker};
 pub use path::{Path, Route, Start, Step};
 pub use pending::Pending;
 pub use run::{Invocation, Outcome, Run, Scope};
@@ -54,8 +56,8 @@ pub use serial::{SERDE_HANDLE, SERDE_V2, SERDE_V3};
 pub use snapshot::Snapshot;
 pub use tree::{
     Address, Attacher, Change, ChangeKind, Flags, Hasher, Hinted, Hot, Intent, Loaded, Loader, Memory, Name, NodeId,
-    Numbering, Outline, PackId, Part, PlainParts, ResourceId, Saver, Seat, Stirred, Tree, Visitor, Why, poke_lane,
-    poke_slot,
+    Numbering, Outline, PackId, Part, PlainParts, ResourceId, Saver, Searched, Seat, Stirred, Tree, Visitor, Why,
+    poke_lane, poke_slot,
 };
 pub use val::{Tag, Val};
 pub use value::{Kind, Value, with_article};

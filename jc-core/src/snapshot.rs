@@ -105,6 +105,11 @@ impl World {
         self.tidy();
     }
 
+    /// How many reloads there have been. A snapshot cannot be restored once that has changed.
+    pub fn reloads(&self) -> u64 {
+        self.snapshots.reloads
+    }
+
     pub(crate) fn forget_snapshots(&mut self) {
         self.snapshots.reloads += 1;
         self.snapshots.living.clear();

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use crate::handles::Handles;
 use crate::run::Run;
 use crate::snapshot::Snapshots;
-use crate::{Error, Layers, Limits, NodeId, Severity, Tree, Val};
+use crate::{Error, Happening, Layers, Limits, NodeId, Onlooker, Severity, Tree, Val};
 
 /// How many messages are kept for a host that has set no log.
 const KEPT_MESSAGES: usize = 1024;
@@ -47,6 +47,8 @@ pub struct World {
     pub log: Sink<Error>,
     /// Receives the lines that scripts print.
     pub print: Sink<str>,
+    /// The inspector, while there is one.
+    pub onlooker: Option<Onlooker>,
     pub(crate) handles: Handles,
     pub(crate) snapshots: Snapshots,
     number: u32,
@@ -70,6 +72,7 @@ impl World {
             on_tidy: |_| {},
             log: None,
             print: None,
+            onlooker: None,
             handles: Handles::default(),
             snapshots: Snapshots::default(),
             number,
@@ -96,6 +99,7 @@ impl World {
             return error;
         }
         self.errors += u64::from(error.severity() == Severity::Error);
+        self.show_onlooker(Happening::Message(&error));
         match &mut self.log {
             Some(log) => log(&error),
             // The first errors are the ones that explain the rest.
@@ -117,9 +121,9 @@ impl World {
 
     /// Runs `body` with nothing printed, logged or counted as an error.
     pub fn silently<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        let before = (self.log.replace(Box::new(|_| {})), self.print.take(), self.errors);
+        let before = (self.log.replace(Box::new(|_| {})), self.print.take(), self.onlooker.take(), self.errors);
         let result = body(self);
-        (self.log, self.print, self.errors) = before;
+        (self.log, self.print, self.onlooker, self.errors) = before;
         result
     }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
-use crate::{Defs, Digest, Location, MethodId, NodeId, Site, World};
+use crate::{Defs, Digest, Happening, Location, MethodId, NodeId, Site, World};
 
 /// What sort of work a [`Zone`] is.
 ///
@@ -129,12 +129,14 @@ pub(crate) struct Zones {
     known: Option<Arc<Known>>,
     /// Finding a line is slow, so it is done once.
     located: HashMap<Subject, Arc<Probe>>,
+    /// Whether there is a profiler, or the onlooker is timing methods.
+    has_methods: bool,
 }
 
 impl Zones {
     /// The same profiler, for other definitions.
     pub fn renewed(&self) -> Self {
-        Self { known: self.known.clone(), located: HashMap::new() }
+        Self { known: self.known.clone(), located: HashMap::new(), has_methods: self.known.is_some() }
     }
 
     /// `None` if there is no profiler.
@@ -161,6 +163,7 @@ impl Defs {
         if let Some(probe) = self.zones.located.get(&subject) {
             return Some(probe.clone());
         }
+        self.zones.known.as_ref()?;
         let (name, location) = about(self);
         let (file, line) = location.map(|location| (location.file, location.line)).unwrap_or_default();
         self.zones.probe(kind, name, &file, line).inspect(|probe| _ = self.zones.located.insert(subject, probe.clone()))
@@ -171,22 +174,28 @@ impl World {
     /// Sets the profiler, or takes it away.
     pub fn set_profiler(&mut self, profiler: Option<Profiler>) {
         let known = profiler.map(|profiler| Arc::new(Known { profiler, probes: Mutex::default() }));
-        self.tree.defs.zones = Zones { known, located: HashMap::new() };
+        self.tree.defs.zones = Zones { has_methods: known.is_some(), known, located: HashMap::new() };
     }
 
-    /// Whether there is a profiler. Without one, this test is all that a zone costs.
+    /// Whether the onlooker is to be shown each method. That takes calls off the VM's fast way, as a profiler does.
+    pub fn time_methods(&mut self, on: bool) {
+        let zones = &mut self.tree.defs.zones;
+        zones.has_methods = on || zones.known.is_some();
+    }
+
+    /// Whether methods are zones. Where they are not, this test is all that it costs them.
     #[inline(always)]
     pub fn is_profiled(&self) -> bool {
-        self.tree.defs.zones.known.is_some()
+        self.tree.defs.zones.has_methods
     }
 
     /// Runs `work` as a zone that is in no file.
     #[inline(always)]
     pub fn zone<T>(&mut self, kind: ZoneKind, name: &str, work: impl FnOnce(&mut Self) -> T) -> T {
-        if !self.is_profiled() {
+        if !self.is_profiled() && self.onlooker.is_none() {
             return work(self);
         }
-        self.probed(|world| world.tree.defs.zones.probe(kind, name, "", 0), work)
+        self.probed(|world| world.tree.defs.zones.probe(kind, name, "", 0), Happening::ZoneEnds(kind, name), work)
     }
 
     /// Runs `work` as the zone of `method`.
@@ -200,7 +209,7 @@ impl World {
                 (&defs.method(method).name, defs.locate(defs.method(method).head.into()))
             })
         };
-        self.probed(probe, work)
+        self.probed(probe, Happening::MethodEnds(method), work)
     }
 
     /// Runs `work` as the zone of `task`, which all that are written at one place share.
@@ -215,7 +224,7 @@ impl World {
                 (defs.member_name(def).unwrap_or("task"), defs.locate(site.into()))
             })
         };
-        self.probed(probe, work)
+        self.probed(probe, Happening::ZoneEnds(ZoneKind::Task, ""), work)
     }
 
     #[cold]
@@ -223,11 +232,15 @@ impl World {
     fn probed<T>(
         &mut self,
         probe: impl FnOnce(&mut Self) -> Option<Arc<Probe>>,
+        end: Happening<'_>,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        match probe(self) {
+        self.show_onlooker(Happening::Begins);
+        let result = match probe(self) {
             Some(probe) => probe.run(|| work(self)),
             None => work(self),
-        }
+        };
+        self.show_onlooker(end);
+        result
     }
 }

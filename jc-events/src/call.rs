@@ -1,7 +1,8 @@
 //! A call: the method, if there is one, and then each subscriber.
 
 use jc_core::{
-    Error, ErrorKind, Flags, Intent, Invocation, Key, MethodId, NodeId, Outcome, Result, Step, Val, World, with_article,
+    Error, ErrorKind, Flags, Happening, Intent, Invocation, Key, MethodId, NodeId, Outcome, Result, Step, Val, World,
+    with_article,
 };
 
 use crate::channel::{self, ChannelId, Listener};
@@ -78,6 +79,7 @@ fn raise(world: &mut World, event: Key, call: &Invocation, between: fn(&mut Worl
         call_heard::<true>(world, None, event, call, between);
         return;
     };
+    world.show_onlooker(Happening::Event(event, call));
     between(world, Outcome::Done(Val::NULL));
     as_subscribers(world, false, |world| {
         audience.tell(world, call);
@@ -111,6 +113,11 @@ fn call_heard<const TO_ALL: bool>(
     between: fn(&mut World, Outcome),
 ) -> Outcome {
     let audience = gather(world, call.this, event);
+    if let Some(onlooker) = world.onlooker
+        && (audience.is_some() || host::is_of_note(world, call.this, event))
+    {
+        onlooker(world, Happening::Event(event, call));
+    }
     let outcome = match method {
         Some(method) => invoke_heard(world, method, call),
         None => Outcome::Done(Val::NULL),

@@ -94,6 +94,8 @@ pub(crate) struct Hosts {
     /// Those that hear every object, and a bit for each of their events, which spares other calls the search.
     hear_all: Vec<HostId>,
     filter: u64,
+    /// The onlooker is shown every call, so all the bits are set.
+    shows_all: bool,
     collected: Vec<Collected>,
     lines: direct::Lines,
 }
@@ -106,8 +108,24 @@ impl Hosts {
 
     fn refilter(&mut self) {
         let bit = |id: &HostId| 1 << (self.connections[*id].event.to_bits() % 64);
-        self.filter = self.hear_all.iter().map(bit).fold(0, |filter, bit: u64| filter | bit);
+        let all = if self.shows_all { u64::MAX } else { 0 };
+        self.filter = self.hear_all.iter().map(bit).fold(all, |filter, bit: u64| filter | bit);
     }
+}
+
+/// Whether the onlooker is shown every call, or only those that are heard. Every call then takes the general way.
+pub fn show_all_calls(world: &mut World, on: bool) {
+    let hosts = &mut events(world).hosts;
+    hosts.shows_all = on;
+    hosts.refilter();
+}
+
+/// Whether the onlooker is shown a call that has no subscriber on `source` itself.
+pub(crate) fn is_of_note(world: &World, source: jc_core::NodeId, event: Key) -> bool {
+    let hosts = &world.layers.get::<crate::Events>().hosts;
+    hosts.shows_all
+        || world.tree.flags(source).has(jc_core::Flags::STATE)
+        || hosts.hear_all.iter().any(|id| hosts.connections[*id].event == event)
 }
 
 /// Subscribes the host to the event `name` of `source`, or of every object.

@@ -23,7 +23,7 @@ pub use crowd::{Crowd, CrowdRunner, Subscriber, set_crowd_runner};
 pub use host::{
     Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, names_heard_by_host,
 };
-pub use host::{Standing, Turns, Voice, connect_behind, give_voice, standing, without_collecting};
+pub use host::{Standing, Turns, Voice, connect_behind, give_voice, show_all_calls, standing, without_collecting};
 pub use life::{spawn, start};
 pub use save::{CatchUp, Loading, image, save, tie_ranks};
 pub use scope::{Kind, TieId, state_in, tie, tie_in, untie};

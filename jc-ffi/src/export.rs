@@ -192,6 +192,8 @@ pub(crate) enum Shelf {
     Recording,
     StoredFile,
     StoredPath,
+    Address,
+    Reply,
     Messages,
 }
 

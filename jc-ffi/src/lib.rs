@@ -26,6 +26,7 @@ mod game_loop;
 mod gate;
 mod import;
 mod input;
+mod inspect;
 mod message;
 mod mods;
 mod native;

@@ -51,6 +51,7 @@ const TOPICS: &[&[&str]] = &[
     &["scene"],
     &["profile"],
     &["tools"],
+    &["inspect"],
 ];
 
 fn in_crate(path: &str) -> PathBuf {

@@ -26,7 +26,7 @@ pub trait Game {
     /// Takes in the window's messages and the player's input. Returns false to end the loop.
     fn pump(&mut self, world: &mut World) -> Result<bool>;
 
-    /// Runs after the world's own frame, which was `seconds` long.
+    /// Runs after the world's own frame, which was `seconds` long. It is left out while the inspector has the game paused.
     fn update(&mut self, _world: &mut World, _seconds: f64) -> Result<()> {
         Ok(())
     }
@@ -123,7 +123,9 @@ impl World {
             let seconds = passed.clamp(options.min_frame, options.max_frame).as_secs_f64();
             self.reload_edits();
             self.run_frame(seconds, None, false)?;
-            game.update(self, seconds)?;
+            if !self.is_halted() {
+                game.update(self, seconds)?;
+            }
             game.render(self)?;
 
             let Some(period) = period else {

@@ -48,6 +48,13 @@ impl Json {
     }
 
     /// The items, or the members with their names.
+    /// All of it on one line.
+    pub fn to_line(&self) -> String {
+        let mut text = String::new();
+        self.write(&mut text, None, 0);
+        text
+    }
+
     fn inside(&self) -> impl Iterator<Item = (Option<&str>, &Self)> {
         let (items, members) = match self {
             Self::Raw(_) => (&[][..], &[][..]),

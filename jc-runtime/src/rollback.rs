@@ -20,6 +20,16 @@ impl Frames {
     pub fn fix(&mut self) -> u64 {
         *self.present.get_or_insert(self.most)
     }
+
+    /// How many frames the game's state is the result of.
+    pub fn number(&self) -> u64 {
+        self.present.unwrap_or(self.most)
+    }
+
+    /// Makes the frames after the present one new again.
+    pub fn forget_future(&mut self) {
+        self.most = self.fix();
+    }
 }
 
 /// The inputs of a frame's first run, noted for its second.
@@ -182,6 +192,14 @@ impl World {
 
     pub(crate) fn run_frame(&mut self, seconds: f64, budget: Option<Budget>, twice: bool) -> Result<()> {
         self.check_budget(budget)?;
+        // One that is refused must not count as a step.
+        if self.host().inspector.is_some() && jc_sched::check_frame(&self.0, seconds).is_ok() {
+            return self.inspected_frame(|world| world.run_frame_now(seconds, budget, twice));
+        }
+        self.run_frame_now(seconds, budget, twice)
+    }
+
+    fn run_frame_now(&mut self, seconds: f64, budget: Option<Budget>, twice: bool) -> Result<()> {
         self.settle_inputs(seconds);
         if self.is_taped() {
             return self.taped_frame(seconds, budget, twice);

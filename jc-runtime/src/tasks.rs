@@ -45,6 +45,9 @@ impl World {
     /// ```
     pub fn run_tasks(&mut self, budget: Budget) -> Result<()> {
         self.check_budget(Some(budget))?;
+        if self.is_halted() {
+            return self.0.between_entries("running tasks");
+        }
         if self.is_taped() {
             return self.taped_tasks(budget);
         }

@@ -74,6 +74,7 @@ pub(crate) struct HostData {
     pub declared: crate::manifest::Declarations,
     pub subsystems: crate::components::Subsystems,
     pub watcher: Option<crate::watch::Watcher>,
+    pub inspector: Option<Box<crate::inspect::Inspector>>,
     /// Its own data, by type.
     values: HashMap<TypeId, Box<dyn Any + Send>>,
     pub commands: Option<Box<crate::input::Commands>>,

@@ -67,6 +67,7 @@ void events_tests(void);
 void extend_tests(void);
 void files_tests(void);
 void input_tests(void);
+void inspect_tests(void);
 void listeners_tests(void);
 void loop_tests(void);
 void mods_tests(void);

@@ -120,6 +120,7 @@ int main(void) {
     threads_tests();
     profile_tests();
     tools_tests();
+    inspect_tests();
     updates_tests();
     puts("all passed");
     return 0;

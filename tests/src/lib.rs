@@ -48,6 +48,7 @@ pub fn seal(file: &mut [u8]) {
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/mods.md")]
 #[doc = include_str!("../../docs/input.md")]
+#[doc = include_str!("../../docs/inspector.md")]
 #[doc = include_str!("../../docs/rollback.md")]
 #[doc = include_str!("../../docs/rust.md")]
 #[doc = include_str!("../../docs/native-types.md")]

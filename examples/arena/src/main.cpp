@@ -19,12 +19,13 @@ constexpr char USAGE[] = R"(usage: arena [OPTION]...
   --play FILE        take the key presses from a tape, and end when it does
   --headless         with --play: open no window, and do not wait between frames
   --sync-test        run each frame twice, and fail if the two differ
+  --inspect          serve the inspector, and print its address; JC has to be built with JC_INSPECTOR
   --screenshot FILE  write the last frame as a BMP
   --manifest FILE    only write the manifest, for `jctool check --host`)";
 
 struct Options : Setup {
     std::string record, play, screenshot, manifest;
-    bool is_headless = false;
+    bool is_headless = false, inspects = false;
 };
 
 Options parse(int count, char **arguments) {
@@ -39,6 +40,7 @@ Options parse(int count, char **arguments) {
         else if (name == "--play") options.play = value();
         else if (name == "--headless") options.is_headless = true;
         else if (name == "--sync-test") options.sync_test = true;
+        else if (name == "--inspect") options.inspects = true;
         else if (name == "--screenshot") options.screenshot = value();
         else if (name == "--manifest") options.manifest = value();
         else throw std::runtime_error("there is no option " + name + "\n" + USAGE);
@@ -125,6 +127,7 @@ void play(Game &game, const Options &options) {
 int main(int count, char **arguments) try {
     Options options = parse(count, arguments);
     Game game(options);
+    if (options.inspects) std::cerr << "inspector at " << game.world.serve_inspector() << '\n';
     if (options.manifest.empty()) {
         play(game, options);
     } else if (!(std::ofstream(options.manifest) << game.world.manifest() << std::flush)) {

@@ -71,6 +71,11 @@ impl Tree {
         }
     }
 
+    /// How many parts a value that has been read has.
+    pub fn part_count(&self, holder: Val) -> usize {
+        holder.to_node().map_or_else(|| self.positions_in_value(holder).0, |node| self.len(node) as usize)
+    }
+
     fn positions_in_value(&self, holder: Val) -> (usize, Positions) {
         let len = match (holder.to_node(), self.native_ref(holder)) {
             (Some(node), _) => return (self.len(node) as usize, self.positions(node)),

@@ -24,6 +24,13 @@ impl Iterator for Positions {
             Self::Table(positions) => positions.next(),
         }
     }
+
+    fn nth(&mut self, skipped: usize) -> Option<u32> {
+        match self {
+            Self::Dense(range) => range.nth(skipped),
+            Self::Table(positions) => positions.nth(skipped),
+        }
+    }
 }
 
 /// Tells a child where it is now.

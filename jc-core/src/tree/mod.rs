@@ -30,6 +30,7 @@ mod rope;
 mod roster;
 mod rows;
 mod save;
+mod search;
 mod spawn;
 mod table;
 mod text;
@@ -59,6 +60,7 @@ pub(crate) use resources::Census;
 pub use resources::{Attacher, ResourceId, Why};
 pub use roster::Address;
 pub use save::{Change, ChangeKind, Loaded, Loader, Memory, Numbering, Saver};
+pub use search::Searched;
 pub use watch::Stirred;
 
 use crate::defs::{LinkId, PlaceId};

@@ -5,7 +5,6 @@
 //! Fields and a template's members are lists, since their order counts and a formatter may sort an object's keys.
 
 mod declared;
-mod entry;
 mod field;
 mod read;
 mod stand_in;
@@ -16,7 +15,7 @@ use jc_core::Result;
 
 pub(crate) use self::declared::Declarations;
 pub use self::declared::Declared;
-use self::entry::Entry;
+use crate::entry::Entry;
 use crate::{Options, World};
 
 /// The key that marks a manifest, and has the version of its format.

@@ -7,10 +7,10 @@ use jc_core::{Blueprint, Error, ErrorKind, FormKind, Piece, Result, Value, neare
 use jc_script::{HostFn, HostWord};
 
 use super::declared::SECTIONS;
-use super::entry::Entry;
 use super::field::FIELD_KINDS;
 use super::stand_in::{Outline, OutlineField, Types};
 use super::{MARK, VERSION, value};
+use crate::entry::Entry;
 use crate::{Assets, World};
 
 /// Registering a type takes time by the square of its fields, as does registering all of them by their number.

@@ -4,8 +4,8 @@
 
 use jc_core::{Result, V2, V3, Value};
 
-use super::entry::Entry;
 use super::stand_in;
+use crate::entry::Entry;
 use crate::json::Json;
 
 fn tagged<'a>(tag: &str, members: impl IntoIterator<Item = (&'a str, Json)>) -> Json {

@@ -56,8 +56,6 @@ fn format(world: &mut World, inputs: Inputs) -> Result<Val> {
 
 fn print(world: &mut World, inputs: Inputs) -> Result<Val> {
     let line = joined(world, inputs)?;
-    if let Some(print) = &mut world.print {
-        print(&line);
-    }
+    world.print_line(&line);
     Ok(Val::NULL)
 }

@@ -7,6 +7,7 @@ mod cubes;
 mod explanations;
 mod games;
 mod hash;
+mod inspector;
 mod lazy;
 mod model;
 mod patches;

@@ -147,7 +147,7 @@ impl Tree {
     }
 
     /// A value in the definitions, or one that has been read.
-    pub(crate) fn brief(&mut self, val: Val) -> String {
+    pub fn brief(&mut self, val: Val) -> String {
         match val.to_node() {
             Some(list) if self[list].flags.has(crate::Flags::LIST) => list_of(self.len(list) as usize, |index| {
                 let item = self.held_at(list, index as u32);

@@ -1,11 +1,11 @@
-//! A value in a manifest that is being read, and the errors that point at it.
+//! A value in a manifest or a request that is being read, and the errors that point at it.
 
 use jc_core::{Document, Error, ErrorKind, Result, Site, Value};
 
 use crate::FromValue;
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
+pub(crate) struct Entry<'a> {
     document: &'a Document,
     site: Site,
     /// Its key, or that of the list that it is in.
@@ -15,6 +15,11 @@ pub(super) struct Entry<'a> {
 impl<'a> Entry<'a> {
     pub fn top(document: &'a Document) -> Self {
         Self { document, site: document.root(), name: "" }
+    }
+
+    /// The same, with what messages call it.
+    pub fn named(self, name: &'a str) -> Self {
+        Self { name, ..self }
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {
@@ -73,6 +78,11 @@ impl<'a> Entry<'a> {
     /// The same for a list.
     pub fn list(self, name: &str) -> Result<Vec<Self>> {
         self.get(name)?.map_or(Ok(Vec::new()), Self::items)
+    }
+
+    /// The number `name`, which is `default` if it is left out.
+    pub fn count<T: FromValue>(self, name: &str, default: T) -> Result<T> {
+        self.get(name)?.map_or(Ok(default), |count| count.to("a whole number, zero or more"))
     }
 
     /// The bool `name`, which is false if it is left out.
