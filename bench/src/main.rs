@@ -2,6 +2,7 @@
 
 mod bytes;
 mod cubes;
+mod inspected;
 mod load;
 mod pairs;
 mod saves;
@@ -17,6 +18,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> Result<ExitCode> {
     match std::env::args().nth(1).as_deref() {
         Some("cubes") => cubes::run()?,
+        Some("inspected") => inspected::run()?,
         Some(row) if let Some(result) = scripts::run(row) => result?,
         Some(row @ ("load" | "load_bytes" | "load_yyjson")) => load::run(row, std::env::args().nth(2))?,
         Some("spawn_bytes") => spawn_bytes::run()?,
