@@ -42,10 +42,18 @@ pub fn run(run: &Run) -> Result<u64> {
 fn start(world: &mut World, folder: &Path) -> Result<()> {
     let root = world.root();
     let docs = world.handle(root, "DOCS")?;
-    let mut is_there = |name: &&str| world.has(docs, *name).unwrap_or(false);
-    let main = ["main.json", "main.jsonc", "main.JSON"].into_iter().find(&mut is_there);
-    world.start_game(
-        main.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("{} has no main.json", folder.display())))?,
-    )?;
-    Ok(())
+    let main = ["main.json", "main.jsonc"].into_iter().find(|name| world.has(docs, *name).unwrap_or(false));
+    world.start_game(main.ok_or_else(|| no_main(folder))?).map(drop)
+}
+
+/// The likely causes are a capital, and an ending such as the `.txt` that Notepad adds.
+fn no_main(folder: &Path) -> Error {
+    let error = Error::new(ErrorKind::NotFound, format!("{} has no main.json", folder.display()));
+    let names = folder.read_dir().into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    match names.filter(|name| name.to_lowercase().starts_with("main.json")).min() {
+        Some(name) => {
+            error.with_help(format!("it has `{name}`, but the ending and the letter case count: rename that"))
+        }
+        None => error,
+    }
 }

@@ -338,25 +338,3 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// Adds to `error` the one of `names` that is most like `wanted`, if any is like it.
-pub fn nearest<'a>(error: Error, wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Error {
-    // The distance is quadratic in the length, and a script can miss in a huge object on every frame.
-    const LONGEST: usize = 64;
-    const MOST: usize = 4096;
-    if wanted.len() > LONGEST {
-        return error;
-    }
-    let lower = wanted.to_lowercase();
-    let best = names
-        .into_iter()
-        .take(MOST)
-        .filter(|name| name.len() <= LONGEST && *name != wanted)
-        .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
-        .filter(|(distance, name)| *distance <= wanted.len().max(name.len()).div_ceil(2))
-        .min();
-    match best {
-        Some((_, name)) => error.with_help(format!("did you mean `{name}`?")),
-        None => error,
-    }
-}

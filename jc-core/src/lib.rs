@@ -16,6 +16,7 @@ mod host;
 pub mod image;
 mod key;
 mod layer;
+mod likeness;
 mod limits;
 mod native;
 mod onlooker;
@@ -41,11 +42,12 @@ pub use defs::{
     timer_amount,
 };
 pub use digest::Digest;
-pub use error::{Caller, Error, ErrorKind, Location, Result, Severity, nearest};
+pub use error::{Caller, Error, ErrorKind, Location, Result, Severity};
 pub use flat_map::FlatMap;
 pub use handles::{Handle, Referent, Target};
 pub use key::Key;
 pub use layer::{Layer, Layers, Undo};
+pub use likeness::{composed, nearest};
 pub use limits::Limits;
 pub use native::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo, fields_of};
 pub use onlooker::{Happening, Onlooker};

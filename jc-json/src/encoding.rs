@@ -19,6 +19,7 @@ pub(crate) fn check_len(len: usize, limits: &Limits, label: impl FnOnce() -> Str
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Any other encoding would be a guess, and so is an error.
 pub(crate) fn decode(mut bytes: Vec<u8>, label: impl FnOnce() -> String) -> Result<String> {
     let (text, fault) = match bytes[..] {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => (String::new(), Some((0, "the file is UTF-32"))),
         [0xff, 0xfe, ref rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, ref rest @ ..] => utf16(rest, u16::from_be_bytes),
         [0, 1..=127, ..] | [1..=127, 0, ..] => {

@@ -77,7 +77,11 @@ fn next_token<'a>(scanner: &mut Scanner<'a>, text: &str) -> Result<Option<(Token
         if is_string
             && from_here.get(..(span.end - span.start) as usize).is_some_and(|string| string.contains(['\n', '\r']))
         {
-            let help = Some("close it, or write `\\n` for a line break in it");
+            let line = from_here.split(['\n', '\r']).next().unwrap_or_default();
+            let help = Some(match line.contains(['“', '”', '’']) {
+                true => "a curly quote, as word processors type, does not close it; write a straight one",
+                false => "close it, or write `\\n` for a line break in it",
+            });
             return Err(SyntaxError { help, ..SyntaxError::new("this string does not end on its line", span) });
         }
         match scanned {
@@ -110,13 +114,11 @@ fn unreadable(error: &ParseError, text: &str) -> SyntaxError {
                 if word.is_empty() { first.escape_debug().collect() } else { word.chars().take(40).collect() };
             message = format!("`{found}` is not JSON");
             match first {
-                '“' | '”' | '‘' | '’' | '„' => {
-                    Some("this is a curly quote, as word processors type; JSON needs straight ones")
-                }
                 '`' if rest.starts_with("```") => Some("take out the Markdown fence around the JSON"),
                 '#' => Some("a comment begins with `//`"),
                 '=' => Some("a key is followed by `:`, and a form is written in quotes"),
-                _ => first.is_alphabetic().then(|| help_for_word(word)),
+                _ if first.is_alphabetic() => Some(help_for_word(word)),
+                _ => SyntaxError::help_for_stray(first),
             }
         }
         _ => None,

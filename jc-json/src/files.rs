@@ -1,9 +1,7 @@
-//! Where files come from: the host's own code, a folder on disk, or memory.
+//! Where files come from: the host's own code, or memory.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::PathBuf;
+use std::io;
 
 /// A file or subfolder in a listing.
 ///
@@ -63,55 +61,6 @@ pub trait Files: Send {
     /// What messages call a file or folder.
     fn label(&self, path: &str) -> String {
         path.to_owned()
-    }
-}
-
-pub(crate) struct Disk(pub PathBuf);
-
-impl Disk {
-    /// Whether the link at `path` leads to a folder that the way to it has already passed.
-    fn loops(&self, folder: &str, name: &str) -> bool {
-        let here = self.0.join(folder);
-        let Ok(target) = here.join(name).canonicalize() else { return true };
-        let way = here.ancestors().take(folder.split_terminator('/').count() + 1);
-        way.filter_map(|passed| passed.canonicalize().ok()).any(|passed| passed.starts_with(&target))
-    }
-}
-
-impl Files for Disk {
-    fn list(&mut self, folder: &str) -> io::Result<Vec<FileEntry>> {
-        let mut entries = Vec::new();
-        for entry in fs::read_dir(self.0.join(folder))? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            let is_link = entry.file_type()?.is_symlink();
-            let is_folder = if is_link { entry.path().is_dir() } else { entry.file_type()?.is_dir() };
-            if !(is_link && is_folder && self.loops(folder, &name)) {
-                entries.push(FileEntry { name, is_folder });
-            }
-        }
-        Ok(entries)
-    }
-
-    fn read(&mut self, file: &str, limit: usize) -> io::Result<Vec<u8>> {
-        let path = self.0.join(file);
-        let is_mangled = file.contains(char::REPLACEMENT_CHARACTER);
-        let about = fs::metadata(&path)
-            .map_err(|error| if is_mangled { io::Error::other("its name is not UTF-8") } else { error })?;
-        // Opening a pipe would block.
-        if !about.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        let most = (limit as u64).saturating_add(1);
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(about.len().min(most).try_into().unwrap_or(usize::MAX))?;
-        File::open(path)?.take(most).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-
-    fn label(&self, path: &str) -> String {
-        let joined = if path.is_empty() { self.0.clone() } else { self.0.join(path) };
-        joined.strip_prefix(".").ok().filter(|_| !path.is_empty()).unwrap_or(&joined).display().to_string()
     }
 }
 

@@ -1,9 +1,11 @@
 //! Mounts, reading and writing JSON, and reading XML. Games use `jc-runtime`, which offers what they need of this.
 
+mod disk;
 mod encoding;
 mod exact;
 mod files;
 mod json_file;
+mod mount;
 mod patch;
 mod quick;
 mod removal;
@@ -17,8 +19,9 @@ mod xml;
 
 pub use files::{FileEntry, Files};
 pub use json_file::{JsonFile, diff, patch};
+pub use mount::mount;
 pub use selection::Selection;
-pub use source::{Source, mount};
+pub use source::Source;
 pub use writer::{JsonOptions, to_json};
 pub use xml::parse_xml;
 

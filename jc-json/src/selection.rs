@@ -5,6 +5,11 @@ use jc_core::{Parser, Role};
 /// The ending of a file that is a patch for another.
 pub(crate) const PATCH: &str = ".patch";
 
+/// Whether `name` is hidden, an office program's lock file, or the folder that macOS adds to a zip archive.
+fn is_litter(name: &str) -> bool {
+    name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX"
+}
+
 /// The rules by which a mounted [`Source`](crate::Source) picks its members.
 #[derive(Clone)]
 pub struct Selection {
@@ -27,7 +32,7 @@ impl Selection {
     pub(crate) fn role(&self, path: &str, is_folder: bool) -> Option<Role> {
         let name = path.rsplit('/').next().unwrap_or_default();
         let is_named = self.named.binary_search_by(|named| named.as_str().cmp(path)).is_ok();
-        if name.is_empty() || name.starts_with('.') && !is_named {
+        if name.is_empty() || is_litter(name) && !is_named {
             return None;
         }
         let is_json = |ending: &str| matches!(&*ending.to_lowercase(), "json" | "jsonc");

@@ -1,16 +1,17 @@
 use std::io;
 use std::path::PathBuf;
 
-use jc_core::{Defs, Entry, Error, ErrorKind, Limits, Mount, Parser, Result};
+use jc_core::{Error, ErrorKind, Result};
 
-use crate::files::{Disk, Memory};
+use crate::Files;
+use crate::disk::Disk;
+use crate::files::Memory;
 use crate::selection::PATCH;
-use crate::{FileEntry, Files, Selection, encoding, removal};
 
 /// Files to mount at `DOCS`.
 ///
 /// Subfolders and files that end in `.json`, `.jsonc`, `.rhai` or `.xml`, in any letter case, become members. Names that begin
-/// with a dot are left out. `NAME.patch` is a patch for an earlier mount's `NAME`, and `_MOD.json` in the top folder says
+/// with a dot or `~$` are left out, and so is `__MACOSX`. `NAME.patch` is a patch for an earlier mount's `NAME`, and `_MOD.json` in the top folder says
 /// what the files are called and what they load after.
 ///
 /// ```
@@ -24,9 +25,9 @@ use crate::{FileEntry, Files, Selection, encoding, removal};
 /// ```
 pub struct Source {
     pub(crate) files: Box<dyn Files>,
-    endings: Vec<String>,
+    pub(crate) endings: Vec<String>,
     /// Paths that are members whatever their names.
-    named: Vec<String>,
+    pub(crate) named: Vec<String>,
     /// A folder on disk is looked for when it is mounted, since a wrong path is the likeliest mistake of all.
     on_disk: Option<PathBuf>,
     name: String,
@@ -54,7 +55,7 @@ impl Source {
         let path = path.into();
         let name =
             std::path::absolute(&path).ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
-        Self { name: name.unwrap_or_default(), on_disk: Some(path.clone()), ..Self::files(Disk(path)) }
+        Self { name: name.unwrap_or_default(), on_disk: Some(path.clone()), ..Self::files(Disk::new(path)) }
     }
 
     /// Text in memory: each file's path, such as `mobs/orc.json`, and its text.
@@ -205,48 +206,8 @@ impl Source {
             .map_err(|error| self.unreadable("", &error))
     }
 
-    fn unreadable(&self, path: &str, error: &io::Error) -> Error {
+    pub(crate) fn unreadable(&self, path: &str, error: &io::Error) -> Error {
         let label = Some(self.files.label(path)).filter(|label| !label.is_empty());
         Error::new(ErrorKind::Io, format!("cannot read {}: {error}", label.as_deref().unwrap_or("the top folder")))
-    }
-}
-
-/// Mounts `source` over what is mounted already. `others` are the endings of files that are not JSON, and their parsers.
-/// Returns which of its files are members.
-pub fn mount(defs: &mut Defs, source: Source, others: &'static [(&str, Parser)]) -> Result<Selection> {
-    source.find_folder()?;
-    let selection = Selection { endings: source.endings.clone(), named: source.named.clone(), others };
-    defs.mount(Box::new(Mounted(source, selection.clone()))).map(|()| selection)
-}
-
-struct Mounted(Source, Selection);
-
-impl Mount for Mounted {
-    fn list(&mut self, folder: &str) -> Result<Vec<Entry>> {
-        let listed = self.0.files.list(folder).map_err(|error| self.0.unreadable(folder, &error))?;
-        let entry = |entry: FileEntry| {
-            let path = if folder.is_empty() { entry.name.clone() } else { format!("{folder}/{}", entry.name) };
-            self.1.role(&path, entry.is_folder).map(|role| Entry { name: entry.name, role })
-        };
-        Ok(listed.into_iter().filter_map(entry).collect())
-    }
-
-    fn read(&mut self, file: &str, limits: &Limits) -> Result<String> {
-        let limit = encoding::most_bytes(limits);
-        let bytes = self.0.files.read(file, limit).map_err(|error| self.0.unreadable(file, &error))?;
-        encoding::check_len(bytes.len(), limits, || self.label(file))?;
-        encoding::decode(bytes, || self.label(file))
-    }
-
-    fn about(&self) -> (String, String) {
-        (self.0.name.clone(), self.0.version.clone())
-    }
-
-    fn is_removal(&self, text: &str) -> bool {
-        removal::is_removal(text)
-    }
-
-    fn label(&self, path: &str) -> String {
-        self.0.files.label(path)
     }
 }

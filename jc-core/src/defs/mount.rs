@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::locate::{Origin, Source};
 use super::mods::{Act, Mounted, Part, Plans, join};
 use super::{Builder, Def, DefFlags, DefId, Defs, Layer, Patcher, PlaceId, Site, SyntaxError};
+use crate::likeness::decomposed;
 use crate::{Digest, Error, ErrorKind, Key, Limits, Result, Tag, Val, ZoneKind};
 
 /// Reads a file's text into a builder.
@@ -84,6 +85,19 @@ pub(super) enum Alias {
     Either(Key, Key),
 }
 
+/// What a path may call the file or folder `name`, unless another is really called so. A tool may have saved its ending
+/// in capitals, and a path may have been pasted from a name as macOS keeps it.
+fn other_spellings(name: &str, short: &str) -> Vec<Key> {
+    let (ending, mut spellings) = (&name[short.len()..], Vec::new());
+    if ending.chars().any(char::is_uppercase) {
+        spellings.push([short, &ending.to_lowercase()].concat());
+    }
+    if !name.is_ascii() {
+        spellings.extend([name, short].map(decomposed));
+    }
+    spellings.iter().flat_map(|spelling| [Key::new(spelling), Key::new(&spelling.replace('.', "__"))]).collect()
+}
+
 impl Defs {
     /// Adds a mount at `DOCS`, over those that are there. Fails once anything in `DOCS` has been read.
     pub fn mount(&mut self, mount: Box<dyn Mount>) -> Result<()> {
@@ -148,7 +162,7 @@ impl Defs {
         let is_patched = parts[own..].iter().any(Part::is_patch) && (own == 0 || self.stands_alone(&parts[own]));
         match parts[own].act {
             Act::File(parser) if !is_patched => {
-                let mounted = &mut self.mounts.mounts[mount];
+                let (mounted, path) = (&mut self.mounts.mounts[mount], parts[own].path.as_str());
                 let text = mounted.read(path, &self.store, &self.limits)?;
                 let source = Source::new(mounted.label(path), text, parser, place);
                 self.parse(source, Some((mount, path)), id)
@@ -225,10 +239,11 @@ impl Defs {
         let mut all = HashMap::new();
         let folders = layers.iter().map(|layer| self.store[layer.site].as_def());
         for folder in folders.filter(|raw| self.store[*raw].flags.has(DefFlags::FOLDER)) {
-            let mut own = HashMap::new();
+            let (mut own, mut lenient) = (HashMap::new(), Vec::new());
             for (key, entry) in self.store.shapes.keys(self.store[folder].shape).iter().zip(self.store.row(folder)) {
                 let (name, is_file) = self.entry_name(*entry);
                 let short = name.rsplit_once('.').filter(|_| is_file).map_or(name, |(short, _)| short);
+                lenient.extend(other_spellings(name, short).into_iter().map(|alias| (alias, Alias::One(*key))));
                 for alias in [name, short, &short.replace('.', "__")] {
                     let meant = own.entry(Key::new(alias)).or_insert(Alias::One(*key));
                     if let Alias::One(other) = *meant
@@ -238,7 +253,7 @@ impl Defs {
                     }
                 }
             }
-            for (alias, meant) in own {
+            for (alias, meant) in own.into_iter().chain(lenient) {
                 all.entry(alias).or_insert(meant);
             }
         }

@@ -140,6 +140,20 @@ impl Texts {
 }
 
 impl SyntaxError {
+    /// The cure for a character that gets into text on its way through a word processor or a web page.
+    pub fn help_for_stray(character: char) -> Option<&'static str> {
+        match character {
+            '“' | '”' | '‘' | '’' | '„' => {
+                Some("this is a curly quote, as word processors type; write a straight one")
+            }
+            '\u{feff}' => Some("this is a byte-order mark, which can only be the first character of a file"),
+            '\u{a0}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' => {
+                Some("this character is invisible; delete it")
+            }
+            _ => None,
+        }
+    }
+
     /// This error in `text`, which cannot be given to a parser, of the file that messages call `label`.
     pub fn in_text(self, label: String, text: String) -> Error {
         Texts::new(label, text.into()).error(self)

@@ -81,7 +81,7 @@ impl Disk for Folder {
     }
 
     fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
-        crate::files::Disk(self.0.clone()).read(path, limit.try_into().unwrap_or(usize::MAX))
+        crate::disk::Disk::new(self.0.clone()).read(path, limit.try_into().unwrap_or(usize::MAX))
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {

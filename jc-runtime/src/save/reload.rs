@@ -40,7 +40,7 @@ impl World {
         let tidied = |path: &str| {
             path.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect::<Vec<_>>().join("/")
         };
-        let paths: Vec<String> = paths.iter().map(|path| tidied(path.as_ref())).collect();
+        let paths: Vec<String> = paths.iter().map(|path| tidied(&jc_core::composed(path.as_ref()))).collect();
         let mut defs = self.0.tree.defs.blank()?;
         defs.mount_as(&self.0.tree.defs, &paths);
         defs.content().map_err(|error| self.0.report(error))?;

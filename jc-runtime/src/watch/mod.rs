@@ -133,6 +133,6 @@ impl World {
             return Some(path);
         }
         // A folder may have no files to name, and reading all again finds what has come or gone.
-        (path.is_empty() || is_there(self, true) || self.0.tree.defs.has_listed(path)).then_some("")
+        (path.is_empty() || is_there(self, true) || self.0.tree.defs.has_listed(&jc_core::composed(path))).then_some("")
     }
 }

@@ -10,7 +10,7 @@ use super::engine::{NESTING, VARIABLES, is_keyword};
 use super::errors::{cannot_wait, sentence};
 use super::frame::STARTS;
 use super::rewrite::Rewriter;
-use super::text::{Text, is_in_name};
+use super::text::{Text, help_for_character, is_in_name};
 use crate::mentions::Notes;
 use crate::scripts;
 
@@ -112,6 +112,8 @@ fn explain(error: &ParseError, text: &Text, known: &Scope<'_>) -> Error {
             nearest(error, name, names)
         }
         (_, "until") => content(cannot_wait("until").message().to_owned()),
-        (other, _) => content(sentence(&other.to_string())),
+        (other, word) => {
+            help_for_character(word).into_iter().fold(content(sentence(&other.to_string())), Error::with_help)
+        }
     }
 }

@@ -5,19 +5,22 @@
 use hashbrown::HashSet;
 use jc_core::{Builder, Span, SyntaxError};
 
-use super::text::is_in_name;
+use super::text::{help_for_character, is_in_name};
 
 type Result<T> = std::result::Result<T, SyntaxError>;
 
 /// Reads the functions of a `.rhai` file as the methods of an object.
 pub fn parse_file(text: &str, builder: &mut Builder<'_>) -> Result<()> {
+    // Rhai ends a comment only at a line feed. Each stands where the return did, so positions hold.
+    let text = &text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
     let (mut reader, mut names) = (Reader { text, at: 0 }, HashSet::new());
     builder.begin(false, reader.since(0))?;
     while !reader.skip_blanks()?.is_empty() {
         let start = reader.at;
         if reader.name()? != "fn" {
             let error = SyntaxError::new("a `.rhai` file holds only functions", reader.since(start));
-            return Err(SyntaxError { help: Some("write `fn name(…) { … }`, and keep data in JSON"), ..error });
+            let help = help_for_character(&text[start..]).or(Some("write `fn name(…) { … }`, and keep data in JSON"));
+            return Err(SyntaxError { help, ..error });
         }
         let name = reader.needed_name("the name of the function")?;
         let named = reader.since(reader.at - name.len());
@@ -54,6 +57,10 @@ impl<'a> Reader<'a> {
 
     fn fault(at: usize, message: impl Into<String>) -> SyntaxError {
         SyntaxError::new(message, Span { start: at as u32, end: at as u32 + 1 })
+    }
+
+    fn expected(&self, what: &str) -> SyntaxError {
+        SyntaxError { help: help_for_character(self.rest()), ..Self::fault(self.at, format!("expected {what}")) }
     }
 
     fn take(&mut self, sign: &str) -> bool {
@@ -104,7 +111,7 @@ impl<'a> Reader<'a> {
 
     fn needed_name(&mut self, what: &str) -> Result<&'a str> {
         match self.name()? {
-            "" => Err(Self::fault(self.at, format!("expected {what}"))),
+            "" => Err(self.expected(what)),
             name => Ok(name),
         }
     }
@@ -114,7 +121,7 @@ impl<'a> Reader<'a> {
     }
 
     fn needed_sign(&mut self, sign: &str) -> Result<()> {
-        if self.sign(sign)? { Ok(()) } else { Err(Self::fault(self.at, format!("expected `{sign}`"))) }
+        if self.sign(sign)? { Ok(()) } else { Err(self.expected(&format!("`{sign}`"))) }
     }
 
     /// The parameters, as the first item of the form.

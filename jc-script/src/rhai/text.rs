@@ -1,6 +1,6 @@
 //! A method's strings as one text, and the way back from a position in that to a place in the file.
 
-use jc_core::{Defs, Error, ErrorKind, MethodId, Raw, Result, Site, Spot};
+use jc_core::{Defs, Error, ErrorKind, MethodId, Raw, Result, Site, Spot, SyntaxError};
 use rhai::Position;
 
 /// Rhai counts lines and columns in 16 bits, and calls are told apart by where they are.
@@ -29,7 +29,9 @@ impl Text {
                 return Err(defs.at(site, Error::new(ErrorKind::Content, "each line of a Rhai method is a string")));
             };
             let mut offset = 0;
-            for line in string.split('\n') {
+            for written in string.split('\n') {
+                // Otherwise a raw string of several lines would depend on how its file was saved.
+                let line = written.strip_suffix('\r').unwrap_or(written);
                 if line.len() > MOST || text.lines.len() == MOST {
                     let message = format!("a Rhai method passes the limit of {MOST} lines, or bytes in a line");
                     return Err(defs.at(Spot::within(site, offset, 1), Error::new(ErrorKind::Limit, message)));
@@ -40,7 +42,7 @@ impl Text {
                 let (start, len, is_ascii) = (text.whole.len(), line.len(), line.is_ascii());
                 text.lines.push(Line { site, offset, start, len, is_ascii });
                 text.whole.push_str(line);
-                offset += len + 1;
+                offset += written.len() + 1;
             }
         }
         Ok(text)
@@ -76,4 +78,11 @@ impl Text {
 
 pub(super) fn is_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// The cure for the first character of `rest`, if it is one that Rhai never takes outside a string.
+pub(super) fn help_for_character(rest: &str) -> Option<&'static str> {
+    let first = rest.chars().next().filter(|first| !first.is_ascii())?;
+    let is_letter = first.is_alphabetic().then_some("a name in Rhai is ASCII; reach other members as `this[\"name\"]`");
+    SyntaxError::help_for_stray(first).or(is_letter)
 }

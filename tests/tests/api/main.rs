@@ -29,6 +29,7 @@ mod resources;
 mod rhai;
 mod rollback;
 mod save_tools;
+mod saved_files;
 mod saves;
 mod serde_types;
 mod services;

@@ -36,6 +36,7 @@ lints! {
     ReservedName "reserved-name",
     HugeInteger "huge-integer",
     XmlValue "xml-value",
+    LetterCase "letter-case",
     ModConflict "mod-conflict",
     ModSlip "mod-slip",
     BadAllow "bad-allow",

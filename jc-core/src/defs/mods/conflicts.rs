@@ -50,7 +50,7 @@ impl Defs {
     }
 
     /// Whether the `_MOD.json` of a mount allows such warnings about it.
-    fn allows(&self, mount: usize, lint: Lint) -> bool {
+    pub(super) fn allows(&self, mount: usize, lint: Lint) -> bool {
         self.mounts.mounts[mount].manifest.allowed.contains(&lint)
     }
 

@@ -110,7 +110,7 @@ impl Manifest {
                             let help = r#"write a path from the mod's top folder, such as "mobs/orc.json""#;
                             return Err(fault(document, item, "this is not a file or folder in the mod", help));
                         }
-                        self.replaces.insert(names.join("/"), place);
+                        self.replaces.insert(crate::composed(&names.join("/")).into_owned(), place);
                     }
                 }
                 _ => self.warnings.extend(misspelt(key).map(|warning| document.at(node.key, warning))),

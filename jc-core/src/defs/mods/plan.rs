@@ -9,7 +9,8 @@ use super::claims::form;
 use super::{join, split};
 use crate::defs::text::Texts;
 use crate::defs::{Data, Entry, FileTree, Parser, Patcher, Role, Span, Touch};
-use crate::{Defs, Error, Location, Result, nearest};
+use crate::likeness::folded;
+use crate::{Defs, Error, Lint, Location, Result, composed, nearest};
 
 /// The plan of each folder that has been listed.
 pub(in crate::defs) type Plans = HashMap<String, Arc<Plan>>;
@@ -26,7 +27,7 @@ pub(in crate::defs) enum Act {
 #[derive(Clone)]
 pub(in crate::defs) struct Part {
     pub mount: usize,
-    /// In that mount. A patch's is longer than the member's.
+    /// In that mount. A patch's is longer than the member's, and any may have its ending in another letter case.
     pub path: String,
     pub act: Act,
     /// It hides all that is beneath it.
@@ -77,6 +78,8 @@ pub(in crate::defs) struct Plan {
     pub(super) members: BTreeMap<String, History>,
     /// The patches that are for nothing that could be a member.
     pub(super) strays: Vec<Part>,
+    /// The first member with each name, whatever its letter case.
+    by_folded: HashMap<String, String>,
     /// The names that each mount gives a layer to, and whether that is a file.
     layers: HashMap<usize, Vec<(String, bool)>>,
 }
@@ -84,6 +87,21 @@ pub(in crate::defs) struct Plan {
 impl Plan {
     pub fn members_of(&self, mount: usize) -> impl Iterator<Item = (&str, bool)> {
         self.layers.get(&mount).into_iter().flatten().map(|(name, is_file)| (name.as_str(), *is_file))
+    }
+
+    /// The member that the file `name` of `mount` is for: an earlier mount's, if only the case of their endings differs.
+    /// `has` says whether `mount` has a file of that very name as well.
+    fn member_for(&self, name: &str, mount: usize, has: impl Fn(&str) -> bool) -> String {
+        fn stem(name: &str) -> Option<&str> {
+            name.rsplit_once('.').map(|(stem, _)| stem)
+        }
+        let is_meant = |other: &&String| {
+            let parts = &self.members[*other].parts;
+            let is_taken = parts.iter().any(|part| part.is_folder() || part.mount == mount && !part.is_patch());
+            stem(name).is_some() && stem(name) == stem(other) && !is_taken && !has(other)
+        };
+        let other = (mount > 0 && !self.members.contains_key(name)).then(|| self.by_folded.get(&folded(name)));
+        other.flatten().filter(is_meant).map_or(name, String::as_str).to_owned()
     }
 
     /// A patch is no layer, but one with nothing beneath it has to be a member to be an error.
@@ -123,9 +141,13 @@ impl Defs {
     fn add_part(&mut self, plan: &mut Plan, mount: usize, folder: &str, Entry { name, role }: &Entry) {
         let (mounted, path) = (&mut self.mounts.mounts[mount], join(folder, name));
         let member = match role {
-            Role::Patch { .. } => name.rsplit_once('.').map_or(name.as_str(), |(file, _)| file),
-            _ => name,
+            Role::Patch { .. } => {
+                plan.member_for(name.rsplit_once('.').map_or(name.as_str(), |(file, _)| file), mount, |_| false)
+            }
+            Role::File(_) => plan.member_for(name, mount, |other| mounted.listed(&join(folder, other)).is_some()),
+            _ => name.clone(),
         };
+        let member = member.as_str();
         let lowest = plan.members.get(member).map(|history| &history.parts[0]).filter(|lowest| lowest.mount < mount);
         let may_remove = lowest.is_some() && !self.mounts.without_forms;
         let act = match *role {
@@ -144,7 +166,30 @@ impl Defs {
             Role::Manifest(_) | Role::Other => return,
         };
         let replaces = matches!(act, Act::Folder | Act::File(_)) && mounted.manifest.replaces.contains_key(&path);
-        plan.members.entry(member.to_owned()).or_default().push(Part { mount, path, act, replaces });
+        let part = Part { mount, path, act, replaces };
+        if !plan.members.contains_key(member) {
+            let first = plan.by_folded.entry(folded(member)).or_insert_with(|| member.to_owned());
+            if let Some(first) = plan.members.get(first).and_then(|history| history.live().first()) {
+                self.warn_of_case(first, &part);
+            }
+        }
+        plan.members.entry(member.to_owned()).or_default().push(part);
+    }
+
+    /// Two members whose names differ only in case work as they are, but a mod may have meant to change the one beneath,
+    /// and one folder cannot hold both on most players' disks.
+    fn warn_of_case(&mut self, first: &Part, later: &Part) {
+        if !later.is_patch() && !self.allows(later.mount, Lint::LetterCase) {
+            let [a, b] = [first, later].map(|part| self.mounts.mounts[part.mount].label(&part.path));
+            let how =
+                if composed(&first.path) == composed(&later.path) { "how accents are encoded" } else { "letter case" };
+            let help = match first.mount == later.mount {
+                true => "rename one: Windows or macOS would keep only one of them",
+                false => "they are two members; to change the first, a mod has to spell its name the same",
+            };
+            let warning = Lint::LetterCase.warning(format!("the names of {a} and {b} differ only in {how}"));
+            self.warnings.push(warning.with_help(help));
+        }
     }
 
     /// The parts that count of the member at `path`.
