@@ -28,3 +28,23 @@ fn each_crate_uses_exactly_the_crates_that_the_architecture_page_says() {
     }
     assert_eq!(found, allowed());
 }
+
+/// A script can only do what the crates that run it can. The host's clock is `jc-sched`'s, for the game loop alone.
+#[test]
+fn the_crates_that_run_scripts_know_no_file_socket_or_clock() {
+    let crates = ["jc-core", "jc-events", "jc-scene", "jc-sched", "jc-script"];
+    let (mut unread, mut found) = (crates.map(|name| repository().join(name).join("src")).to_vec(), Vec::new());
+    while let Some(path) = unread.pop() {
+        if path.is_dir() {
+            unread.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+            continue;
+        }
+        let text = fs::read_to_string(&path).unwrap();
+        let names = ["fs::", "net::", "process::", "env::", "Instant", "SystemTime", "stdin("];
+        let mut code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+        if code.any(|line| names.iter().any(|name| line.replace("defs::", "").replace("Defs::", "").contains(name))) {
+            found.push(path);
+        }
+    }
+    assert_eq!(found, [repository().join("jc-sched/src/clock.rs")]);
+}

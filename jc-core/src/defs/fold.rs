@@ -1,7 +1,7 @@
 //! Working one member out from its layers, bottom up.
 
 use super::form::{FormUse, Handler, Written};
-use super::list::Items;
+use super::items::Items;
 use super::object::Stack;
 use super::{DefFlags, DefId, Defs, FormKind, Halt, Layer, Mode, PlaceId, Site};
 use crate::value::with_article;

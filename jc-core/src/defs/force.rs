@@ -7,19 +7,35 @@
 use hashbrown::HashMap;
 
 use super::{DefId, Defs, Halt, Site};
-use crate::{Error, Result, Tag, Val};
+use crate::{Error, ErrorKind, Result, Tag, Val};
 
 const RECURSION: u32 = 8;
-/// A form that needs the whole of a value runs a driver of its own, and those do nest natively.
-const DRIVERS: u32 = 64;
+/// How deep forms may be given other forms. Each level takes some 3 KiB of native stack. A form that needs the whole of
+/// a value runs a driver of its own, which counts as a level too.
+const FORMS: u32 = 32;
+/// With this many references or forms under way, a member that has more of them waits for the driver.
+const CRAMPED: u32 = 8;
 
 #[derive(Default)]
 pub(super) struct Work {
     stack: Vec<(DefId, u32)>,
     recursion: u32,
-    drivers: u32,
+    /// The references that are being followed, and the values that are being worked out for forms.
+    links: u32,
+    forms: u32,
+    /// The levels of the walks through whole values that are under way.
+    levels: u32,
+    attempt: Attempt,
     /// For a member that is a copy or has includes: the longest chain of them that it rests on.
     chains: HashMap<(DefId, u32), u32>,
+}
+
+/// What is known of the innermost member that is being worked out.
+#[derive(Clone, Copy, Default)]
+struct Attempt {
+    /// How many of the forms under way are not its own.
+    outer_forms: u32,
+    is_cramped: bool,
 }
 
 impl Defs {
@@ -44,11 +60,13 @@ impl Defs {
 
     /// Runs `task` until it no longer defers.
     pub(super) fn drive<T>(&mut self, mut task: impl FnMut(&mut Self) -> Result<T, Halt>) -> Result<T> {
-        if self.work.drivers >= DRIVERS {
-            return Err(self.limits.chain_error());
+        // The outermost walk may pass through folders and then a file, each as deep as the limit.
+        if self.work.forms > FORMS || self.work.levels > self.limits.nesting.saturating_mul(3) {
+            return Err(forms_error());
         }
-        self.work.drivers += 1;
-        let base = self.work.stack.len();
+        let (base, outer) = (self.work.stack.len(), self.work.attempt);
+        self.work.forms += 1;
+        self.work.attempt = Attempt { outer_forms: self.work.forms, is_cramped: false };
         let result = loop {
             match task(self) {
                 Ok(done) => break Ok(done),
@@ -56,12 +74,46 @@ impl Defs {
                 Err(Halt::Outside) => break Err(Error::content("the path leads outside `DOCS`")),
                 Err(Halt::Defer) => {
                     while self.work.stack.len() > base {
-                        self.attempt();
+                        self.attempt(false);
                     }
                 }
             }
         };
-        self.work.drivers -= 1;
+        self.work.forms -= 1;
+        self.work.attempt = outer;
+        result
+    }
+
+    /// Runs `follow`, which follows a reference. A chain of those recurses, so no two long ones may be under way at once.
+    pub(super) fn through_link<T>(&mut self, follow: impl FnOnce(&mut Self) -> Result<T, Halt>) -> Result<T, Halt> {
+        if self.work.attempt.is_cramped {
+            return Err(Halt::Defer);
+        }
+        self.work.links += 1;
+        let result = follow(self);
+        self.work.links -= 1;
+        result
+    }
+
+    /// The same for `work`, which works out a value for a form.
+    pub(super) fn inside_form<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Halt>) -> Result<T, Halt> {
+        if self.work.attempt.is_cramped {
+            return Err(Halt::Defer);
+        }
+        if self.work.forms - self.work.attempt.outer_forms >= FORMS {
+            return Err(forms_error().into());
+        }
+        self.work.forms += 1;
+        let result = work(self);
+        self.work.forms -= 1;
+        result
+    }
+
+    /// Runs `walk`, which goes one level into a value, and may run a driver for each member there.
+    pub(super) fn one_level_in<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        self.work.levels += 1;
+        let result = walk(self);
+        self.work.levels -= 1;
         result
     }
 
@@ -70,7 +122,7 @@ impl Defs {
         if self.store[site].tag() == Tag::PENDING {
             self.store.vals[site.0 as usize] = Val::new(Tag::BUSY, self.work.stack.len() as u32, 0);
             self.work.stack.push((def, slot));
-            if self.work.recursion >= RECURSION || !self.attempt() {
+            if self.work.recursion >= RECURSION || !self.attempt(self.work.links + self.work.forms >= CRAMPED) {
                 return Err(Halt::Defer);
             }
         }
@@ -91,11 +143,13 @@ impl Defs {
     }
 
     /// Works out the member on top of the stack. Returns false if it needs others first.
-    fn attempt(&mut self) -> bool {
+    fn attempt(&mut self, is_cramped: bool) -> bool {
         let Some(&(def, slot)) = self.work.stack.last() else { return true };
+        let outer = std::mem::replace(&mut self.work.attempt, Attempt { outer_forms: self.work.forms, is_cramped });
         self.work.recursion += 1;
         let result = self.work_out_member(def, slot);
         self.work.recursion -= 1;
+        self.work.attempt = outer;
         let val = match result {
             Err(Halt::Defer) => return false,
             Ok((val, 0)) => val,
@@ -133,6 +187,10 @@ impl Defs {
             _ => error,
         }
     }
+}
+
+fn forms_error() -> Error {
+    Error::new(ErrorKind::Limit, format!("forms that are given other forms pass the limit of {FORMS} levels"))
 }
 
 pub(crate) const MOST_NAMES: usize = 32;

@@ -1,15 +1,13 @@
 //! A list as its items' layers, and the forms that change one.
 
 use hashbrown::HashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::fold::{At, Beneath};
 use super::form::{FormUse, Handler};
-use super::{DefFlags, DefId, Defs, Halt, Layer, PlaceId, PlaceStep, Resolved, Site, Spot};
-use crate::{Error, Key, Result, Step, Tag, Val, nearest};
-
-/// For each item, its layers from the bottom.
-pub(super) type Items = Vec<SmallVec<[Layer; 1]>>;
+use super::items::Items;
+use super::{DefFlags, DefId, Defs, Halt, Layer, PlaceId, PlaceStep, Resolved, Site};
+use crate::{Key, Result, Step, Tag, Val};
 
 impl Defs {
     pub(super) fn list_as_written(&mut self, raw: DefId, layer: Layer) -> Beneath {
@@ -47,7 +45,7 @@ impl Defs {
 
     pub(super) fn build_list(&mut self, items: Items, site: Site, at: &At) -> Result<Val> {
         let (mut layers, mut ends, mut row) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, item) in (0..).zip(&items) {
+        for (index, item) in (0..).zip(items.iter()) {
             for layer in item {
                 let home = &self.places[layer.home];
                 if home.step == PlaceStep::Written(layer.site)
@@ -102,7 +100,7 @@ impl Defs {
         };
         match form.handler {
             Handler::Append => items.extend(form.items().map(|site| smallvec![self.item(site, layer)])),
-            Handler::Remove => items = self.without(items, form, layer, at)?,
+            Handler::Remove => items = self.without(&items, form, layer, at)?,
             _ => self.lay_over_items(&mut items, form, layer, at)?,
         }
         Ok(items)
@@ -112,25 +110,25 @@ impl Defs {
     pub(super) fn preview(&mut self, layers: &[Layer], around: &At) -> Result<(Val, u32), Halt> {
         let place = self.place(around.place, PlaceStep::Written(layers[0].site));
         let mut at = At { place, depth: around.depth + 1, ..*around };
-        Ok((self.work_out(layers, &mut at)?, at.chain))
+        Ok((self.inside_form(|defs| defs.work_out(layers, &mut at))?, at.chain))
     }
 
-    fn without(&mut self, items: Items, form: &FormUse, layer: Layer, at: &At) -> Result<Items, Halt> {
+    fn without(&mut self, items: &Items, form: &FormUse, layer: Layer, at: &At) -> Result<Items, Halt> {
         let mut unwanted: HashMap<u64, Vec<Val>> = HashMap::new();
         for site in form.items() {
             let item = self.item(site, layer);
             let (val, _) = self.preview(&[item], at)?;
             unwanted.entry(self.rough_content(val)).or_default().push(val);
         }
-        let mut kept = Items::new();
-        'items: for item in items {
-            let (val, _) = self.preview(&item, at)?;
+        let mut kept = Items::default();
+        'items: for item in items.iter() {
+            let (val, _) = self.preview(item, at)?;
             for other in unwanted.get(&self.rough_content(val)).into_iter().flatten() {
                 if self.same_content(val, *other)? {
                     continue 'items;
                 }
             }
-            kept.push(item);
+            kept.extend([item.into()]);
         }
         Ok(kept)
     }
@@ -154,7 +152,7 @@ impl Defs {
             (Tag::V2 | Tag::V3, _) => a.lanes() == b.lanes(),
             (Tag::DEF_NATIVE, _) => self.natives.get(a).same_as(self.natives.get(b)),
             (Tag::LINK, _) => self.links[a.id() as usize].same_as(&self.links[b.id() as usize]),
-            (Tag::LAZY, _) => self.same_members(a.as_def(), b.as_def())?,
+            (Tag::LAZY, _) => self.one_level_in(|defs| defs.same_members(a.as_def(), b.as_def()))?,
             _ => a.as_int() == b.as_int(),
         })
     }
@@ -178,55 +176,5 @@ impl Defs {
             }
         }
         Ok(true)
-    }
-
-    fn lay_over_items(&mut self, items: &mut Items, form: &FormUse, layer: Layer, at: &At) -> Result<(), Halt> {
-        let raw =
-            form.object.ok_or_else(|| self.misuse(form, "is written as an object: {\"=\": \"items FIELD\", …}"))?;
-        let field = Some(form.words().trim_end()).filter(|field| !field.is_empty()).unwrap_or("_ID");
-        let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
-        for (index, item) in items.iter().enumerate() {
-            if let Some(name) = self.item_name(item, Key::new(field), at)? {
-                by_name.entry(name).or_default().push(index);
-            }
-        }
-        let members = self.raw_members(raw);
-        self.check_allow(raw);
-        if self.has_includes(raw) {
-            return Err(self.misuse(form, "cannot have includes").into());
-        }
-        for (key, site) in members {
-            let name = self.name(key).unwrap_or_default();
-            let error = match by_name.get(name).map(Vec::as_slice) {
-                Some(&[index]) => {
-                    let home = self.place(layer.home, PlaceStep::Written(site));
-                    items[index].push(Layer { site, home, loose: layer.loose });
-                    continue;
-                }
-                Some(several) => Error::content(format!("{} items have the `{field}` `{name}`", several.len())),
-                None => {
-                    let error = Error::content(format!("no item of the list beneath has the `{field}` `{name}`"));
-                    let mut names: Vec<&str> = by_name.keys().map(String::as_str).collect();
-                    names.sort_unstable();
-                    nearest(error, name, names).excused_in_mixin()
-                }
-            };
-            return Err(self.at(Spot::key(site), error).into());
-        }
-        items.retain(|item| !self.is_unset(item[item.len() - 1], item.len() as u32));
-        Ok(())
-    }
-
-    /// The text or the int that an item has at `field`.
-    fn item_name(&mut self, item: &[Layer], field: Key, at: &At) -> Result<Option<String>, Halt> {
-        let (val, _) = self.preview(item, at)?;
-        let slot = (val.tag() == Tag::LAZY).then(|| self.slot(&self.store[val.as_def()], Step::member(field)));
-        let Some(slot) = slot.flatten() else { return Ok(None) };
-        let name = self.member(val.as_def(), slot)?;
-        Ok(match name.tag() {
-            Tag::TEXT => Some(self.store.text(name).to_owned()),
-            Tag::INT => Some(name.as_int().to_string()),
-            _ => None,
-        })
     }
 }

@@ -14,6 +14,7 @@ mod fold;
 mod force;
 mod form;
 mod generation;
+mod items;
 mod lineage;
 mod link;
 mod list;
@@ -139,6 +140,8 @@ pub struct Defs {
     /// Where an active item ended up in the list in which it is written.
     item_indices: HashMap<Site, u32>,
     surveys: HashMap<Box<[Site]>, survey::Survey>,
+    /// For an object with a tall stack, once that has been needed: which of its layers name each member.
+    namers: HashMap<DefId, object::Namers>,
     forms: HashMap<Box<str>, FormKind>,
     types: Vec<Arc<TypeInfo>>,
     /// The names of forms and types that files have asked for. Registering one now would come too late for them.
@@ -176,6 +179,7 @@ impl Defs {
             by_site: HashMap::new(),
             item_indices: HashMap::new(),
             surveys: HashMap::new(),
+            namers: HashMap::new(),
             forms: HashMap::new(),
             types: Vec::new(),
             asked_for: HashSet::new(),

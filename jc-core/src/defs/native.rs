@@ -109,9 +109,11 @@ impl Defs {
             Tag::DEF_NATIVE => Ok(Value::Native(self.natives.get(val).to_owned())),
             Tag::LAZY => {
                 let def = val.as_def();
-                let slots = 0..self.store.len(def);
-                let member = |slot| self.member(def, slot).and_then(|member| self.value_of(member));
-                let values = slots.map(member).collect::<Result<Vec<_>>>()?;
+                let mut values = Vec::with_capacity(self.store.len(def) as usize);
+                for slot in 0..self.store.len(def) {
+                    let member = self.member(def, slot)?;
+                    values.push(self.one_level_in(|defs| defs.value_of(member))?);
+                }
                 Ok(match self.store[def].flags.has(DefFlags::LIST) {
                     true => Value::List(values),
                     false => {

@@ -1,6 +1,7 @@
 //! An object as a stack of layers.
 
 use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use super::builder::{INCLUDE, RESERVED_KEYS, is_directive, is_special};
 use super::fold::{At, Beneath};
@@ -12,11 +13,18 @@ use crate::{Error, Key, Lint, Result, Tag, Val, nearest};
 /// The markers that an includer takes over.
 const INHERITED: DefFlags = DefFlags::SORTED.or(DefFlags::TIMER).or(DefFlags::STATES).or(DefFlags::TASK);
 
+/// A stack with more layers than this is not searched for each member.
+const TALL: usize = 64;
+
+/// For each member, the positions in the stack of the layers that name it.
+pub(super) type Namers = HashMap<Key, SmallVec<[u32; 2]>>;
+
 #[derive(Default)]
 pub(super) struct Stack {
     layers: Vec<Layer>,
     sites: HashSet<Site>,
     bases: Vec<LinkId>,
+    links: HashSet<LinkId>,
     flags: DefFlags,
 }
 
@@ -28,7 +36,7 @@ impl Stack {
     }
 
     fn add_base(&mut self, base: LinkId) {
-        if !self.bases.contains(&base) {
+        if self.links.insert(base) {
             self.bases.push(base);
         }
     }
@@ -54,7 +62,7 @@ impl Defs {
         match self.resolved(def) {
             Some(resolved) => {
                 resolved.layers.iter().for_each(|layer| stack.push(*layer));
-                stack.bases = resolved.bases.to_vec();
+                resolved.bases.iter().for_each(|base| stack.add_base(*base));
             }
             // Nothing in a plain object asks where it is written.
             None => stack.push(Layer { site: self.store[def].site, home: PlaceId::ROOT, loose: None }),
@@ -175,13 +183,37 @@ impl Defs {
     /// The layers of one member of a resolved object.
     pub(crate) fn member_layers(&mut self, def: DefId, slot: u32) -> Vec<Layer> {
         let key = self.store.shapes.keys(self.store[def].shape)[slot as usize];
-        let stack = self.resolved(def).map_or(&[][..], |resolved| &resolved.layers);
+        if self.layers_of(def).len() > TALL && !self.namers.contains_key(&def) {
+            self.find_namers(def);
+        }
+        let stack = self.layers_of(def);
         let named = |layer: &Layer| Some(Layer { site: self.site_in(layer.site, key)?, ..*layer });
-        let mut layers: Vec<Layer> = stack.iter().filter_map(named).collect();
+        let mut layers: Vec<Layer> = match stack.len() > TALL {
+            true => {
+                self.namers[&def].get(&key).into_iter().flatten().filter_map(|at| named(&stack[*at as usize])).collect()
+            }
+            false => stack.iter().filter_map(named).collect(),
+        };
         for layer in &mut layers {
             layer.home = self.place(layer.home, PlaceStep::Member(key));
         }
         layers
+    }
+
+    fn layers_of(&self, def: DefId) -> &[Layer] {
+        self.resolved(def).map_or(&[], |resolved| &resolved.layers)
+    }
+
+    #[cold]
+    fn find_namers(&mut self, def: DefId) {
+        let mut namers = Namers::new();
+        for (position, layer) in (0..).zip(self.layers_of(def)) {
+            for (key, _) in self.raw_members(self.store[layer.site].as_def()) {
+                namers.entry(key).or_default().push(position);
+            }
+        }
+        self.other_bytes += namers.values().map(|positions| 32 + size_of_val(&positions[..])).sum::<usize>();
+        self.namers.insert(def, namers);
     }
 
     /// Where the uppermost layer of a member or an item is written, unless `def` has no layers.

@@ -4,7 +4,7 @@
 
 use super::{DefFlags, DefId, Defs, Resolved, Site};
 use crate::key::known;
-use crate::{Result, Tag, Val};
+use crate::{Error, Result, Tag, Val};
 
 #[derive(Clone, Copy)]
 pub(super) struct Survey {
@@ -20,14 +20,16 @@ impl Defs {
         if !self.store[def].flags.has(DefFlags::SURVEYED) {
             self.survey_now(def);
         }
-        let def = &self.store[def];
-        if def.size > self.limits.expansion {
-            let is_full = self.bytes() > self.limits.memory_bytes;
-            return Err(
-                self.at(def.site, if is_full { self.limits.memory_error() } else { self.limits.expansion_error() })
-            );
-        }
-        Ok(def.flags)
+        if self.store[def].size > self.limits.expansion { Err(self.too_large(def)) } else { Ok(self.store[def].flags) }
+    }
+
+    #[cold]
+    fn too_large(&self, def: DefId) -> Error {
+        let is_full = self.bytes() > self.limits.memory_bytes;
+        let error = if is_full { self.limits.memory_error() } else { self.limits.expansion_error() };
+        // The site of a whole file is its entry in a folder, which has no line.
+        let top = self.resolved(def).and_then(|resolved| resolved.layers.last());
+        top.into_iter().fold(self.at(self.store[def].site, error), |error, top| self.at(top.site, error))
     }
 
     fn is_resource(&self, val: Val) -> bool {
@@ -59,7 +61,7 @@ impl Defs {
         let layers = self.recipe(def, resolved);
         let room = self.limits.nesting + 1 - resolved.depth;
         let known = self.surveys.get(&layers).copied().filter(|known| u32::from(known.height) <= room);
-        let survey = known.unwrap_or_else(|| self.count(def));
+        let survey = known.unwrap_or_else(|| self.one_level_in(|defs| defs.count(def)));
         if known.is_none() && !survey.flags.has(DefFlags::PLACED.or(DefFlags::FAULTY)) {
             self.other_bytes += size_of_val(&*layers) + 48;
             self.surveys.insert(layers, survey);

@@ -137,7 +137,7 @@ impl Defs {
             return Err(self.limits.chain_error().into());
         }
         trail.links.push((link, holder));
-        let target = self.walk_link(link, holder, trail);
+        let target = self.through_link(|defs| defs.walk_link(link, holder, trail));
         trail.links.pop();
         match target {
             Err(Halt::Fault(error)) => Err(self.at(self.links[link.0 as usize].site, error).into()),

@@ -92,17 +92,19 @@ impl Census {
         if !defs.store[def].flags.has(DefFlags::LIST) {
             around.takes_any_kind |= self.component(defs, def).is_some_and(|family| family.takes_any_kind);
             self.overrides.weigh(defs, def, *around);
-            self.lend_methods(defs, def);
         }
     }
 
     /// The methods of a base that is included by reference work on the object that is asked.
-    fn lend_methods(&mut self, defs: &mut Defs, asked: DefId) {
+    pub fn lend_methods(&mut self, defs: &mut Defs, asked: DefId) {
         if !defs.store[asked].flags.has(DefFlags::HAS_BASES) {
             return;
         }
-        let (mut seen, mut includers) = (HashSet::new(), vec![asked]);
-        while let Some(includer) = includers.pop() {
+        let (mut seen, mut includers) = (HashSet::new(), vec![(asked, 0)]);
+        while let Some((includer, depth)) = includers.pop() {
+            if depth > defs.limits.chain {
+                return self.is_partial = true;
+            }
             for link in defs.resolved(includer).map(|resolved| resolved.bases.to_vec()).unwrap_or_default() {
                 match defs.led_to(link, includer).filter(|base| base.tag() == Tag::LAZY).map(Val::as_def) {
                     Some(base) if defs.resolved(base).is_some() && seen.insert(base) => {
@@ -110,7 +112,7 @@ impl Census {
                             let method = defs.member(base, slot).ok().and_then(Val::to_method);
                             method.into_iter().for_each(|method| self.hold(defs, method, asked));
                         }
-                        includers.push(base);
+                        includers.push((base, depth + 1));
                     }
                     Some(_) => {}
                     None => self.is_partial = true,

@@ -25,6 +25,9 @@ use super::{Anchor, DefFlags, DefId, LinkId, Mode, PlaceId, Site};
 use crate::key::known;
 use crate::{Defs, Error, ErrorKind, Key, Location, MethodId, NodeId, Step, Tag, Val, World};
 
+/// Each reference in a chain that is too long takes the whole limit to find out, and the first few say all there is.
+const MOST_LONG_CHAINS: usize = 100;
+
 /// What a check has found so far.
 #[derive(Default)]
 pub struct Findings {
@@ -43,6 +46,22 @@ pub struct Findings {
     census: Option<Census>,
     /// The members that the host adds, to which a reference may lead.
     expected: HashSet<Key>,
+    /// How many references have passed a limit.
+    long_chains: usize,
+}
+
+impl Findings {
+    fn follows_links(&self) -> bool {
+        self.long_chains < MOST_LONG_CHAINS
+    }
+
+    fn add_link_error(&mut self, error: Error) {
+        self.long_chains += usize::from(error.kind() == ErrorKind::Limit);
+        self.errors.push(match self.follows_links() {
+            true => error,
+            false => error.with_help(format!("{MOST_LONG_CHAINS} references have, so no more are checked")),
+        });
+    }
 }
 
 /// What is around a definition that is being checked.
@@ -214,14 +233,21 @@ impl Defs {
         if flags.has(DefFlags::PREFAB) {
             around.prefab = Some(def);
         }
+        let follows_links = findings.follows_links();
         if let Some(census) = &mut findings.census {
             census.object(self, def, &mut around);
+            match follows_links {
+                true => census.lend_methods(self, def),
+                false => census.is_partial = true,
+            }
             self.check_time(def, &mut findings.errors);
         }
         let bases = self.resolved(def).map(|resolved| resolved.bases.to_vec()).unwrap_or_default();
         // Asking for a name that nothing has visits every base, which finds cycles and bases that are not objects.
-        if bases.into_iter().filter(|base| !self.check_link(*base, def, around, findings)).count() == 0 {
-            findings.errors.extend(self.gives(def, place, Step::item(Step::NO_INDEX)).err());
+        if bases.into_iter().filter(|base| !self.check_link(*base, def, around, findings)).count() == 0
+            && let Err(error) = self.gives(def, place, Step::item(Step::NO_INDEX))
+        {
+            findings.add_link_error(error);
         }
         for slot in 0..self.store.len(def) {
             self.check_member(def, slot, around, findings);
@@ -238,6 +264,9 @@ impl Defs {
     fn check_link(&mut self, id: LinkId, holder: DefId, around: Around, findings: &mut Findings) -> bool {
         findings.doubts += 1;
         self.check_for_t(id, around);
+        if !findings.follows_links() {
+            return false;
+        }
         let link = &self.links[id.0 as usize];
         // Where a copy of a prefab will be placed is not known.
         let unplaced = match (link.anchor, around.prefab.and_then(|prefab| self.resolved(prefab))) {
@@ -262,7 +291,7 @@ impl Defs {
                     findings.errors.push(self.at(site, error).into_lint(Lint::DeadReference));
                 }
             }
-            Err(error) => findings.errors.push(error),
+            Err(error) => findings.add_link_error(error),
         }
         false
     }

@@ -6,7 +6,7 @@ use super::brief::{list_of, nested};
 use super::layers::Strands;
 use crate::defs::fold::{At, Beneath, builds_on};
 use crate::defs::form::{Handler, Written};
-use crate::defs::list::Items;
+use crate::defs::items::Items;
 use crate::defs::{FormKind, Layer, PlaceId, PlaceStep};
 use crate::{Tag, Tree, Val};
 
@@ -39,7 +39,7 @@ impl Tree {
         }
         let holder = self.defs.places[place].parent.and_then(|holder| self.holder_at(holder));
         let at = At { holder, place, depth: 0, chain: 0 };
-        let (mut outcomes, mut items) = (Vec::<SoFar>::new(), Items::new());
+        let (mut outcomes, mut items) = (Vec::<SoFar>::new(), Items::default());
         for (index, (strand, written)) in strands.all.iter().enumerate() {
             let lower = index.checked_sub(1).filter(|lower| builds_on(written, &strands.all[*lower].1));
             let is_top = index + 1 == strands.all.len();
@@ -89,7 +89,8 @@ impl Tree {
             Ok(Beneath::Object(_)) => SoFar::Object,
             Ok(Beneath::List(list)) => {
                 *items = list;
-                SoFar::List(list_of(items.len(), |index| self.brief_item(&items[index], at)))
+                let items: Vec<&[Layer]> = items.iter().collect();
+                SoFar::List(list_of(items.len(), |index| self.brief_item(items[index], at)))
             }
         }
     }
