@@ -138,7 +138,7 @@ impl Defs {
         self.work.chains.get(&(def, slot)).copied().unwrap_or(0)
     }
 
-    fn site_of(&self, def: DefId, slot: u32) -> Site {
+    pub(crate) fn site_of(&self, def: DefId, slot: u32) -> Site {
         Site(self.store[def].row + slot)
     }
 

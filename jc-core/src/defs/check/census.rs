@@ -1,12 +1,14 @@
 //! What the walk through the definitions notes, for the warnings that take the whole game to tell.
 
+use std::collections::BTreeMap;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::overrides::Overrides;
-use super::{Around, Family, Mention, Named, Way};
+use super::{Around, Family, Mention, Named, Way, slip};
 use crate::defs::{DefFlags, DefId, Defs, LinkId, Site, Spot};
 use crate::key::known;
-use crate::{Key, MethodId, Step, Tag, Val, Value};
+use crate::{Error, Key, MethodId, Step, Tag, Val, Value};
 
 /// A method as it is written, and each object that it ends up in.
 pub(super) struct Held {
@@ -35,6 +37,10 @@ pub(super) struct Census {
     pub entry_points: HashSet<Key>,
     /// The methods of states that hear their owner's event of the same name.
     pub hearers: Vec<(Key, Spot)>,
+    /// The methods whose names are slips for `init` or `deinit`, and which of those.
+    pub near_hooks: Vec<(Key, Spot, &'static str)>,
+    /// By where a reference is written: why it leads nowhere, or `None` once it may lead somewhere in some object.
+    pub dead_links: BTreeMap<Site, Option<(LinkId, Error)>>,
     /// What the settings of components name.
     pub mentions: Vec<Mention>,
     pub components: Vec<Component>,
@@ -74,6 +80,10 @@ impl Census {
             self.hearers.extend(defs.member_site(def, slot).map(|site| (key, Spot::key(site))));
         } else if event != Some(key) {
             self.entry_points.insert(key);
+            let hook = defs.name(key).and_then(|name| slip::meant(name, ["init", "deinit"]));
+            if let Some(hook) = hook.filter(|_| method.is_some() && event.is_none()) {
+                self.near_hooks.extend(defs.member_site(def, slot).map(|site| (key, Spot::key(site), hook)));
+            }
         }
     }
 
@@ -153,7 +163,7 @@ impl Defs {
         self.resolved(def)?.parent
     }
 
-    fn led_to(&mut self, link: LinkId, holder: DefId) -> Option<Val> {
+    pub(super) fn led_to(&mut self, link: LinkId, holder: DefId) -> Option<Val> {
         self.target(link, holder, true).ok().flatten().map(|target| target.val)
     }
 

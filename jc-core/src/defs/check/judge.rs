@@ -22,6 +22,8 @@ pub(super) struct Uses {
     pub added: HashSet<Key>,
     /// The members that may come to hold another object, or to have members that no text names.
     pub changed: HashSet<Key>,
+    /// Those of them that are themselves written.
+    pub written: HashSet<Key>,
     /// The members that are read whole, or whose items are. Those may be copied or moved anywhere.
     pub handled: HashSet<Key>,
     pub called: HashSet<Key>,
@@ -54,6 +56,7 @@ impl Uses {
             Named::Written(_) | Named::Put(_) => {
                 self.added.extend(name.filter(|_| matches!(named, Named::Put(_))));
                 self.changed.extend(last_known);
+                self.written.extend(name);
                 self.changes_any |= last_known.is_none();
             }
             Named::Heard(_) => self.hears_any |= name.map(|name| self.heard.insert(name)).is_none(),
@@ -110,6 +113,7 @@ impl World {
         judge.events(&all);
         judge.families(&all);
         judge.overrides();
+        judge.references();
         for (held, mentions) in &judged {
             judge.ways(held, mentions);
         }

@@ -284,11 +284,19 @@ impl Defs {
                 // A method works on the object through which it is called.
                 let method = target.as_ref().and_then(|target| target.val.to_method());
                 findings.census.iter_mut().zip(method).for_each(|(census, method)| census.hold(self, method, holder));
+                if let Some(census) = findings.census.as_mut().filter(|_| !around.loose) {
+                    census.dead_links.insert(site, None);
+                }
                 return target.is_some();
             }
             Err(error) if may_dangle && error.kind() == ErrorKind::NotFound => {
-                if !self.links[id.0 as usize].steps.iter().any(|step| findings.expected.contains(&step.key)) {
-                    findings.errors.push(self.at(site, error).into_lint(Lint::DeadReference));
+                let warning = self.at(site, error).into_lint(Lint::DeadReference);
+                match &mut findings.census {
+                    _ if self.links[id.0 as usize].steps.iter().any(|step| findings.expected.contains(&step.key)) => {}
+                    // One that fails in another reference is that one's to be judged.
+                    Some(_) if warning.location() != self.locate(site.into()).as_ref() => {}
+                    Some(census) => _ = census.dead_links.entry(site).or_insert(Some((id, warning))),
+                    None => findings.errors.push(warning),
                 }
             }
             Err(error) => findings.add_link_error(error),

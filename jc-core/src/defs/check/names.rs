@@ -80,6 +80,10 @@ impl Judge<'_> {
             let name = defs.name(*key).unwrap_or_default();
             suspects.extend(raisers.lacks(name, true, || unraised(name)).map(|warning| (*spot, warning)));
         }
+        for (key, spot, hook) in census.near_hooks.iter().filter(|(key, ..)| !uses.anywhere.contains(key)) {
+            let warning = unraised(defs.name(*key).unwrap_or_default());
+            suspects.push((*spot, warning.with_help(format!("did you mean `{hook}`?"))));
+        }
         self.suspects.append(&mut suspects);
     }
 

@@ -60,7 +60,7 @@ type Beneath = HashMap<Key, (Kind, Site)>;
 impl Overrides {
     pub fn weigh(&mut self, defs: &mut Defs, def: DefId, around: Around) {
         let layers = defs.resolved(def).map(|resolved| resolved.layers.to_vec()).unwrap_or_default();
-        let mut beneath = Beneath::new();
+        let mut beneath = defs.referred_members(def);
         for layer in layers {
             let raw = defs.store[layer.site].as_def();
             // A template or a plain base stands by itself. So, as yet, does the lowest layer of a mixin.
@@ -97,6 +97,31 @@ impl Overrides {
 }
 
 impl Defs {
+    /// What `def` would have from the bases that it includes by reference. Nothing merges with those, so only the kinds of
+    /// plain values tell anything.
+    fn referred_members(&mut self, def: DefId) -> Beneath {
+        let mut members = Beneath::new();
+        for link in self.resolved(def).map(|resolved| resolved.bases.to_vec()).unwrap_or_default() {
+            let base = self.led_to(link, def).and_then(|base| self.as_object(base));
+            let Some(base) = base.filter(|base| self.store.len(*base) as usize <= MOST_MEMBERS) else { continue };
+            for (slot, key) in (0..).zip(self.store.shapes.keys(self.store[base].shape).to_vec()) {
+                let site = if self.resolved(base).is_some() {
+                    self.member_site(base, slot)
+                } else {
+                    Some(self.site_of(base, slot))
+                };
+                let Some(site) = site.filter(|site| self.store[*site].tag() != Tag::ENTRY) else { continue };
+                let written = self.classify(site);
+                let kind = match self.deed(&written) {
+                    Deed::Sets(kind @ (Kind::Bool | Kind::Number | Kind::Text | Kind::Method)) => kind,
+                    _ => Kind::Any,
+                };
+                members.insert(key, (kind, site));
+            }
+        }
+        members
+    }
+
     fn deed(&self, written: &Written) -> Deed {
         Deed::Sets(match written {
             Written::Plain(val) => match val.tag() {

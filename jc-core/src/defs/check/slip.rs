@@ -7,9 +7,22 @@ const MOST: usize = 4096;
 /// Last letters that tell the members of a set apart.
 const SERIES: [&[u8]; 6] = [b"xyzw", b"rgba", b"abcd", b"uv", b"lr", b"drs"];
 
+/// Words that games use, and that are a letter away from one another. Two of these are both meant.
+const WORDS: &str = "\
+    angle ankle back band bank bid bird black blade blame blank blaze block bolt bonds bones bonus bot brand chain \
+    change charge cheat chest chin click cloak clock coast cold cost could count court crate create dead draft dread \
+    drift fame field fiend fight flame flat float flood floor flour food form frame fright from grace grade grave \
+    hard head heard heart heat lance lane level lever loot lot meal medal metal mode model pain paint pant patch \
+    path pitch place plan plane plant plate point price print prize rage range reset rest scale scare scope score \
+    shade shape share shock shoot shore short shot shout skill skull slide slime slope space spare spark speak spear \
+    speed spend spike spine stack stage stake star start stat state stick stock stomp stone stop store storm story \
+    tail tile title trace track trade trail train trait trick wave weave word world";
+
 /// The first in byte order of the `names` for which `written` is a slip.
 pub(super) fn meant<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    names.into_iter().take(MOST).filter(|name| is_slip(written.as_bytes(), name.as_bytes())).min()
+    let is_word = |name: &str| WORDS.split(' ').any(|word| word == name);
+    let near = names.into_iter().take(MOST).filter(|name| is_slip(written.as_bytes(), name.as_bytes()));
+    near.filter(|name| !(is_word(written) && is_word(name))).min()
 }
 
 fn is_slip(written: &[u8], meant: &[u8]) -> bool {
@@ -81,7 +94,8 @@ mod tests {
     fn siblings_and_other_words_are_not() {
         let others = "x/y X/x hp/mp hp1/hp2 hp/hp2 level10/level1 pos_x/pos_y posX/posY scalex/scaley posx/pos \
             slot_a/slot_b colorr/colorg weight/height max_hp/max_mp block/lock wood/wool closed/close hits/hit \
-            player/played _speed/speed min/max same/same größe/grüße";
+            player/played _speed/speed min/max same/same größe/grüße \
+            rage/range stage/state store/score frame/flame heart/heat patch/path stomp/stop";
         for (written, name) in pairs(others) {
             assert_eq!(meant(written, [name]), None, "{written}");
         }

@@ -1,4 +1,4 @@
-//! The paths and the states that methods name.
+//! The paths and the states that methods and references name.
 //!
 //! A method is tried in each object that it ends up in, and one in which its path may lead somewhere is enough. So a
 //! base can use what only its includers have.
@@ -53,7 +53,9 @@ impl Judge<'_> {
             match named {
                 Named::Read(way) | Named::Written(way) => self.way(way, way.steps.len(), false, &selves),
                 // A name that nothing has is reported as one that nothing hears.
-                Named::Called { way, needs_method: true } if way.last().is_some_and(|name| self.is_heard(name.key)) => {
+                Named::Called { way, needs_method: true }
+                    if way.last().is_some_and(|name| self.uses.hears_any || self.is_heard(name.key)) =>
+                {
                     self.way(way, way.steps.len(), false, &selves);
                 }
                 Named::Called { way, .. } | Named::Put(way) | Named::Heard(way) => {
@@ -65,6 +67,17 @@ impl Judge<'_> {
                     self.suspects.extend(warning.map(|warning| (*spot, warning.into_lint(Lint::UnknownState))));
                 }
                 Named::Family(_) | Named::Text(_) => {}
+            }
+        }
+    }
+
+    /// A reference that leads nowhere is no slip if it goes through a member in which a script stores another object.
+    pub fn references(&mut self) {
+        for (site, dead) in &self.census.dead_links {
+            let Some((link, warning)) = dead else { continue };
+            let mut passed = self.defs.links[link.0 as usize].steps.iter().rev().skip(1);
+            if !passed.any(|step| self.uses.written.contains(&step.key)) {
+                self.suspects.push(((*site).into(), warning.clone()));
             }
         }
     }
