@@ -89,6 +89,21 @@ inGame("it pauses, steps and rewinds, and looking leaves the hash be", "keep", a
   await until("it runs again", async () => (await ask({ op: "get", path: "GAME/ticks" })) > 3);
 });
 
+inGame("an edit keeps line breaks, and never lands on the last selection", "keep", async ({ page, ask }) => {
+  await row(page, "verse").locator(".name").click();
+  await shows(page.locator("#title"), "GAME/verse");
+  const field = page.getByLabel("Value", { exact: true });
+  await field.fill((await field.inputValue()).replace("two", "three"));
+  await press(page, "Set");
+  await until("it is edited", async () => (await ask({ op: "get", path: "GAME/verse" })) === "one\nthree");
+
+  await page.route("**/api", () => {});
+  await row(page, "ticks").locator(".name").click();
+  await field.fill('"lost"');
+  await press(page, "Set");
+  await page.getByRole("alert").getByText("the selection has changed").waitFor();
+});
+
 inGame("errors, timers and frame time are shown", "keep", async ({ page, ask }) => {
   await assert.rejects(ask({ op: "call", path: "GAME/slip" }));
   await page.getByRole("tab", { name: "Log 1" }).click();

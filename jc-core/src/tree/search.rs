@@ -6,7 +6,10 @@ use hashbrown::HashSet;
 use super::layout::Positions;
 use super::{Loc, NodeId, Tree};
 use crate::defs::DefFlags;
-use crate::{DefId, Step, Tag, Val};
+use crate::{DefId, Key, Step, Tag, Val};
+
+/// So many bytes of a string, or of a file that has to be read, count as one more member.
+const BYTES_A_MEMBER: usize = 32;
 
 /// What one piece of a search has found.
 pub struct Searched {
@@ -44,12 +47,13 @@ impl Tree {
             if left == 0 || found.len() >= most {
                 return Searched { found, rest: Some(levels.iter().map(|level| level.passed).collect()) };
             }
+            let defined = self.defs.bytes();
             let Some(val) = self.next_member(level) else {
                 barren.extend(level.holder.err().filter(|_| level.found_before == Some(found.len())));
                 levels.pop();
                 continue;
             };
-            left -= 1;
+            left = left.saturating_sub(self.weight(val) + self.defs.bytes().saturating_sub(defined) / BYTES_A_MEMBER);
             if matches(self, self.name_in(level), plain(val)) {
                 let name = |level: &Level| self.name_in(level).map_or_else(|| level.pos.to_string(), str::to_owned);
                 found.push(levels.iter().map(name).collect());
@@ -61,9 +65,43 @@ impl Tree {
         Searched { found, rest: None }
     }
 
-    /// The name of the member of `node` that `step` names, and how many come before it.
-    pub fn rank_in(&self, node: NodeId, step: Step) -> Option<(String, usize)> {
-        self.rank(self.named_slot(node, step).ok()??)
+    fn weight(&self, val: Val) -> usize {
+        1 + self.text(val).map_or(0, str::len) / BYTES_A_MEMBER
+    }
+
+    /// Whether there are more than `most` members at all depths of `node`. Finding that out takes no longer than those.
+    pub fn has_more_than(&mut self, node: NodeId, most: usize) -> bool {
+        let (mut levels, mut weight) = (Vec::from_iter(self.enter(Val::object(node).retagged(Tag::CHILD))), 0);
+        while let Some(level) = levels.last_mut().filter(|_| weight <= most) {
+            match self.next_member(level) {
+                Some(val) => {
+                    weight += self.weight(val);
+                    levels.extend(self.enter(val));
+                }
+                None => drop(levels.pop()),
+            }
+        }
+        weight > most
+    }
+
+    /// Whether the member `name` of `node` is a file or a folder that has not been read yet.
+    pub fn is_unread(&self, node: NodeId, name: &str) -> bool {
+        let (def, step) = (self[node].def, Step::named(name));
+        let slot = self.defs.slot(&self.defs.store[def], step).filter(|_| self.is_folder(node));
+        slot.is_some_and(|slot| self.defs.store[self.defs.site_of(def, slot)].is_pending())
+            && self.own_slot(node, step).is_some_and(|loc| self.raw(loc).is_pending())
+    }
+
+    /// The name of the member of `node` that `step` names, and how many come before it. Those of its bases come last.
+    pub fn rank_in(&mut self, node: NodeId, step: Step) -> Option<(String, usize)> {
+        match self.named_slot(node, step).ok()? {
+            Some(own) => self.rank(own),
+            None => self
+                .referred_names(node)
+                .into_iter()
+                .zip(self.len(node) as usize..)
+                .find(|(name, _)| Key::new(name) == step.key),
+        }
     }
 
     /// The same for `child`, in its parent.

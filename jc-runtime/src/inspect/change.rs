@@ -1,13 +1,14 @@
 //! Changing the game, by the same requests as a host.
 
-use jc_core::{Intent, Kind, Result, V2, V3, Value};
+use jc_core::{Handle, Intent, Key, Kind, Result, V2, V3, Value};
 
 use super::history::forget_future;
-use super::place::{argument_text, target};
+use super::place::{Way, argument_text, target};
 use super::{members, request};
 use crate::World;
 use crate::entry::Entry;
 use crate::json::Json;
+use crate::path::{follow, split_last};
 
 /// The member `name` of a request, or else its `text`: the same as a person types it, for a tool that would spoil a number.
 fn operand<T>(
@@ -66,12 +67,20 @@ pub(super) fn set(world: &mut World, request: Entry<'_>) -> Result<Json> {
     let read = |value: Option<Entry<'_>>| value_of(world, value.map_or_else(|| request.need("value"), Ok)?, true);
     let value = match (operand(request, "value", |text| text, read)?, world.kind(from, &way)) {
         // Many a tool cannot write 3.0.
-        (Value::Int(int), Ok(Kind::Float)) => Value::Float(int as f64),
+        (Value::Int(int), Ok(Kind::Float)) if request.get("text")?.is_none() => Value::Float(int as f64),
         (value, _) => value,
     };
     world.set(from, &way, value)?;
     forget_future(world);
     members::member(world, request)
+}
+
+/// Whether anything subscribes to the event at `way`. With no method either, a call is a slip in typing.
+fn is_heard(world: &mut World, from: Handle, way: &Way) -> Result<bool> {
+    let (source, event) =
+        follow(&mut world.0, from, way, |world, from, route| split_last(world, from, route, Intent::Look))?;
+    Ok(jc_events::has_subscribers(&mut world.0, source, event.key)
+        || jc_events::names_heard_by_host(&world.0).any(|name| Key::new(name) == event.key))
 }
 
 pub(super) fn call(world: &mut World, request: Entry<'_>) -> Result<Json> {
@@ -85,6 +94,9 @@ pub(super) fn call(world: &mut World, request: Entry<'_>) -> Result<Json> {
             items.into_iter().map(|item| value_of(world, item, true)).collect::<Result<Vec<_>>>()
         },
     )?;
+    if !is_heard(world, from, &way)? {
+        world.kind(from, &way)?;
+    }
     // A method that fails may have changed something first.
     forget_future(world);
     let result = world.call(from, &way, arguments)?;

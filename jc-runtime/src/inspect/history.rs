@@ -1,6 +1,6 @@
 //! The snapshots that the inspector can rewind to. They are close together near the present, and thin out into the past.
 
-use jc_core::{Error, ErrorKind, Result, Snapshot};
+use jc_core::{Result, Snapshot};
 
 use crate::World;
 
@@ -68,9 +68,10 @@ fn keep(world: &mut World) {
 
 pub(super) fn before_frame(world: &mut World) {
     let (frame, apart) = (world.frame_number(), world.memory_use().game.div_ceil(BYTES_A_FRAME) as u64);
+    let is_stepped = world.inspector().pace.steps.is_some();
     let moments = &mut history(world).moments;
     moments.retain(|moment| moment.frame < frame);
-    if moments.last().is_none_or(|last| frame - last.frame >= apart) {
+    if is_stepped || moments.last().is_none_or(|last| frame - last.frame >= apart) {
         keep(world);
     }
 }
@@ -88,21 +89,27 @@ pub(super) fn reach(world: &mut World) -> (u64, u64) {
     (frames().fold(frame, u64::min), frames().fold(frame, u64::max))
 }
 
-/// Restores the moment that is nearest to `frame`, and on the same side of the present.
+/// The latest frame before the present that can be gone to.
+pub(super) fn previous(world: &mut World) -> Option<u64> {
+    let now = world.frame_number();
+    history(world).moments.iter().map(|moment| moment.frame).rfind(|frame| *frame < now)
+}
+
+/// Restores the moment that is nearest to `frame`, unless the present is as near.
 pub(super) fn go_to(world: &mut World, frame: u64) -> Result<()> {
     let now = world.frame_number();
-    if frame == now {
+    let frames = history(world).moments.iter().map(|moment| moment.frame);
+    let nearest = [now].into_iter().chain(frames).min_by_key(|other| other.abs_diff(frame));
+    if nearest == Some(now) {
         return Ok(());
     }
     if history(world).moments.last().is_none_or(|last| last.frame < now) {
         keep(world);
     }
+    // Keeping the present may have thinned that one out.
     let moments = &history(world).moments;
-    let is_that_way = |moment: &Moment| moment.frame.cmp(&now) == frame.cmp(&now);
-    let nearest = (0..moments.len()).filter(|index| is_that_way(&moments[*index]));
-    let Some(index) = nearest.min_by_key(|index| moments[*index].frame.abs_diff(frame)) else {
-        let way = if frame < now { "before" } else { "after" };
-        return Err(Error::new(ErrorKind::NotFound, format!("the history has nothing {way} frame {now}")));
+    let Some(index) = (0..moments.len()).min_by_key(|index| moments[*index].frame.abs_diff(frame)) else {
+        return Ok(());
     };
     // The host's hooks run during a restore, and find the history whole but for this.
     let moment = history(world).moments.remove(index);

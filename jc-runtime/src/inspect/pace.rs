@@ -61,3 +61,8 @@ pub(super) fn rewind(world: &mut World, request: Entry<'_>) -> Result<Json> {
     history::go_to(world, request.need("frame")?.to("a whole number, zero or more")?)?;
     pause(world, request)
 }
+
+pub(super) fn step_back(world: &mut World, request: Entry<'_>) -> Result<Json> {
+    history::previous(world).into_iter().try_for_each(|frame| history::go_to(world, frame))?;
+    pause(world, request)
+}

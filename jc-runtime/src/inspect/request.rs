@@ -15,11 +15,12 @@ const MOST_IN_A_LIST: usize = 1000;
 type Answer = fn(&mut World, Entry<'_>) -> Result<Json>;
 
 /// Each `op`, the other members that its request may have, and what answers it.
-const OPERATIONS: [(&str, &[&str], Answer); 21] = [
+const OPERATIONS: [(&str, &[&str], Answer); 22] = [
     ("status", &[], pace::status),
     ("pause", &[], pace::pause),
     ("resume", &[], pace::resume),
     ("step", &["frames"], pace::step),
+    ("step_back", &[], pace::step_back),
     ("rewind", &["frame"], pace::rewind),
     ("hash", &[], |world, _| Ok(Json::of(format!("{:016x}", world.hash()?)))),
     ("list", &["object", "path", "from", "count"], members::list),

@@ -12,7 +12,7 @@ use crate::path::follow;
 const MEMBERS: usize = 50_000;
 const FOUND: usize = 50;
 
-/// `text` is looked for in names and values. `name=value` is a member with just that name, and such a value.
+/// `text` is looked for in names and values, or only in the values of members with just that `name`.
 struct Wanted {
     name: Option<String>,
     text: String,
@@ -20,10 +20,9 @@ struct Wanted {
 }
 
 impl Wanted {
-    fn new(query: &str) -> Self {
-        let (name, text) = query.split_once('=').map_or((None, query), |(name, text)| (Some(name.trim()), text));
+    fn new(name: Option<&str>, text: &str) -> Self {
         let text = text.trim().to_lowercase();
-        Self { name: name.filter(|name| !name.is_empty()).map(str::to_lowercase), number: text.parse().ok(), text }
+        Self { name: name.map(|name| name.trim().to_lowercase()), number: text.parse().ok(), text }
     }
 
     fn is_in(&self, text: &str) -> bool {
@@ -57,10 +56,14 @@ impl Wanted {
 }
 
 pub(super) fn search(world: &mut World, request: Entry<'_>) -> Result<Json> {
-    let wanted = Wanted::new(&request.need("text")?.text()?);
+    let text = request.need("text")?.text()?;
+    let named = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
+    let (anywhere, named) = (Wanted::new(None, &text), named.map(|(name, text)| Wanted::new(Some(name), text)));
     let rest = request.list("rest")?.into_iter().map(|level| level.to("as the last reply gave it"));
     let rest = rest.collect::<Result<Vec<u32>>>()?;
-    let searched = world.0.tree.search(&rest, (MEMBERS, FOUND), |tree, name, val| wanted.matches(tree, name, val));
+    let searched = world.0.tree.search(&rest, (MEMBERS, FOUND), |tree, name, val| {
+        named.iter().chain([&anywhere]).any(|wanted| wanted.matches(tree, name, val))
+    });
     let root = world.root();
     let hit = |names: Vec<String>| {
         let path = place::shorten(world, &format!("ROOT/{}", place::joined(&names)));
@@ -88,14 +91,14 @@ pub(super) fn locate(world: &mut World, request: Entry<'_>) -> Result<Json> {
         Ok((owner, steps.first().copied()))
     })?;
     let game = place::game(world);
-    let tree = &world.0.tree;
+    let tree = &mut world.0.tree;
     let mut nodes: Vec<NodeId> = tree.outwards(owner).collect();
     if nodes.pop() != Some(NodeId::ROOT) {
         return Err(Error::new(ErrorKind::NotFound, format!("{} has no place in the tree", tree.describe(owner))));
     }
     let in_game = nodes.iter().position(|node| Some(*node) == game);
     nodes.truncate(in_game.map_or(nodes.len(), |index| index + 1));
-    let rank = |node: &NodeId| match tree.parent(*node).filter(|_| Some(*node) != game) {
+    let mut rank = |node: &NodeId| match tree.parent(*node).filter(|_| Some(*node) != game) {
         Some(_) => tree.rank_of(*node),
         None => tree.rank_in(NodeId::ROOT, jc_core::Step::named("GAME")),
     };

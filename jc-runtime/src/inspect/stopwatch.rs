@@ -36,6 +36,9 @@ struct Frame {
     parts: Vec<(String, Duration)>,
 }
 
+/// Its file, line and column, and its name. Those outlast a reload, as an id does not.
+type MethodName = (Option<(String, u32, u32)>, String);
+
 /// Means for a frame.
 #[derive(Default)]
 struct Cost {
@@ -54,8 +57,7 @@ pub(super) struct Stopwatch {
     is_plotted: bool,
     /// The calls and the own time of each method in this frame.
     running: HashMap<MethodId, (u64, Duration)>,
-    /// By file, line, column and name, which outlast a reload as an id does not.
-    methods: BTreeMap<(Option<(String, u32, u32)>, String), Cost>,
+    methods: BTreeMap<MethodName, Cost>,
     timed_frames: u32,
     is_timing: bool,
     /// Frames until methods are timed again, and how far apart that is.

@@ -99,16 +99,23 @@ fn a_call_gives_its_result_or_its_error() {
     assert_eq!(ask(&mut world, hurt("text", json!("1, 'me'")))["text"], "\"me\"");
     assert_eq!(world.get(game, "boss/hp"), Ok(6));
     assert!(refusal(&mut world, hurt("text", json!(""))).contains("null"));
+    assert!(refusal(&mut world, json!({ "op": "call", "path": "GAME/boss/hrut" })).contains("did you mean `hurt`?"));
+    world.collect(None, "roar").unwrap();
+    ask(&mut world, json!({ "op": "call", "path": "GAME/boss/roar" }));
+    assert_eq!(world.drain_events().len(), 1);
 }
 
 #[test]
 fn a_search_finds_names_and_values_in_all_the_files() {
     let mut world = World::new();
-    let files = [("main.json", ORCS), ("lore/Names.json", r#"["Élan", "Borc"]"#), ("broken.json", "{")];
+    let files = [("main.json", ORCS), ("lore/Names.json", r#"["Élan", "a=b"]"#), ("broken.json", "{")];
     world.mount(Source::texts(files)).unwrap();
     world.start_game("main").unwrap();
+    let files = &ask(&mut world, json!({ "op": "list", "path": "DOCS" }))["members"];
+    assert_eq!(each(files, "kind"), json!(["unread", "unread", "object"]));
     assert_eq!(search(&mut world, "hp = 7").0, json!(["GAME/mobs/1/hp"]));
     assert_eq!(search(&mut world, "éLAN").0, json!(["DOCS/lore/Names__json/0"]));
+    assert_eq!(search(&mut world, "a=b").0, json!(["DOCS/lore/Names__json/1"]));
     assert_eq!(search(&mut world, "BREE").0, json!(["GAME/breed"]));
     assert_eq!(search(&mut world, "target=null").0, json!(["GAME/target"]));
     assert_eq!(search(&mut world, "axe=true").0.as_array().unwrap().len(), 4);
@@ -126,6 +133,7 @@ fn a_search_of_a_large_game_goes_in_pieces_misses_nothing_and_makes_no_nodes() {
     assert!((10..20).contains(&requests), "{requests}");
     assert_eq!(world.memory_use().game, before);
 
+    assert!(refusal(&mut world, json!({ "op": "get", "path": "GAME" })).contains("limit of 100000 values"));
     let last = ask(&mut world, json!({ "op": "list", "path": "GAME/mobs", "from": 99_998 }));
     assert_eq!((&last["length"], each(&last["members"], "name")), (&json!(100_000), json!(["99998", "99999"])));
     assert!(
@@ -140,4 +148,25 @@ fn a_search_passes_over_copies_that_double() {
     let text = format!(r#"{{ "l0": {{}}, {} }}"#, levels.collect::<Vec<_>>().join(","));
     world.mount(Source::texts([("bomb.json", &*text), ("z.json", r#"{ "needle": 1 }"#)])).unwrap();
     assert_eq!(search(&mut world, "needle"), (json!(["DOCS/z__json/needle"]), 1));
+}
+
+#[test]
+fn what_a_base_gives_by_reference_is_inherited_and_what_a_script_stores_is_written() {
+    let (mut world, _) = game(
+        r#"{ "base": { "a": 1, "b": 2 }, "heir": { "_INCL__": "=p -r FILE/base", "b": 3 }, "slot": { "a": 1 },
+             "init": ["=fn", { "a": 8 }, "!slot"] }"#,
+    );
+    let members = &ask(&mut world, json!({ "op": "list", "path": "GAME/heir" }))["members"];
+    assert_eq!((each(members, "name"), each(members, "origin")), (json!(["b", "a"]), json!(["own", "inherited"])));
+    assert_eq!(ask(&mut world, json!({ "op": "member", "path": "GAME/heir" }))["length"], 2);
+    assert_eq!(ask(&mut world, json!({ "op": "locate", "path": "GAME/heir/a" }))["trail"][2]["index"], 1);
+    assert_eq!(ask(&mut world, json!({ "op": "member", "path": "GAME/slot/a" }))["origin"], "written");
+    assert_eq!(ask(&mut world, json!({ "op": "explain", "path": "GAME/slot/a" }))["written"], true);
+}
+
+#[test]
+fn long_strings_make_the_pieces_of_a_search_shorter() {
+    let (mut world, game) = game(r#"{ "pages": [] }"#);
+    world.set(game, "pages", vec!["x".repeat(100_000); 100]).unwrap();
+    assert!(search(&mut world, "y").1 > 5);
 }

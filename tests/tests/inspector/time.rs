@@ -45,7 +45,7 @@ fn rewinding_goes_back_and_forth_until_the_game_takes_another_way() {
 
     rewind(&mut world, 6);
     ask(&mut world, json!({ "op": "set", "path": "GAME/n", "value": 100 }));
-    assert!(refusal(&mut world, json!({ "op": "rewind", "frame": 7 })).contains("nothing after frame 6"));
+    assert_eq!(rewind(&mut world, 7), 6);
     assert_eq!((rewind(&mut world, 5), rewind(&mut world, 9), world.get(game, "n")), (5, 6, Ok(100)));
 }
 
@@ -68,7 +68,7 @@ fn the_history_keeps_to_a_quarter_of_the_memory_limit() {
     world.set(game, "tiles", vec![0; 50_000]).unwrap();
     ask(&mut world, json!({ "op": "status" }));
     frames(&mut world, 100);
-    let back = |frame: &u64| frame.checked_sub(1).map(|before| rewind(&mut world, before));
+    let back = |frame: &u64| ask(&mut world, json!({ "op": "step_back" }))["frame"].as_u64().filter(|it| it < frame);
     let moments = std::iter::successors(Some(100), back).count() - 1;
     assert!(moments >= 2 && moments * world.memory_use().game <= 4 << 20, "{moments}");
 }
@@ -103,4 +103,17 @@ fn a_recording_has_the_edits_and_the_rewinds() {
     assert!(refusal(&mut other, json!({ "op": "set", "path": "GAME/n", "value": 1 })).contains("replay"));
     while other.replay_frame().unwrap() {}
     assert_eq!((other.get(game, "n"), other.hash()), (Ok(54), world.hash()));
+}
+
+#[test]
+fn in_a_large_game_a_drag_goes_one_way_and_a_step_can_be_taken_back() {
+    let (mut world, game) = game(COUNTER);
+    world.put(game, "tiles", vec![0; 600_000]).unwrap();
+    ask(&mut world, json!({ "op": "status" }));
+    frames(&mut world, 30);
+    ask(&mut world, json!({ "op": "step", "frames": 2 }));
+    frames(&mut world, 2);
+    assert_eq!(ask(&mut world, json!({ "op": "step_back" }))["frame"], 31);
+    let reached: Vec<u64> = (0..=32).map(|frame| rewind(&mut world, frame)).collect();
+    assert!(reached.is_sorted() && reached[1] == 0 && reached[32] == 32, "{reached:?}");
 }

@@ -94,6 +94,13 @@ impl Tree {
         Some(self.defs.place(around, step.into()))
     }
 
+    /// Whether a script has made `node`, or what that is a part of, from an object that is written in its method.
+    fn is_in_literal(&mut self, node: NodeId) -> bool {
+        let made = Some(self.origin(node).made).filter(|made| *made != NodeId::ROOT && self.exists(*made));
+        made.and_then(|made| self.defs.place_of(self[made].def))
+            .is_some_and(|place| self.defs.written_at(place).is_some())
+    }
+
     /// What the game has written, if that is why the slot holds what it does.
     fn deed(&mut self, loc: Loc) -> Option<&'static str> {
         let val = self.settled(loc);
@@ -102,6 +109,7 @@ impl Tree {
             Tag::CHILD if val.is_written() => Some("an object or a list here"),
             _ if val.is_written() => Some("a new value"),
             Tag::GAUGE if val.as_float() != 0.0 => Some("the time that has passed"),
+            _ if self.is_in_literal(loc.node) => Some("the object that it is in"),
             Tag::CHILD | Tag::LAZY => None,
             // Nothing says any longer which of the files' items a plain one was.
             _ => self[loc.node].flags.has(Flags::SHIFTED).then_some("the list in a new order"),
@@ -168,6 +176,22 @@ impl Tree {
             Some(node) => Some(self.subject_of(node)),
             None => found.loc.map(|loc| Subject::Member(Member { asked: loc.node, loc, fields })),
         })
+    }
+
+    /// The names that `node` has only from the bases that it includes by reference, those that are asked first coming first.
+    pub fn referred_names(&mut self, node: NodeId) -> Vec<String> {
+        let (mut names, mut seen) = (Vec::new(), HashSet::new());
+        for (base, ..) in self.bases_by_reference(node) {
+            let all: Vec<String> = self.names(base).filter_map(|name| self.text(name)).map(str::to_owned).collect();
+            for name in all {
+                let step = Step::member(crate::Key::new(&name));
+                let is_new = !self.has_own(node, step.key) && seen.insert(step.key);
+                if is_new && self.has(node.into(), step, Intent::Look) == Ok(true) {
+                    names.push(name);
+                }
+            }
+        }
+        names
     }
 
     /// Each object that `top` includes by reference, at any remove, with its includer and where the include is written.

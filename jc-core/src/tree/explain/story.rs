@@ -99,7 +99,8 @@ impl<'a> Story<'a> {
             self.object(child, &via, if deed.is_some() { &None } else { value });
         }
         if let Some(deed) = deed {
-            self.write(deed, value);
+            // One mark stands for all the fields of a value.
+            self.write(if member.fields.is_empty() { deed } else { "the whole value, or one of its fields" }, value);
         }
     }
 

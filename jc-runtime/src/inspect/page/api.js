@@ -28,7 +28,7 @@
  * @typedef {{ serial: number, frame: number, parts: Record<string, number> }} Frame
  * @typedef {Place & { method: string, calls: number, time: number }} Cost
  * @typedef {{
- *   status: Status, pause: Status, resume: Status, step: Status, rewind: Status,
+ *   status: Status, pause: Status, resume: Status, step: Status, step_back: Status, rewind: Status,
  *   list: Listing, member: Member, set: Member, get: unknown, call: { text: string }, goto: { states: string[] },
  *   explain: { steps: Step[] }, states: { object: string, groups: Group[] },
  *   locate: { trail: { name: string, index: number, object: string | null }[] },

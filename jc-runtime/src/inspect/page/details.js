@@ -3,7 +3,7 @@
 import { Refusal, ask, orRefusal } from "./api.js";
 import { diagram } from "./diagram.js";
 import { byId, fill, make, place, say } from "./dom.js";
-import { isEditable, store, textToEdit } from "./edit.js";
+import { beginEdit, isEditable } from "./edit.js";
 import { act } from "./pulse.js";
 import { selection } from "./tree.js";
 
@@ -16,22 +16,36 @@ const [edit, call, result, origin, gone] = ["edit", "call", "result", "origin", 
 
 /** @type {{ key: string, address: import("./api.js").Address, member: Member } | null} */
 let shown = null;
+/** @type {Awaited<ReturnType<typeof beginEdit>> | null} */
+let editor = null;
 /** What the user has typed is not overwritten by the game's value. */
 let isTyping = false;
 
 value.addEventListener("input", () => (isTyping = true));
 value.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") [isTyping, shown] = [false, null];
+  if (event.key === "Escape") isTyping = false;
 });
-edit.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  if (shown && (await act(store(shown.address, shown.member, value.value)))) [isTyping, shown] = [false, null];
+
+/**
+ * Until the game has answered about a new selection, the forms are still those of the last one.
+ * @param {HTMLElement} form
+ * @param {(address: import("./api.js").Address) => Promise<unknown>} submit
+ */
+function onSubmit(form, submit) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const isCurrent = shown && shown.key === selection?.key;
+    void act(shown && isCurrent ? submit(shown.address) : Promise.reject(new Error("the selection has changed")));
+  });
+}
+
+onSubmit(edit, async () => {
+  await editor?.store(value.value);
+  isTyping = false;
 });
-call.addEventListener("submit", (event) => {
-  event.preventDefault();
+onSubmit(call, async (address) => {
   say(result, "");
-  const calling = shown && ask("call", { ...shown.address, text: argumentsInput.value });
-  if (calling) void act(calling.then(({ text }) => say(result, `gave ${text}`)));
+  say(result, `gave ${(await ask("call", { ...address, text: argumentsInput.value })).text}`);
 });
 
 /** @param {import("./api.js").Step} step */
@@ -62,14 +76,14 @@ export async function refreshDetails() {
   ]);
   /** @type {Member} */
   const member = answer instanceof Refusal ? {} : answer;
+  const begun = isEditable(member) ? await orRefusal(beginEdit(address, member)) : null;
   if (shown?.key !== key) {
     isTyping = false;
     argumentsInput.value = "";
     say(result, "");
   }
-  const hasChanged = shown?.key !== key || shown.member.text !== member.text;
-  const text = hasChanged && isEditable(member) ? await orRefusal(textToEdit(address, member)) : null;
-  if (typeof text === "string" && !isTyping) value.value = text;
+  editor = begun instanceof Refusal ? null : begun;
+  if (editor && !isTyping && value.value !== editor.text) value.value = editor.text;
   shown = { key, address, member };
 
   say(byId("title", HTMLElement), title);

@@ -13,21 +13,21 @@ export function isEditable({ kind }) {
 }
 
 /**
- * What an editor begins with: a string whole, and without its quotes.
+ * The text that an editor begins with, and what stores the text that it ends with. A string is whole and has no quotes,
+ * unless it has a line break or the like, which a field would drop.
  * @param {Address} address
  * @param {Member} member
+ * @returns {Promise<{ text: string, store: (text: string) => Promise<unknown> }>}
  */
-export async function textToEdit(address, member) {
-  return member.kind === "string" ? String(await ask("get", address)) : (member.text ?? "");
-}
-
-/**
- * @param {Address} address
- * @param {Member} member
- * @param {string} text
- */
-export function store(address, { kind }, text) {
-  if (kind === "string") return ask("set", { ...address, value: ["=raw", text] });
-  if (text.trim().startsWith("=")) return ask("set", { ...address, value: text.trim() });
-  return ask("set", { ...address, text });
+export async function beginEdit(address, { kind, text = "" }) {
+  if (kind !== "string") {
+    const store = (/** @type {string} */ typed) =>
+      ask("set", typed.trim().startsWith("=") ? { ...address, value: typed.trim() } : { ...address, text: typed });
+    return { text, store };
+  }
+  const whole = String(await ask("get", address));
+  if (/\p{Cc}/u.test(whole)) {
+    return { text: JSON.stringify(whole), store: (typed) => ask("set", { ...address, text: `["=raw", ${typed}]` }) };
+  }
+  return { text: whole, store: (typed) => ask("set", { ...address, value: ["=raw", typed] }) };
 }

@@ -66,7 +66,7 @@ function addRows(rows, of, { from, count, depth, parent }) {
   for (const { name, ...member } of listing instanceof Refusal ? [] : (listing?.members ?? [])) {
     const key = keyOf(of.key, name, member.reference ? null : member.object);
     const address = { ...of.holder, path: [...of.holder.path, name] };
-    const canOpen = (member.length ?? 0) > 0;
+    const canOpen = (member.length ?? 0) > 0 || member.kind === "unread";
     const isOpen = canOpen && opened.has(key);
     rows.push({ key, parent, depth, name, canOpen, isOpen, member, address });
     if (isOpen) {

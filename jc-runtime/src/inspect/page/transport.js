@@ -25,12 +25,7 @@ async function seek() {
   }
 }
 
-async function stepBack() {
-  const { frame, oldest } = await ask("pause");
-  if (frame > oldest) await ask("rewind", { frame: frame - 1 });
-}
-
-back.addEventListener("click", () => act(stepBack()));
+back.addEventListener("click", () => act(ask("step_back")));
 pause.addEventListener("click", () => act(ask(isPaused ? "resume" : "pause")));
 step.addEventListener("click", () => act(ask("step")));
 timeline.addEventListener("pointerdown", () => (isDragging = true));

@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { byId, fill, grouped, make, say, sync } from "./dom.js";
-import { isEditable, store, textToEdit } from "./edit.js";
+import { beginEdit, isEditable } from "./edit.js";
 import { act, poke } from "./pulse.js";
 import { fetchRows, keyOf, knownRows, openRanges, opened } from "./rows.js";
 
@@ -67,6 +67,7 @@ export async function reveal(address) {
 /** @param {Member} member */
 function valueOf({ kind, text, length, label, states, reference, error }) {
   if (error) return [make("span", "fault", error.message)];
+  if (kind === "unread") return [make("span", "text", "not read yet")];
   const isHolder = kind === "object" || kind === "list";
   const size = kind === "list" ? `[${grouped(length ?? 0)}]` : `{${grouped(length ?? 0)}}`;
   const isPlainList = kind === "list" && !/[{[]…[}\]]/.test(text ?? "");
@@ -144,9 +145,10 @@ function select(row, open = row.isOpen) {
 async function edit({ key, member, address }) {
   const cell = [...tree.children].find((element) => rowOf.get(element)?.key === key)?.children[2];
   if (!cell || !member || !address || !isEditable(member)) return;
-  if (member.kind === "bool") return store(address, member, String(member.text !== "true"));
+  const { text, store } = await beginEdit(address, member);
+  if (member.kind === "bool") return store(String(text !== "true"));
   const input = make("input", "");
-  Object.assign(input, { value: await textToEdit(address, member), ariaLabel: "New value", spellcheck: false });
+  Object.assign(input, { value: text, ariaLabel: "New value", spellcheck: false });
   fill(cell, "editing", () => [input]);
   input.select();
   input.focus();
@@ -155,8 +157,7 @@ async function edit({ key, member, address }) {
     poke();
   });
   input.addEventListener("keydown", async (event) => {
-    const isDone =
-      event.key === "Escape" || (event.key === "Enter" && (await act(store(address, member, input.value))));
+    const isDone = event.key === "Escape" || (event.key === "Enter" && (await act(store(input.value))));
     if (isDone) tree.focus();
   });
 }
