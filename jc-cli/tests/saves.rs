@@ -10,7 +10,7 @@ fn repository(path: &str) -> PathBuf {
 }
 
 fn run(game: &Path, scratch: &Path, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_jctool"));
+    let mut command = Command::new(std::env::var_os("JCTOOL").unwrap_or_else(|| env!("CARGO_BIN_EXE_jctool").into()));
     command.arg("run").arg(game).args(arguments.split(' ')).current_dir(scratch);
     command
 }
@@ -32,7 +32,7 @@ fn the_village_goes_on_in_a_new_process_as_if_it_had_never_stopped() {
     assert_eq!(told + &play("--load game.sav --hash"), play("--frames 500 --hash"));
 }
 
-/// `.ci/run` has this done by a release build too.
+/// `.ci/run` has this done by a release build too, which it names as `JCTOOL`.
 #[test]
 fn every_build_agrees_on_the_hash_of_the_village() {
     let told =
