@@ -22,7 +22,8 @@
 //            to the world, and is valid until the same function is next called on that world, from a callback too, or
 //            the world is freed. Only what has a `_free` function is the host's to free.
 // Text       is UTF-8. A `const char *` ends at a NUL, and a `jc_str` has a length.
-// Structs    that begin with `size` may grow. Zero one, set `size` to its `sizeof`, and then set what you need.
+// Structs    that begin with `size` may grow. Zero one, set `size` to its `sizeof`, and then set what you need. So may
+//            those that JC only ever gives one at a time by a pointer, such as `jc_message`: never make or copy one.
 // Callbacks  A word, a native method or a connection may use the world as the host does, except to run a frame, tasks
 //            or the game loop, take or restore a snapshot, save, load, reload, clear, hash, collect cycles or free it.
 //            The game loop's callbacks may do all but free it, and an `attach` hook may read it. In any other callback
@@ -429,8 +430,8 @@ jc_status jc_on_log(jc_world *world, jc_log_sink sink, void *user, jc_destructor
 jc_status jc_on_print(jc_world *world, jc_print_sink sink, void *user, jc_destructor destructor);
 
 // The errors and warnings reported since the last call, while there was no log sink. The first 1024 are kept.
-// The array is valid until the next `jc_take_messages`.
-jc_status jc_take_messages(jc_world *world, const jc_message **out, size_t *count);
+// The array of pointers, and what those point at, is valid until the next `jc_take_messages`.
+jc_status jc_take_messages(jc_world *world, const jc_message *const **out, size_t *count);
 
 // How many errors scripts and checks have reported. One that a call only returns to the host does not count.
 jc_status jc_error_count(jc_world *world, uint64_t *out);
@@ -455,7 +456,7 @@ typedef jc_status (*jc_list_folder)(const char *folder, jc_reply *reply, void *u
 // The world is busy.
 typedef jc_status (*jc_read_file)(const char *file, size_t limit, jc_reply *reply, void *user);
 
-// Files to mount. Set exactly one of `folder`, `files`, `store`, and `list` with `read`.
+// Files to mount. Set exactly one of `folder`, `texts`, `store`, and `list` with `read`.
 //
 // Subfolders and files that end in `.json`, `.jsonc` or `.xml` become members, unless a name begins with a dot.
 typedef struct jc_source {
@@ -464,8 +465,8 @@ typedef struct jc_source {
     // A folder on disk.
     const char *folder;
     // Text in memory. Each of these is read as JSON, whatever its name.
-    const jc_file *files;
-    size_t file_count;
+    const jc_file *texts;
+    size_t text_count;
     // The host's own access, such as to an archive. Each folder and file is asked for when first needed, and again
     // only for a reload.
     jc_list_folder list;
@@ -682,12 +683,12 @@ jc_status jc_post(jc_world *world, jc_handle from, jc_path path, const jc_value 
 // ---- Many reads, writes or calls in one crossing --------------------------------------------------------------------
 
 // One call for `jc_call_many`, with the parameters of `jc_call`.
-typedef struct jc_request {
+typedef struct jc_batched_call {
     jc_handle from;
     jc_path path;
     const jc_value *args;
     size_t count;
-} jc_request;
+} jc_batched_call;
 
 // Reads each path from each handle, into `out[handle * path_count + path]`. If one read fails, nothing is written.
 // Strings and native values are valid until the next `jc_get_many`.
@@ -709,7 +710,7 @@ jc_status jc_set_many(jc_world *world,
 
 // Makes many calls in order, and drops their results. One that fails does not keep the rest from being made, and the
 // first error is returned.
-jc_status jc_call_many(jc_world *world, const jc_request *calls, size_t count);
+jc_status jc_call_many(jc_world *world, const jc_batched_call *calls, size_t count);
 
 // ---- Events ---------------------------------------------------------------------------------------------------------
 // An event is a call, heard by others. Its name needs no declaration. Its source has to be an object or list.
@@ -904,21 +905,21 @@ jc_status jc_cancel_task(jc_world *world, jc_handle task, bool *out);
 #define JC_LOOP_UNPACED 1
 
 // Takes in the window's messages and the player's input. Setting `*quit` ends the loop, with no further frame.
-typedef jc_status (*jc_pump)(jc_world *world, bool *quit, void *user);
+typedef jc_status (*jc_loop_pump)(jc_world *world, bool *quit, void *user);
 
 // Runs after the world's own frame, which was `seconds` long.
-typedef jc_status (*jc_update)(jc_world *world, double seconds, void *user);
+typedef jc_status (*jc_loop_update)(jc_world *world, double seconds, void *user);
 
 // Draws the world.
-typedef jc_status (*jc_render)(jc_world *world, void *user);
+typedef jc_status (*jc_loop_render)(jc_world *world, void *user);
 
 // What the game loop calls, and how it keeps time. Zero in any field but `size` and `pump` is the default.
 typedef struct jc_loop {
     // `sizeof(jc_loop)`.
     size_t size;
-    jc_pump pump;
-    jc_update update;
-    jc_render render;
+    jc_loop_pump pump;
+    jc_loop_update update;
+    jc_loop_render render;
     // `JC_LOOP_UNPACED`, or 0.
     uint64_t flags;
     // Frames a second: 60. An unpaced loop has none.
@@ -1810,17 +1811,17 @@ jc_status jc_sync_test(jc_world *world, double seconds);
 
 // Begins to record the game as it is now, and all that the host does to it from here on. The recording has the game's
 // hash after each `hash_every` frames, or with 0 only at its ends. 60 suits most games.
-jc_status jc_record_start(jc_world *world, uint32_t hash_every);
+jc_status jc_start_recording(jc_world *world, uint32_t hash_every);
 
-// The recording up to now, which goes on. It is valid until the next `jc_record_bytes`.
+// The recording up to now, which goes on. It is valid until the next `jc_recording`.
 // `JC_ERROR_INVALID` if none is on, or if the host has used a value that cannot be recorded.
-jc_status jc_record_bytes(jc_world *world, const void **out, size_t *count);
+jc_status jc_recording(jc_world *world, const void **out, size_t *count);
 
 // Writes the same to `file`, which is replaced whole or not at all. `JC_ERROR_IO` if it cannot be.
-jc_status jc_record_write(jc_world *world, const char *file);
+jc_status jc_write_recording(jc_world *world, const char *file);
 
-// Ends the recording, and frees it. It fails where `jc_record_bytes` would, but ends all the same.
-jc_status jc_record_stop(jc_world *world);
+// Ends the recording, and frees it. It fails where `jc_recording` would, but ends all the same.
+jc_status jc_stop_recording(jc_world *world);
 
 // Whether a recording is on.
 jc_status jc_is_recording(jc_world *world, bool *out);
@@ -1829,10 +1830,10 @@ jc_status jc_is_recording(jc_world *world, bool *out);
 // that the recorded one had. During a replay the host's words, methods and connections are not called, and a call that
 // would change the game is `JC_ERROR_INVALID`; `jc_random`, `jc_cancel` and `jc_set_paused` give zero instead.
 // A recording that is damaged or too new is refused, and leaves the world as it was.
-jc_status jc_replay_start(jc_world *world, const void *data, size_t len);
+jc_status jc_start_replay(jc_world *world, const void *data, size_t len);
 
 // The same for a recording in a file. `JC_ERROR_IO` if that cannot be read.
-jc_status jc_replay_start_file(jc_world *world, const char *file);
+jc_status jc_start_replay_file(jc_world *world, const char *file);
 
 // Plays all that the host did before the next recorded frame, and that frame. With no frame left, it plays the rest,
 // checks the last hash and gives false. `JC_ERROR_DIVERGED`, naming the frame, if the game does not do what it did.
@@ -1840,7 +1841,7 @@ jc_status jc_replay_start_file(jc_world *world, const char *file);
 jc_status jc_replay_frame(jc_world *world, bool *out);
 
 // Ends the replay, if one is on, and leaves the game as it is for the host to go on with.
-jc_status jc_replay_stop(jc_world *world);
+jc_status jc_stop_replay(jc_world *world);
 
 // Whether a replay is on.
 jc_status jc_is_replaying(jc_world *world, bool *out);
@@ -1880,10 +1881,10 @@ jc_status jc_store_restore_previous(jc_world *world, const jc_store *store, bool
 // ---- Updates --------------------------------------------------------------------------------------------------------
 // The library opens no socket. The host asks what to fetch, brings the bytes, and commits when nothing more is wanted.
 // An update belongs to one thread at a time, which need not be a world's, and keeps its own last error. After any error
-// the store is as it was, and `jc_update_next` says where to go on. `JC_ERROR_CONTENT` is a refusal of what the site sent.
+// the store is as it was, and `jc_update_next_request` says where to go on. `JC_ERROR_CONTENT` is a refusal of what the site sent.
 
 // An update under way.
-typedef struct jc_updater jc_updater;
+typedef struct jc_update jc_update;
 
 // What an update may be, and ask of a player's machine. Zero in a limit is the default.
 typedef struct jc_update_options {
@@ -1899,14 +1900,14 @@ typedef struct jc_update_options {
 } jc_update_options;
 
 // A file for the host to fetch. Later versions may add fields at the end.
-typedef struct jc_fetch {
+typedef struct jc_update_request {
     // Where to begin, since the bytes before are here already.
     uint64_t offset;
     // Its whole size. Only the first file has 0, and only that one ever changes, so no cache should keep it long.
     uint64_t size;
     // Its path in the site. It has only letters, digits, `.` and `/`.
     const char *path;
-} jc_fetch;
+} jc_update_request;
 
 // How far an update has got.
 typedef struct jc_progress {
@@ -1923,30 +1924,30 @@ typedef struct jc_progress {
 jc_status jc_update_begin(jc_world *world,
                           const jc_store *store,
                           const jc_update_options *options,
-                          jc_updater **out);
+                          jc_update **out);
 
 // Frees an update, before or after its store. What has arrived is kept for the next one. Null is ignored.
-void jc_update_free(jc_updater *update);
+void jc_update_free(jc_update *update);
 
 // Why the last call on this update that failed did so, or null. It is valid until another fails or the update is freed.
-const jc_message *jc_update_last_error(const jc_updater *update);
+const jc_message *jc_update_last_error(const jc_update *update);
 
-// What to fetch now, or null once all is here. It is valid until the next `jc_update_next`.
+// What to fetch now, or null once all is here. It is valid until the next `jc_update_next_request`.
 // A transfer that is under way is given up, and what it brought is kept.
-jc_status jc_update_next(jc_updater *update, const jc_fetch **out);
+jc_status jc_update_next_request(jc_update *update, const jc_update_request **out);
 
 // Takes the next bytes of the file that was asked for.
-jc_status jc_update_receive(jc_updater *update, const void *data, size_t len);
+jc_status jc_update_receive(jc_update *update, const void *data, size_t len);
 
 // Says that the file has ended, and has it checked. `JC_ERROR_IO` if it is cut short.
-jc_status jc_update_end_request(jc_updater *update);
+jc_status jc_update_end_request(jc_update *update);
 
 // How far it has got.
-jc_status jc_update_progress(jc_updater *update, jc_progress *out);
+jc_status jc_update_progress(jc_update *update, jc_progress *out);
 
 // Unpacks and checks the new version, and then switches the store to it in one step. `changed`, which may be null, is
 // false if it was in use already. A running world switches at `jc_remount`. This ends the update, even if it fails.
-jc_status jc_update_commit(jc_updater *update, bool *changed);
+jc_status jc_update_commit(jc_update *update, bool *changed);
 
 // ---- Other threads --------------------------------------------------------------------------------------------------
 
@@ -2179,7 +2180,7 @@ jc_status jc_scene_free(jc_scene *scene);
 
 // Why the last call on this scene that failed did so; null if none has, or if `scene` is null or busy.
 // It is valid until another fails or the scene is freed.
-const jc_message *jc_scene_error(jc_scene *scene);
+const jc_message *jc_scene_last_error(jc_scene *scene);
 
 // Has each frame hold the ids, bounds and cubes of a family, and these of its members, beginning with one now.
 // A component that has no such member fails this call, or the step in which it appears.
@@ -2328,8 +2329,7 @@ jc_status jc_declare(jc_world *world, jc_declared what, const char *name);
 // The host's words, native methods, forms, templates and types, the events it is connected to, the families it
 // serves and what it has declared, as JSON that is valid until the next `jc_manifest`. Written to a file, it lets
 // `jctool --host FILE` check the game and its saves. The same registrations give the same text.
-jc_status jc_manifest(jc_world *world,
-                      jc_str *out);
+jc_status jc_manifest(jc_world *world, jc_str *out);
 
 // Why the value at `path` is what it is, as `jctool explain` prints it: each layer, mod and write that made it, with
 // its place. The text is valid until the next `jc_explain`. `flags` is 0 or `JC_EXPLAIN_JSON`. A member that is
@@ -2438,8 +2438,8 @@ static inline jc_status jc_mount_text(jc_world *world, const char *path, const c
     jc_source source;
     memset(&source, 0, sizeof source);
     source.size = sizeof source;
-    source.files = &file;
-    source.file_count = 1;
+    source.texts = &file;
+    source.text_count = 1;
     return jc_mount(world, &source, NULL, NULL);
 }
 

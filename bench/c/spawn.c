@@ -25,7 +25,7 @@ static jc_world *our_world(void) {
     jc_world *world = NULL;
     check(world, jc_world_new(NULL, &world));
     jc_file file = {"main.json", jc_text(text)};
-    jc_source source = {.size = sizeof source, .files = &file, .file_count = 1};
+    jc_source source = {.size = sizeof source, .texts = &file, .text_count = 1};
     check(world, jc_mount(world, &source, NULL, NULL));
     return world;
 }

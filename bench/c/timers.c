@@ -17,7 +17,7 @@ static void start_ours(void) {
                        "\"fire\": [\"=fn\", \"@fired 1 + !fired\"]}}";
     check(world, jc_world_new(NULL, &world));
     jc_file file = {"main.json", jc_text(text)};
-    jc_source source = {.size = sizeof source, .files = &file, .file_count = 1};
+    jc_source source = {.size = sizeof source, .texts = &file, .text_count = 1};
     jc_handle game, thing, all, own_clock = {0};
     check(world, jc_mount(world, &source, NULL, NULL));
     check(world, jc_start_game(world, jc_at("main"), &game));

@@ -22,7 +22,7 @@ struct Field(World, Handle);
 impl Field {
     fn new(inactive_distance: Option<f32>) -> Result<Self> {
         let (mut world, mut cubes) = (World::new(), Cubes::default());
-        (cubes.size, cubes.inactive_distance, cubes.position) = (100.0, inactive_distance, Some("pos".into()));
+        (cubes.side, cubes.inactive_distance, cubes.position) = (100.0, inactive_distance, Some("pos".into()));
         world.set_cubes("plant", cubes)?;
         world.mount(Source::texts([("main.json", GAME)]))?;
         let game = world.start_game("main")?;

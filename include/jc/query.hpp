@@ -54,7 +54,7 @@ struct Found {
 
 // How a query's rows differ from those of the time before: the numbers of rows, and the lasting ids that have none now.
 // It is valid until that query is next asked.
-struct Changes {
+struct RowChanges {
     Span<size_t> added, changed;
     Span<int64_t> removed;
 };
@@ -77,7 +77,7 @@ public:
     size_t run() { return (rows = world().ask<jc_rows>(jc_query_run, raw())).count; }
 
     // The same, and says what has changed since this was last called.
-    Changes changes() {
+    RowChanges changes() {
         auto all = world().ask<jc_row_changes>(jc_query_changes, raw());
         rows = all.rows;
         return {{all.added, all.added_count}, {all.changed, all.changed_count}, {all.removed, all.removed_count}};

@@ -162,7 +162,7 @@ private:
             std::swap(failure, stopped->failure);
         }
         if (failure) detail::resume(std::move(failure));
-        else detail::succeeded(status, "the scene", jc_scene_error(raw()));
+        else detail::succeeded(status, "the scene", jc_scene_last_error(raw()));
     }
 
     // The world is freed after the scene, whichever of the two the host drops first.

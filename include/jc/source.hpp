@@ -56,8 +56,8 @@ public:
               endings(detail::pointers(from.endings)), extra_files(detail::pointers(from.extra_files)),
               user(std::make_unique<Files>(from.files)) {
             source.folder = from.folder ? static_cast<const char *>(Text(*from.folder)) : nullptr;
-            source.files = texts.data();
-            source.file_count = texts.size();
+            source.texts = texts.data();
+            source.text_count = texts.size();
             source.list = user->list ? list : nullptr;
             source.read = user->read ? read : nullptr;
             source.label = detail::or_null(from.files.label);

@@ -11,7 +11,7 @@ namespace jc {
 //
 //     world.register_template("walker", jc::Template::states("ground")
 //         .method("ground/jump", [](jc::Self self) { self.go_to("move/air"); })
-//         .on("air/fall", "CLOCK/tick", [](jc::Self self, double dt) { self["vy"] -= 30 * dt; }));
+//         .listener("air/fall", "CLOCK/tick", [](jc::Self self, double dt) { self["vy"] -= 30 * dt; }));
 class Template {
 public:
     // A plain object, which `begin`, `update` or `end` makes an action.
@@ -26,16 +26,16 @@ public:
     Template &value(std::string path, Value value) { return add({std::move(path), "", "", {}, std::move(value)}); }
 
     template <class F> Template &method(std::string path, F callback) {
-        return on(std::move(path), "", std::move(callback));
+        return listener(std::move(path), "", std::move(callback));
     }
 
     // A method that subscribes to an event, as an `=on` would.
-    template <class F> Template &on(std::string path, std::string event, F callback) {
+    template <class F> Template &listener(std::string path, std::string event, F callback) {
         return add({std::move(path), std::move(event), "", detail::invoker(std::move(callback)), {}});
     }
 
     // Has another template's members, and its form, at `path`.
-    Template &inner(const std::string &path, const Template &other) {
+    Template &child(const std::string &path, const Template &other) {
         if (!other.form.empty()) add({path, "", other.form, {}, {}});
         for (Entry entry : other.entries) {
             entry.path = path + "/" + entry.path;

@@ -8,7 +8,7 @@
 
 namespace jc {
 
-// A file for the host to fetch: see `jc_fetch`.
+// A file for the host to fetch: see `jc_update_request`.
 struct Request {
     std::string path;
     uint64_t offset;
@@ -25,18 +25,18 @@ struct UpdateLimits {
 
 // An update under way. What has arrived is kept if it is dropped.
 //
-//     while (auto request = update.next()) {
+//     while (auto request = update.next_request()) {
 //         http.get(site + request->path, request->offset, [&](std::string_view part) { update.receive(part); });
 //         update.end_request();
 //     }
 //     if (update.commit()) world.remount({store});
 class Update {
 public:
-    explicit Update(jc_updater *updater) : update(updater) {}
+    explicit Update(jc_update *updater) : update(updater) {}
 
-    std::optional<Request> next() {
-        const jc_fetch *fetch = nullptr;
-        call(jc_update_next, &fetch);
+    std::optional<Request> next_request() {
+        const jc_update_request *fetch = nullptr;
+        call(jc_update_next_request, &fetch);
         return fetch ? std::optional(Request{fetch->path, fetch->offset, fetch->size}) : std::nullopt;
     }
 
@@ -54,7 +54,7 @@ public:
         return call(jc_update_commit, &changed), changed;
     }
 
-    jc_updater *raw() const { return update.get(); }
+    jc_update *raw() const { return update.get(); }
 
 private:
     template <class F, class... A> void call(F function, A... args) {
@@ -62,7 +62,7 @@ private:
         detail::succeeded(status, "the update", jc_update_last_error(raw()));
     }
 
-    detail::Unique<jc_updater, jc_update_free> update;
+    detail::Unique<jc_update, jc_update_free> update;
 };
 
 // The files that came with a game, and a folder for its updates. Copies share it, and each belongs to one thread at a
@@ -96,7 +96,7 @@ public:
         options.key_count = texts.size();
         options.file_bytes = limits.file_bytes;
         options.total_mebibytes = limits.total_mebibytes;
-        return Update(scratch.core->ask<jc_updater *>(jc_update_begin, raw(), &options));
+        return Update(scratch.core->ask<jc_update *>(jc_update_begin, raw(), &options));
     }
 
     jc_store *raw() const { return store.get(); }

@@ -150,7 +150,7 @@ public:
     template <class... A> void call_many(const std::vector<Handle> &objects, const Step &method, const A &...args) {
         detail::Packed<A...> packed(*core, args...);
         auto calls = detail::map(objects, [&](const Handle &object) {
-            return jc_request{object.raw(), method.raw(), packed.data(), packed.size()};
+            return jc_batched_call{object.raw(), method.raw(), packed.data(), packed.size()};
         });
         core->call(jc_call_many, calls.data(), calls.size());
     }
@@ -294,8 +294,8 @@ public:
 
     // Those that were reported while there was no sink.
     std::vector<Error> take_messages() {
-        return detail::map(core->ask_many<jc_message>(jc_take_messages),
-                           [](const jc_message &each) { return Error(each); });
+        return detail::map(core->ask_many<const jc_message *>(jc_take_messages),
+                           [](const jc_message *each) { return Error(*each); });
     }
 
     // Tells a profiler of each zone of work, by `void(const jc::Zone &)` as it begins and `void()` as it ends.
@@ -420,17 +420,17 @@ public:
     bool is_rerun() const { return core->ask<bool>(jc_is_rerun); }
     void sync_test(double seconds) { core->call(jc_sync_test, seconds); }
 
-    void record_start(uint32_t hash_every = 60) { core->call(jc_record_start, hash_every); }
-    Bytes record_bytes() const { return core->ask_bytes(jc_record_bytes); }
-    void record_write(const Text &file) const { core->call(jc_record_write, file); }
-    void record_stop() { core->call(jc_record_stop); }
+    void start_recording(uint32_t hash_every = 60) { core->call(jc_start_recording, hash_every); }
+    Bytes recording() const { return core->ask_bytes(jc_recording); }
+    void write_recording(const Text &file) const { core->call(jc_write_recording, file); }
+    void stop_recording() { core->call(jc_stop_recording); }
     bool is_recording() const { return core->ask<bool>(jc_is_recording); }
 
-    void replay_start(ByteView recording) { core->call(jc_replay_start, recording.data, recording.size); }
-    void replay_start_file(const Text &file) { core->call(jc_replay_start_file, file); }
+    void start_replay(ByteView recording) { core->call(jc_start_replay, recording.data, recording.size); }
+    void start_replay_file(const Text &file) { core->call(jc_start_replay_file, file); }
     // False once there is no frame left.
     bool replay_frame() { return core->ask<bool>(jc_replay_frame); }
-    void replay_stop() { core->call(jc_replay_stop); }
+    void stop_replay() { core->call(jc_stop_replay); }
     bool is_replaying() const { return core->ask<bool>(jc_is_replaying); }
 
 private:

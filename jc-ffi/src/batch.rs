@@ -12,7 +12,7 @@ use crate::value::{jc_handle, jc_value};
 /// One call for `jc_call_many`, with the parameters of `jc_call`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct jc_request {
+pub struct jc_batched_call {
     pub from: jc_handle,
     pub path: jc_path,
     pub args: *const jc_value,
@@ -87,9 +87,9 @@ pub unsafe extern "C" fn jc_set_many(
 /// Makes many calls in order, and drops their results. One that fails does not keep the rest from being made, and the
 /// first error is returned.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_call_many(world: *mut jc_world, calls: *const jc_request, count: usize) -> jc_status {
+pub unsafe extern "C" fn jc_call_many(world: *mut jc_world, calls: *const jc_batched_call, count: usize) -> jc_status {
     enter(world, |world, gate| {
-        first_error(array(calls, count, "calls")?.map(|jc_request { from, path, args, count }| {
+        first_error(array(calls, count, "calls")?.map(|jc_batched_call { from, path, args, count }| {
             world.call_as::<Unwanted>(from.into(), path.get()?, gate.importer.arguments(args, count)?).map(drop)
         }))
     })

@@ -4,7 +4,8 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::from_ref;
 
-use jc_runtime::{Error, ErrorKind, Handle, Heard, Listener, Result, Ticket, Value, World};
+use jc_runtime::binding::{Heard, Listener};
+use jc_runtime::{Error, ErrorKind, Handle, Result, Ticket, Value, World};
 
 use crate::export::{Flat, Keep};
 use crate::gate::{Home, guard, jc_world};

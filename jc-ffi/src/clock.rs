@@ -4,7 +4,8 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jc_runtime::{Clock, Result, SystemClock};
+use jc_runtime::binding::SystemClock;
+use jc_runtime::{Clock, Result};
 
 use crate::callback::{User, jc_destructor};
 use crate::gate::{enter, jc_world};

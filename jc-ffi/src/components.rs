@@ -158,7 +158,7 @@ pub unsafe extern "C" fn jc_set_cubes(
         let (given, mut cubes) = (sized(cubes, "cubes")?, Cubes::default());
         let member =
             |name: *const c_char| (!name.is_null()).then(|| text(name, "member").map(str::to_owned)).transpose();
-        cubes.size = if given.side == 0.0 { cubes.size } else { given.side };
+        cubes.side = if given.side == 0.0 { cubes.side } else { given.side };
         cubes.inactive_distance = Some(given.inactive_distance).filter(|distance| *distance != 0.0);
         cubes.detail_distances = array(given.detail_distances, given.detail_count, "detail_distances")?.collect();
         (cubes.position, cubes.extent) = (member(given.position)?, member(given.extent)?);

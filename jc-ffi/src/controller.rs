@@ -35,7 +35,7 @@ unsafe fn send(
     guard(|| {
         let jc_controller { controller, importer } = controller.as_ref().ok_or_else(|| null("controller"))?;
         let args = array(args, count, "args")?.map(|value| importer.value(value)).collect::<Result<_>>()?;
-        if step == 0 { body(controller, args) } else { body(&controller.at(step), args) }
+        if step == 0 { body(controller, args) } else { body(&controller.at_step(step), args) }
     })
 }
 

@@ -3,7 +3,8 @@
 use std::ffi::{c_char, c_void};
 use std::io;
 
-use jc_runtime::{AnyPath, Error, FileEntry, Files, FromValue, Result, Source, Store};
+use jc_runtime::binding::AnyPath;
+use jc_runtime::{Error, FileEntry, Files, FromValue, Result, Source, Store};
 
 use crate::callback::{User, ask, jc_destructor, jc_reply};
 use crate::export::Keep;
@@ -37,7 +38,7 @@ pub type jc_read_file = Option<
 /// The files that came with a game, and its updates: see `jc_store_open`.
 pub struct jc_store(pub(crate) Store);
 
-/// Files to mount. Set exactly one of `folder`, `files`, `store`, and `list` with `read`.
+/// Files to mount. Set exactly one of `folder`, `texts`, `store`, and `list` with `read`.
 ///
 /// Subfolders and files that end in `.json`, `.jsonc` or `.xml` become members, unless a name begins with a dot.
 #[derive(Clone, Copy)]
@@ -48,8 +49,8 @@ pub struct jc_source {
     /// A folder on disk.
     pub folder: *const c_char,
     /// Text in memory. Each of these is read as JSON, whatever its name.
-    pub files: *const jc_file,
-    pub file_count: usize,
+    pub texts: *const jc_file,
+    pub text_count: usize,
     /// The host's own access, such as to an archive. Each folder and file is asked for when first needed, and again
     /// only for a reload.
     pub list: jc_list_folder,
@@ -110,13 +111,13 @@ impl Files for HostFiles {
 impl jc_source {
     /// With no `home`, the files belong to no world.
     pub(crate) unsafe fn convert(self, home: Option<Home>, user: User) -> Result<Source> {
-        let has_files = !self.files.is_null() || self.file_count > 0;
-        let mut source = match (!self.folder.is_null(), has_files, self.list, self.read, self.store.as_ref()) {
+        let has_texts = !self.texts.is_null() || self.text_count > 0;
+        let mut source = match (!self.folder.is_null(), has_texts, self.list, self.read, self.store.as_ref()) {
             (false, false, None, None, Some(store)) => store.0.source(),
             (true, false, None, None, None) => Source::folder(text(self.folder, "folder")?),
             (false, true, None, None, None) => {
                 let file = |file: jc_file| Ok((text(file.path, "path")?, string(file.text, "text")?));
-                Source::texts(array(self.files, self.file_count, "files")?.map(file).collect::<Result<Vec<_>>>()?)
+                Source::texts(array(self.texts, self.text_count, "texts")?.map(file).collect::<Result<Vec<_>>>()?)
             }
             (false, false, Some(list), Some(read), None) => {
                 let label = if self.label.is_null() { "" } else { text(self.label, "label")? };
@@ -125,7 +126,7 @@ impl jc_source {
             }
             _ => {
                 return Err(invalid(
-                    "a source needs exactly one of `folder`, `files`, `store`, and `list` with `read`",
+                    "a source needs exactly one of `folder`, `texts`, `store`, and `list` with `read`",
                 ));
             }
         };

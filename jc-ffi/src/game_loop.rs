@@ -18,13 +18,15 @@ use crate::status::{invalid, jc_status};
 pub const JC_LOOP_UNPACED: u64 = 1;
 
 /// Takes in the window's messages and the player's input. Setting `*quit` ends the loop, with no further frame.
-pub type jc_pump = Option<unsafe extern "C" fn(world: *mut jc_world, quit: *mut bool, user: *mut c_void) -> jc_status>;
+pub type jc_loop_pump =
+    Option<unsafe extern "C" fn(world: *mut jc_world, quit: *mut bool, user: *mut c_void) -> jc_status>;
 
 /// Runs after the world's own frame, which was `seconds` long.
-pub type jc_update = Option<unsafe extern "C" fn(world: *mut jc_world, seconds: f64, user: *mut c_void) -> jc_status>;
+pub type jc_loop_update =
+    Option<unsafe extern "C" fn(world: *mut jc_world, seconds: f64, user: *mut c_void) -> jc_status>;
 
 /// Draws the world.
-pub type jc_render = Option<unsafe extern "C" fn(world: *mut jc_world, user: *mut c_void) -> jc_status>;
+pub type jc_loop_render = Option<unsafe extern "C" fn(world: *mut jc_world, user: *mut c_void) -> jc_status>;
 
 /// What the game loop calls, and how it keeps time. Zero in any field but `size` and `pump` is the default.
 #[derive(Clone, Copy)]
@@ -32,9 +34,9 @@ pub type jc_render = Option<unsafe extern "C" fn(world: *mut jc_world, user: *mu
 pub struct jc_loop {
     /// `sizeof(jc_loop)`.
     pub size: usize,
-    pub pump: jc_pump,
-    pub update: jc_update,
-    pub render: jc_render,
+    pub pump: jc_loop_pump,
+    pub update: jc_loop_update,
+    pub render: jc_loop_render,
     /// `JC_LOOP_UNPACED`, or 0.
     pub flags: u64,
     /// Frames a second: 60. An unpaced loop has none.
@@ -72,8 +74,8 @@ impl jc_loop {
 
 struct HostGame<'a> {
     pump: unsafe extern "C" fn(*mut jc_world, *mut bool, *mut c_void) -> jc_status,
-    update: jc_update,
-    render: jc_render,
+    update: jc_loop_update,
+    render: jc_loop_render,
     user: User,
     gate: &'a jc_world,
 }

@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use jc_runtime::{Arguments, Error, ErrorKind, RawCopier, Result, V2, V3, Value};
+use jc_runtime::binding::RawCopier;
+use jc_runtime::{Arguments, Error, ErrorKind, Result, V2, V3, Value};
 
 use crate::pointer::{array, bytes, check_array, null, text, utf8};
 use crate::status::invalid;

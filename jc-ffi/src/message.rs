@@ -188,16 +188,17 @@ pub unsafe extern "C" fn jc_on_print(
 }
 
 /// The errors and warnings reported since the last call, while there was no log sink. The first 1024 are kept.
-/// The array is valid until the next `jc_take_messages`.
+/// The array of pointers, and what those point at, is valid until the next `jc_take_messages`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_take_messages(
     world: *mut jc_world,
-    out: *mut *const jc_message,
+    out: *mut *const *const jc_message,
     count: *mut usize,
 ) -> jc_status {
     enter(world, |world, gate| {
         output_array(out, count, || {
-            Ok(gate.shelves.keep(Shelf::Messages, |keep| keep.array(&world.take_messages(), message)))
+            let apart = |keep: &mut Keep, error: &Error| keep.array([error], message).0;
+            Ok(gate.shelves.keep(Shelf::Messages, |keep| keep.array(&world.take_messages(), apart)))
         })
     })
 }

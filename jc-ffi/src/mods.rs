@@ -35,7 +35,7 @@ pub unsafe extern "C" fn jc_load_order(
 ) -> jc_status {
     enter(world, |world, gate| {
         output_array(out, count, || {
-            let order = world.content()?;
+            let order = world.load_order()?;
             Ok(gate.shelves.keep(Shelf::LoadOrder, |keep| keep.array(order, content)))
         })
     })

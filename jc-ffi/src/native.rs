@@ -4,7 +4,8 @@ use std::alloc::Layout;
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
-use jc_runtime::{RawField, RawHooks, RawType, Result};
+use jc_runtime::Result;
+use jc_runtime::binding::{RawField, RawHooks, RawType};
 
 use crate::archive::{Side, jc_archive, with_archive};
 use crate::callback::{User, ask, jc_destructor, jc_reply};

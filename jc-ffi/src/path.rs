@@ -2,7 +2,8 @@
 
 use std::ffi::c_char;
 
-use jc_runtime::{AnyPath, Key, Path, Result};
+use jc_runtime::binding::AnyPath;
+use jc_runtime::{Key, Path, Result};
 
 use crate::gate::{enter, free, jc_world};
 use crate::import::string;

@@ -5,7 +5,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use jc_runtime::{Bounds, Changes, FromValue, IntoValue, Query, Result, V2, V3, World};
+use jc_runtime::{Bounds, FromValue, IntoValue, Query, Result, RowChanges, V2, V3, World};
 
 use crate::components::jc_bounds;
 use crate::gate::{enter, free, jc_world};
@@ -16,7 +16,7 @@ use crate::value::jc_handle;
 /// Chosen members of all the started components of a family.
 pub struct jc_query {
     query: Query,
-    changes: Changes,
+    changes: RowChanges,
 }
 
 /// A flag of `jc_query_new`: leave out the components that are asleep or disabled.
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn jc_query_new(
                 JC_ONLY_AWAKE => query.only_awake(),
                 _ => return Err(invalid("`flags` has one that this version of the library does not know")),
             };
-            Ok(Box::into_raw(Box::new(jc_query { query, changes: Changes::default() })))
+            Ok(Box::into_raw(Box::new(jc_query { query, changes: RowChanges::default() })))
         })
     })
 }
@@ -171,7 +171,7 @@ pub unsafe extern "C" fn jc_query_changes(
         let query = query.as_mut().ok_or_else(|| null("query"))?;
         output(out, || {
             query.changes = world.query_changes(&mut query.query)?;
-            let (rows, Changes { added, changed, removed, .. }) = (query.rows(), &query.changes);
+            let (rows, RowChanges { added, changed, removed, .. }) = (query.rows(), &query.changes);
             Ok(jc_row_changes {
                 rows,
                 added: added.as_ptr(),

@@ -6,7 +6,8 @@
 use std::ffi::c_char;
 use std::ptr::null;
 
-use jc_runtime::{AnyPath, FromValue, JsonOptions, Value};
+use jc_runtime::binding::AnyPath;
+use jc_runtime::{FromValue, JsonOptions, Value};
 
 use crate::export::{Keep, Shelf};
 use crate::gate::{glance, jc_world, look};

@@ -27,18 +27,14 @@ pub unsafe extern "C" fn jc_sync_test(world: *mut jc_world, seconds: f64) -> jc_
 /// Begins to record the game as it is now, and all that the host does to it from here on. The recording has the game's
 /// hash after each `hash_every` frames, or with 0 only at its ends. 60 suits most games.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_record_start(world: *mut jc_world, hash_every: u32) -> jc_status {
+pub unsafe extern "C" fn jc_start_recording(world: *mut jc_world, hash_every: u32) -> jc_status {
     enter(world, |world, _| world.start_recording(hash_every))
 }
 
-/// The recording up to now, which goes on. It is valid until the next `jc_record_bytes`.
+/// The recording up to now, which goes on. It is valid until the next `jc_recording`.
 /// `JC_ERROR_INVALID` if none is on, or if the host has used a value that cannot be recorded.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_record_bytes(
-    world: *mut jc_world,
-    out: *mut *const c_void,
-    count: *mut usize,
-) -> jc_status {
+pub unsafe extern "C" fn jc_recording(world: *mut jc_world, out: *mut *const c_void, count: *mut usize) -> jc_status {
     enter(world, |world, gate| {
         output_array(out, count, || {
             let recording = world.recording()?;
@@ -50,13 +46,13 @@ pub unsafe extern "C" fn jc_record_bytes(
 
 /// Writes the same to `file`, which is replaced whole or not at all. `JC_ERROR_IO` if it cannot be.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_record_write(world: *mut jc_world, file: *const c_char) -> jc_status {
+pub unsafe extern "C" fn jc_write_recording(world: *mut jc_world, file: *const c_char) -> jc_status {
     enter(world, |world, _| world.write_recording(text(file, "file")?))
 }
 
-/// Ends the recording, and frees it. It fails where `jc_record_bytes` would, but ends all the same.
+/// Ends the recording, and frees it. It fails where `jc_recording` would, but ends all the same.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_record_stop(world: *mut jc_world) -> jc_status {
+pub unsafe extern "C" fn jc_stop_recording(world: *mut jc_world) -> jc_status {
     enter(world, |world, _| world.stop_recording().map(drop))
 }
 
@@ -71,13 +67,13 @@ pub unsafe extern "C" fn jc_is_recording(world: *mut jc_world, out: *mut bool) -
 /// would change the game is `JC_ERROR_INVALID`; `jc_random`, `jc_cancel` and `jc_set_paused` give zero instead.
 /// A recording that is damaged or too new is refused, and leaves the world as it was.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_replay_start(world: *mut jc_world, data: *const c_void, len: usize) -> jc_status {
+pub unsafe extern "C" fn jc_start_replay(world: *mut jc_world, data: *const c_void, len: usize) -> jc_status {
     enter(world, |world, _| world.start_replay(bytes(data.cast(), len, "data")?))
 }
 
 /// The same for a recording in a file. `JC_ERROR_IO` if that cannot be read.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_replay_start_file(world: *mut jc_world, file: *const c_char) -> jc_status {
+pub unsafe extern "C" fn jc_start_replay_file(world: *mut jc_world, file: *const c_char) -> jc_status {
     enter(world, |world, _| world.start_replay_file(text(file, "file")?))
 }
 
@@ -91,7 +87,7 @@ pub unsafe extern "C" fn jc_replay_frame(world: *mut jc_world, out: *mut bool) -
 
 /// Ends the replay, if one is on, and leaves the game as it is for the host to go on with.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_replay_stop(world: *mut jc_world) -> jc_status {
+pub unsafe extern "C" fn jc_stop_replay(world: *mut jc_world) -> jc_status {
     enter(world, |world, _| world.stop_replay())
 }
 

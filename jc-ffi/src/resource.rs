@@ -9,7 +9,8 @@ use std::ffi::c_void;
 use std::ptr::{from_ref, null_mut};
 use std::sync::Arc;
 
-use jc_runtime::{Handle, RawType, View, Why};
+use jc_runtime::binding::RawType;
+use jc_runtime::{Handle, View, Why};
 
 use crate::callback::{User, ask, jc_reply};
 use crate::gate::{Home, jc_world, look};

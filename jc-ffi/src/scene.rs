@@ -165,7 +165,7 @@ pub unsafe extern "C" fn jc_scene_free(scene: *mut jc_scene) -> jc_status {
 /// Why the last call on this scene that failed did so; null if none has, or if `scene` is null or busy.
 /// It is valid until another fails or the scene is freed.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_scene_error(scene: *mut jc_scene) -> *const jc_message {
+pub unsafe extern "C" fn jc_scene_last_error(scene: *mut jc_scene) -> *const jc_message {
     let mut shown = null();
     with(scene, |inner| {
         shown = inner.last_error.show();

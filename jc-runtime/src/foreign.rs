@@ -14,7 +14,8 @@ use crate::path::Sealed;
 /// A path whose spelling is chosen at run time.
 ///
 /// ```
-/// # use jc_runtime::{AnyPath, Key, Path, World};
+/// # use jc_runtime::binding::AnyPath;
+/// # use jc_runtime::{Key, Path, World};
 /// # let mut world = World::new();
 /// let game = world.start_json(r#"{ "bag": [7] }"#)?;
 /// let (bag, compiled) = (world.handle(game, "bag")?, Path::new("0")?);
@@ -88,7 +89,8 @@ impl Sealed for AnyPath<'_> {
 ///
 /// ```
 /// # use std::alloc::Layout;
-/// # use jc_runtime::{RawCopier, RawField, RawType, World};
+/// # use jc_runtime::binding::{RawCopier, RawField, RawType};
+/// # use jc_runtime::World;
 /// # let mut world = World::new();
 /// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
 /// # unsafe { world.register_raw_type(heat) }?;
@@ -110,7 +112,8 @@ impl RawCopier {
     /// ```
     /// # use std::alloc::Layout;
     /// # use std::ptr;
-    /// # use jc_runtime::{RawField, RawType, World};
+    /// # use jc_runtime::binding::{RawField, RawType};
+    /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
     /// # unsafe { world.register_raw_type(heat) }?;
@@ -136,7 +139,8 @@ impl World {
     ///
     /// ```
     /// # use std::alloc::Layout;
-    /// # use jc_runtime::{RawType, World};
+    /// # use jc_runtime::binding::RawType;
+    /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// assert!(world.raw_copier("heat").is_none());
     /// // SAFETY: it is plain data.
@@ -144,6 +148,7 @@ impl World {
     /// assert_eq!(world.raw_copier("heat").unwrap().type_name(), "heat");
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn raw_copier(&self, type_name: &str) -> Option<RawCopier> {
         let mut types = self.0.tree.defs.types().iter();
         types.find(|info| info.name() == type_name && info.rust().is_none()).cloned().map(RawCopier)

@@ -63,9 +63,8 @@ mod world;
 
 pub use archive::{ArchiveReader, ArchiveWriter};
 pub use calls::Connection;
-pub use components::{Changes, Components, Found, Query, Subsystem, built_in_words};
+pub use components::{Components, Found, Query, RowChanges, Subsystem, built_in_words};
 pub use convert::{Arguments, FromValue, Inputs, IntoValue, Outputs};
-pub use foreign::{AnyPath, RawCopier};
 pub use game_loop::{Game, LoopOptions};
 pub use jc_core::explain::{Base, BaseKind, Explanation, ExplanationStep, Heir, Provenance, Reference, StepKind, Via};
 pub use jc_core::{
@@ -80,17 +79,11 @@ pub use jc_json::update::{Published, SecretKey, publish};
 pub use jc_json::{FileEntry, Files, JsonFile, JsonOptions, Source};
 pub use jc_scene::threads::{Controller, Frame, FrameRows, FrameValue, Timing, Viewer, Visible};
 pub use jc_scene::{Asset, Assets, Bounds, Cubes, Plane, Services, Shape};
-#[doc(hidden)]
-pub use jc_sched::SystemClock;
 pub use jc_sched::{Budget, Clock, Schedule, Sender, Ticket};
 pub use jc_script::WordInfo;
-#[doc(hidden)]
-pub use listener::{Heard, Listener};
 pub use manifest::Declared;
 pub use path::ToPath;
 pub use profile::MemoryUse;
-pub use raw_hooks::RawHooks;
-pub use raw_type::{RawField, RawType};
 pub use rust_type::{FieldType, Type};
 pub use save::{Content, LoadOptions, SaveHeader, save_to_json};
 pub use stage::{Application, Scene, SceneOptions};
@@ -100,3 +93,15 @@ pub use time::{Job, OpenTicket};
 pub use typed::{Serde, Subtree};
 pub use view::View;
 pub use world::{Options, World};
+
+/// What `jc-ffi` needs, since C says at run time what Rust's types say at compile time. Like all that the documentation
+/// hides, it may change in any version.
+#[doc(hidden)]
+pub mod binding {
+    pub use jc_sched::SystemClock;
+
+    pub use crate::foreign::{AnyPath, RawCopier};
+    pub use crate::listener::{Heard, Listener};
+    pub use crate::raw_hooks::RawHooks;
+    pub use crate::raw_type::{RawField, RawType};
+}

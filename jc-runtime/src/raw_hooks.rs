@@ -3,14 +3,15 @@
 //! Nothing here runs unsafe code: the hooks are only declared.
 #![allow(unsafe_code)]
 
-/// How values of a [`RawType`](crate::RawType) begin, are copied and end. The defaults suit plain data.
+/// How values of a [`RawType`](crate::binding::RawType) begin, are copied and end. The defaults suit plain data.
 ///
 /// Every pointer is to the type's size in bytes, at its alignment.
 ///
 /// ```
 /// # use std::alloc::Layout;
 /// # use std::sync::Arc;
-/// # use jc_runtime::{RawHooks, RawType, Value, World};
+/// # use jc_runtime::binding::{RawHooks, RawType};
+/// # use jc_runtime::{Value, World};
 /// # let mut world = World::new();
 /// // SAFETY: each value is an `Arc<()>`, and a clone of this one.
 /// struct Counted(Arc<()>);
@@ -55,7 +56,8 @@ pub trait RawHooks: Send + Sync + 'static {
     ///
     /// ```
     /// # use std::alloc::Layout;
-    /// # use jc_runtime::{RawHooks, RawType, World};
+    /// # use jc_runtime::binding::{RawHooks, RawType};
+    /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// struct Dice;
     /// impl RawHooks for Dice {
@@ -78,7 +80,8 @@ pub trait RawHooks: Send + Sync + 'static {
     ///
     /// ```
     /// # use std::alloc::Layout;
-    /// # use jc_runtime::{JsonOptions, RawHooks, RawType, World};
+    /// # use jc_runtime::binding::{RawHooks, RawType};
+    /// # use jc_runtime::{JsonOptions, World};
     /// # let mut world = World::new();
     /// struct Letter;
     /// impl RawHooks for Letter {

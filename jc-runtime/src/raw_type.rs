@@ -12,15 +12,17 @@ use jc_core::{
     TypeInfo, V2, V3, Val, Value, Why, with_article,
 };
 
+use crate::binding::RawHooks;
 use crate::path::follow;
 use crate::resource::attacher;
-use crate::{ArchiveReader, ArchiveWriter, FieldType, RawHooks, ToPath, View, World};
+use crate::{ArchiveReader, ArchiveWriter, FieldType, ToPath, View, World};
 
 /// How a field of a [`RawType`] is stored.
 ///
 /// ```
 /// # use std::alloc::Layout;
-/// # use jc_runtime::{RawField, RawType, World};
+/// # use jc_runtime::binding::{RawField, RawType};
+/// # use jc_runtime::World;
 /// # let mut world = World::new();
 /// use RawField::{Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, V2, V3};
 /// // A union, in which all the fields begin at the same byte.
@@ -59,7 +61,8 @@ type Load = Box<dyn Fn(*mut u8, &mut ArchiveReader) -> Result<()> + Send + Sync>
 ///
 /// ```
 /// # use std::alloc::Layout;
-/// # use jc_runtime::{RawField, RawType, World};
+/// # use jc_runtime::binding::{RawField, RawType};
+/// # use jc_runtime::World;
 /// # let mut world = World::new();
 /// let span = RawType::new("span", Layout::new::<[i32; 2]>(), ());
 /// let span = span.field("from", 0, RawField::I32).field("to", 4, RawField::I32);
@@ -104,7 +107,8 @@ impl RawType {
     ///
     /// ```
     /// # use std::alloc::Layout;
-    /// # use jc_runtime::{RawField, RawType, World};
+    /// # use jc_runtime::binding::{RawField, RawType};
+    /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// let length = RawType::new("length_of", Layout::new::<u8>(), ()).field("bytes", 0, RawField::U8);
     /// // SAFETY: the value is one byte.
@@ -125,7 +129,8 @@ impl RawType {
     ///
     /// ```
     /// # use std::alloc::Layout;
-    /// # use jc_runtime::{LoadOptions, RawType, SaveHeader, World};
+    /// # use jc_runtime::binding::RawType;
+    /// # use jc_runtime::{LoadOptions, SaveHeader, World};
     /// # let mut world = World::new();
     /// // SAFETY: the value is one byte.
     /// let flags = RawType::new("flags", Layout::new::<u8>(), ()).with_archive(
@@ -154,7 +159,8 @@ impl RawType {
     ///
     /// ```
     /// # use std::alloc::Layout;
-    /// # use jc_runtime::{RawField, RawType, World};
+    /// # use jc_runtime::binding::{RawField, RawType};
+    /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// let pool = RawType::new("pool", Layout::new::<u8>(), ()).field("size", 0, RawField::U8);
     /// // SAFETY: the value is one byte.
@@ -299,7 +305,8 @@ impl World {
     ///
     /// ```
     /// # use std::alloc::Layout;
-    /// # use jc_runtime::{RawField, RawType, World};
+    /// # use jc_runtime::binding::{RawField, RawType};
+    /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
     /// // SAFETY: it is plain data.
@@ -313,6 +320,7 @@ impl World {
     ///
     /// Its hooks and its form have to be sound for values of its layout, in which any bytes may be written to a field.
     /// A value has to stay valid when its bytes are moved, or when it is used from another thread.
+    #[doc(hidden)]
     pub unsafe fn register_raw_type(&mut self, described: RawType) -> Result<()> {
         let RawType { name, layout, fields, hooks, form, archive, attacher } = described;
         if layout.size() > self.0.tree.defs.limits.memory_bytes {
@@ -344,7 +352,8 @@ impl World {
     /// ```
     /// # use std::alloc::Layout;
     /// # use std::ptr;
-    /// # use jc_runtime::{RawField, RawType, World};
+    /// # use jc_runtime::binding::{RawField, RawType};
+    /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
     /// # unsafe { world.register_raw_type(heat) }?;
@@ -359,6 +368,7 @@ impl World {
     /// # Safety
     ///
     /// `from` points at a value of the raw type `type_name`.
+    #[doc(hidden)]
     pub unsafe fn native_raw(&self, type_name: &str, from: *const u8) -> Result<NativeValue> {
         // SAFETY: the caller's promise.
         raw_info(&self.0.tree, type_name).map(|info| unsafe { info.copy(from) })
@@ -369,7 +379,8 @@ impl World {
     ///
     /// ```
     /// # use std::alloc::Layout;
-    /// # use jc_runtime::{RawField, RawType, World};
+    /// # use jc_runtime::binding::{RawField, RawType};
+    /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
     /// # unsafe { world.register_raw_type(heat) }?;
@@ -379,6 +390,7 @@ impl World {
     /// assert_eq!(unsafe { address.cast::<f32>().read() }, 90.0);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn borrow_raw(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
         self.peek(from, path).and_then(|val| expect_type(&self.0.tree, val, type_name))
     }
@@ -387,7 +399,8 @@ impl World {
     ///
     /// ```
     /// # use std::alloc::Layout;
-    /// # use jc_runtime::{RawField, RawType, World};
+    /// # use jc_runtime::binding::{RawField, RawType};
+    /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// # let heat = RawType::new("heat", Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
     /// # unsafe { world.register_raw_type(heat) }?;
@@ -398,6 +411,7 @@ impl World {
     /// assert_eq!(world.get::<f32>(game, "kettle/degrees")?, 100.0);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn borrow_raw_mut(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
         self.native_to_change(from, path, |tree, val| expect_type(tree, val, type_name).map(drop))
     }

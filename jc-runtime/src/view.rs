@@ -37,6 +37,12 @@ impl View {
     pub fn get_at_hand<T: FromValue>(&self, from: Handle, path: impl ToPath) -> Option<T> {
         self.0.recall::<T, false>(from, &path)
     }
+
+    /// See [`World::borrow_raw`].
+    #[doc(hidden)]
+    pub fn borrow_raw(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
+        self.0.borrow_raw(from, path, type_name)
+    }
 }
 
 impl World {
@@ -143,14 +149,6 @@ looks! {
     /// let game = world.start_json(r#"{ "tint": "=color 255 128 0" }"#)?;
     /// assert_eq!(world.view().borrow::<Color>(game, "tint")?.g, 128);
     fn borrow[T: 'static](from: Handle, path: impl ToPath) -> Result<&T>;
-
-    /// # let heat = RawType::new("heat", std::alloc::Layout::new::<f32>(), ()).field("degrees", 0, RawField::F32);
-    /// # unsafe { world.register_raw_type(heat) }?;
-    /// let game = world.start_json(r#"{ "kettle": "=heat 90" }"#)?;
-    /// let address = world.view().borrow_raw(game, "kettle", "heat")?;
-    /// // SAFETY: a `heat` is an `f32`, and the world has not changed.
-    /// assert_eq!(unsafe { address.cast::<f32>().read() }, 90.0);
-    fn borrow_raw(from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>>;
 
     /// # #[derive(Clone, Default)] struct Pool { size: u8 }
     /// let attach = |_: &mut View, _, pool: &Pool, _| Ok(vec![0_u32; pool.size.into()]);

@@ -189,11 +189,11 @@ impl World {
     /// # let mut world = World::new();
     /// world.mount(Source::texts([("main.json", "{}")]).with_version("base", "1.0"))?;
     /// world.mount(Source::texts([("_MOD.json", r#"{ "name": "hats" }"#)]))?;
-    /// let names: Vec<String> = world.content()?.into_iter().map(|content| content.name).collect();
+    /// let names: Vec<String> = world.load_order()?.into_iter().map(|content| content.name).collect();
     /// assert_eq!(names, ["base", "hats"]);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    pub fn content(&mut self) -> Result<Vec<Content>> {
+    pub fn load_order(&mut self) -> Result<Vec<Content>> {
         Ok(self.0.tree.defs.content()?.into_iter().map(|(name, version)| Content { name, version }).collect())
     }
 

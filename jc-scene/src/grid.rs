@@ -41,7 +41,7 @@ impl Span {
 
     /// The space that they take. The outermost cubes have no end.
     pub fn corners(self, cubes: &Cubes) -> Corners {
-        let size = f64::from(cubes.size);
+        let size = f64::from(cubes.side);
         Corners(
             self.0.map(|cube| if cube == i32::MIN { f64::NEG_INFINITY } else { f64::from(cube) * size }),
             self.1.map(|cube| if cube == i32::MAX { f64::INFINITY } else { (f64::from(cube) + 1.0) * size }),

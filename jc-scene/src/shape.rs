@@ -152,7 +152,7 @@ impl Shape {
 /// # use jc_runtime::{Cubes, Shape, V3, World};
 /// # let mut world = World::new();
 /// let mut cubes = Cubes::default();
-/// (cubes.size, cubes.inactive_distance, cubes.detail_distances) = (32.0, Some(200.0), vec![10.0, 50.0]);
+/// (cubes.side, cubes.inactive_distance, cubes.detail_distances) = (32.0, Some(200.0), vec![10.0, 50.0]);
 /// (cubes.position, cubes.extent) = (Some("pos".into()), Some("radius".into()));
 /// world.set_cubes("rock", cubes)?;
 /// world.start_json(r#"{ "rock": { "=": "component rock", "pos": "=v2 25 0", "radius": 5 } }"#)?;
@@ -164,7 +164,7 @@ impl Shape {
 #[non_exhaustive]
 pub struct Cubes {
     /// The side of a cube: 16. About the radius of the usual search is best.
-    pub size: f32,
+    pub side: f32,
     /// A cube farther than this from every anchor sleeps. By default none ever does.
     pub inactive_distance: Option<f32>,
     /// The distances at which the level of detail goes up by one, from 0, in rising order.
@@ -177,7 +177,7 @@ pub struct Cubes {
 
 impl Default for Cubes {
     fn default() -> Self {
-        Self { size: 16.0, inactive_distance: None, detail_distances: Vec::new(), position: None, extent: None }
+        Self { side: 16.0, inactive_distance: None, detail_distances: Vec::new(), position: None, extent: None }
     }
 }
 
@@ -205,6 +205,6 @@ impl Cubes {
     }
 
     pub(crate) fn cube_at(&self, point: [f64; 3]) -> [i32; 3] {
-        point.map(|lane| (lane / f64::from(self.size)).floor() as i32)
+        point.map(|lane| (lane / f64::from(self.side)).floor() as i32)
     }
 }

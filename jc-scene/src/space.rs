@@ -14,8 +14,8 @@ use crate::{Bounds, Cubes, Shape};
 /// Gives a family its grid's settings.
 pub fn set_cubes(world: &mut World, family: &str, cubes: Cubes) -> Result<()> {
     let invalid = |message: &str| Err(Error::new(ErrorKind::Invalid, format!("the cubes of `{family}`: {message}")));
-    if !(cubes.size > 0.0 && cubes.size.is_finite()) {
-        return invalid("their size has to be more than zero");
+    if !(cubes.side > 0.0 && cubes.side.is_finite()) {
+        return invalid("their side has to be more than zero");
     }
     let is_distance = |distance: &f32| *distance >= 0.0;
     if !cubes.inactive_distance.iter().chain(&cubes.detail_distances).all(is_distance)

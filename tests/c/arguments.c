@@ -8,7 +8,7 @@ static void all_refuse(jc_status status, jc_world *in, jc_handle bad, jc_handle 
     jc_path hp = jc_at("hp");
     jc_value value = jc_int(-1), argument = jc_ref(bad);
     jc_handle handle = jc_none();
-    jc_request request = {bad, hp, NULL, 0};
+    jc_batched_call request = {bad, hp, NULL, 0};
     const jc_field_info *fields;
     const jc_value *values;
     const jc_str *keys;

@@ -3,7 +3,7 @@
 
 static void mounts_are_layers(void) {
     jc_file files[] = {{"main.json", jc_text(JSON({"hp": "=add 1"}))}, {"mobs/orc.json", jc_text(JSON({"hp": 5}))}};
-    jc_source source = {.size = sizeof source, .files = files, .file_count = COUNT(files)};
+    jc_source source = {.size = sizeof source, .texts = files, .text_count = COUNT(files)};
     jc_handle game;
     OK(jc_mount_text(world, "main.json", JSON({"hp": 1})));
     OK(jc_mount(world, &source, NULL, NULL));

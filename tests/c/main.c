@@ -64,11 +64,11 @@ Saved save(const jc_save_options *options) {
 }
 
 const jc_message *logged(void) {
-    const jc_message *messages;
+    const jc_message *const *messages;
     size_t count;
     OK(jc_take_messages(world, &messages, &count));
-    CHECK(count == 1 && messages->severity == JC_SEVERITY_ERROR);
-    return messages;
+    CHECK(count == 1 && messages[0]->severity == JC_SEVERITY_ERROR);
+    return messages[0];
 }
 
 void count_call(void *user) { ++*(int *)user; }
@@ -81,13 +81,13 @@ void count_and_knock(void *user) {
 }
 
 void run(const char *name, void (*test)(void)) {
-    const jc_message *messages;
+    const jc_message *const *messages;
     size_t count;
     puts(name);
     OK(jc_world_new(NULL, &world));
     test();
     OK(jc_take_messages(world, &messages, &count));
-    check(count == 0, count ? messages->text : "", name, 0);
+    check(count == 0, count ? messages[0]->text : "", name, 0);
     OK(jc_world_free(world));
     world = NULL;
 }

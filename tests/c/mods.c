@@ -9,12 +9,12 @@ static void mods_are_put_in_order(void) {
     size_t count = 0;
     jc_handle game;
     OK(jc_mount_text(world, "main.json", JSON({"hp": 1})));
-    OK(jc_mount(world, &(jc_source){.size = sizeof(jc_source), .files = hard, .file_count = 2}, NULL, NULL));
+    OK(jc_mount(world, &(jc_source){.size = sizeof(jc_source), .texts = hard, .text_count = 2}, NULL, NULL));
     GIVES(JC_ERROR_NOT_FOUND, jc_load_order(world, &order, &count));
     SAYS("`hard` requires `big`");
     CHECK(order == NULL && strcmp(jc_last_error(world)->location.file, "_MOD.json") == 0);
 
-    OK(jc_mount(world, &(jc_source){.size = sizeof(jc_source), .files = big, .file_count = 2}, NULL, NULL));
+    OK(jc_mount(world, &(jc_source){.size = sizeof(jc_source), .texts = big, .text_count = 2}, NULL, NULL));
     INVALID(jc_load_order(world, NULL, &count));
     OK(jc_load_order(world, &order, &count));
     CHECK(count == 3 && *order[0].name == '\0' && strcmp(order[1].name, "big") == 0 && *order[1].version == '\0');
@@ -41,7 +41,7 @@ static void a_mod_that_the_host_reads_patches_and_removes(void) {
     const jc_content *order;
     size_t count;
     jc_handle root;
-    OK(jc_mount(world, &(jc_source){.size = sizeof(jc_source), .files = files, .file_count = 2}, NULL, NULL));
+    OK(jc_mount(world, &(jc_source){.size = sizeof(jc_source), .texts = files, .text_count = 2}, NULL, NULL));
     OK(jc_mount(world, &(jc_source){.size = sizeof(jc_source), .list = list_mod, .read = read_mod}, NULL, NULL));
     OK(jc_root(world, &root));
     CHECK(json_is(root, "DOCS", "{\"main__json\":{\"l\":[1,2,3]}}"));

@@ -27,10 +27,10 @@ CALLBACK(steady) { return jc_reply_value(reply, jc_int(1)); }
 
 CALLBACK(knock) {
     bool more;
-    GIVES(JC_ERROR_BUSY, jc_record_start(world, 1));
-    GIVES(JC_ERROR_BUSY, jc_record_stop(world));
+    GIVES(JC_ERROR_BUSY, jc_start_recording(world, 1));
+    GIVES(JC_ERROR_BUSY, jc_stop_recording(world));
     GIVES(JC_ERROR_BUSY, jc_replay_frame(world, &more));
-    GIVES(JC_ERROR_BUSY, jc_replay_stop(world));
+    GIVES(JC_ERROR_BUSY, jc_stop_replay(world));
     GIVES(JC_ERROR_BUSY, jc_sync_test(world, 1));
     return steady(given, call, reply, user);
 }
@@ -90,7 +90,7 @@ static void record(void) {
     prepare(roll);
     jc_handle game = start(GAME);
     OK(jc_frame(world, 1));
-    OK(jc_record_start(world, 1));
+    OK(jc_start_recording(world, 1));
     for (int i = 0; i < 3; i++) {
         OK(jc_call(world, game, jc_at("add"), &hundred, 1, NULL));
         OK(jc_frame(world, 0.5));
@@ -112,23 +112,23 @@ static void a_recording_replays_with_no_callback(void) {
     const void *data;
     size_t len;
     int frames = 0;
-    INVALID(jc_record_bytes(world, &data, &len));
+    INVALID(jc_recording(world, &data, &len));
     record();
     CHECK(is(jc_is_recording));
     INVALID(jc_is_recording(world, NULL));
-    INVALID(jc_record_start(world, 1));
-    INVALID(jc_record_bytes(world, NULL, &len));
-    OK(jc_record_bytes(world, &data, &len));
-    OK(jc_record_stop(world));
+    INVALID(jc_start_recording(world, 1));
+    INVALID(jc_recording(world, NULL, &len));
+    OK(jc_recording(world, &data, &len));
+    OK(jc_stop_recording(world));
     CHECK(!is(jc_is_recording));
-    INVALID(jc_record_stop(world));
+    INVALID(jc_stop_recording(world));
     void *copy = memcpy(malloc(len), data, len);
     uint64_t recorded = hash();
 
     jc_handle root = replayer(GAME);
-    INVALID(jc_replay_start(world, NULL, len));
-    CHECK(jc_replay_start(world, copy, len - 1) != JC_OK && !is(jc_is_replaying));
-    OK(jc_replay_start(world, copy, len));
+    INVALID(jc_start_replay(world, NULL, len));
+    CHECK(jc_start_replay(world, copy, len - 1) != JC_OK && !is(jc_is_replaying));
+    OK(jc_start_replay(world, copy, len));
     free(copy);
     CHECK(is(jc_is_replaying));
     INVALID(jc_is_replaying(world, NULL));
@@ -144,24 +144,24 @@ static void a_file_replays_and_other_content_diverges(void) {
     bool more;
     CHECK(close(mkstemp(file)) == 0);
     record();
-    INVALID(jc_record_write(world, NULL));
-    GIVES(JC_ERROR_IO, jc_record_write(world, "/absent/folder/run.jcr"));
-    OK(jc_record_write(world, file));
+    INVALID(jc_write_recording(world, NULL));
+    GIVES(JC_ERROR_IO, jc_write_recording(world, "/absent/folder/run.jcr"));
+    OK(jc_write_recording(world, file));
 
     jc_handle root = replayer(GAME);
-    OK(jc_replay_start_file(world, file));
+    OK(jc_start_replay_file(world, file));
     CHECK(is(jc_replay_frame));
-    OK(jc_replay_stop(world));
+    OK(jc_stop_replay(world));
     OK(jc_frame(world, 1));
     CHECK(int_at(root, "GAME/sum") == 104 && rolls == 1);
 
     *strchr(strcpy(other, GAME), '+') = '-';
     replayer(other);
-    OK(jc_replay_start_file(world, file));
+    OK(jc_start_replay_file(world, file));
     GIVES(JC_ERROR_DIVERGED, jc_replay_frame(world, &more));
     SAYS("frame 1");
     CHECK(remove(file) == 0);
-    GIVES(JC_ERROR_IO, jc_replay_start_file(world, file));
+    GIVES(JC_ERROR_IO, jc_start_replay_file(world, file));
 }
 
 void record_tests(void) {

@@ -55,7 +55,7 @@ static Body *body_of(jc_handle owner) {
 
 static void each_hook_is_told_why(void) {
     jc_file file = {"main.json", jc_text(JSON({"orc": {"=": "prefab", "size": 3, "body": "=body 6"}, "mobs": []}))};
-    jc_source patch = {.size = sizeof patch, .files = &file, .file_count = 1};
+    jc_source patch = {.size = sizeof patch, .texts = &file, .text_count = 1};
     jc_snapshot *snapshot;
     jc_handle orc;
     void *none = NULL;

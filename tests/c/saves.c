@@ -75,7 +75,7 @@ static void a_faulty_save_changes_nothing(void) {
 
 static void mount_version(const char *json, const char *version) {
     jc_file file = {"main.json", jc_text(json)};
-    jc_source source = {.size = sizeof source, .files = &file, .file_count = 1, .name = "base", .version = version};
+    jc_source source = {.size = sizeof source, .texts = &file, .text_count = 1, .name = "base", .version = version};
     OK(jc_mount(world, &source, NULL, NULL));
 }
 
@@ -185,7 +185,7 @@ static void handles_and_connections_survive_a_reload(void) {
 
 static void a_remount_ends_each_source_once(void) {
     jc_file file = {"main.json", jc_text(JSON({"gold": "=add 3"}))};
-    jc_source mod = {.size = sizeof mod, .files = &file, .file_count = 1};
+    jc_source mod = {.size = sizeof mod, .texts = &file, .text_count = 1};
     int first = 0, refused = 0, second = 0;
     jc_handle game;
     main_text = GAME_WITH("");

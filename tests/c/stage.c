@@ -12,7 +12,7 @@ static const char *const GAME = JSON({
 
 static jc_scene *scene;
 
-#define SCENE_SAYS(part) CHECK(strstr(jc_scene_error(scene)->text, part) != NULL)
+#define SCENE_SAYS(part) CHECK(strstr(jc_scene_last_error(scene)->text, part) != NULL)
 
 // Time passes only for a thread that sleeps, so each runs as fast as it can.
 static __thread uint64_t own_time;
@@ -153,7 +153,7 @@ static void a_callback_that_fails_stops_its_scene(void) {
     jc_handle game = start(GAME);
     bool is_running = true;
     make_scene(NULL);
-    CHECK(jc_scene_error(scene) == NULL);
+    CHECK(jc_scene_last_error(scene) == NULL);
     OK(jc_scene_add_view(scene, "draw", 0, give_up, NULL, NULL));
     OK(jc_scene_start(scene));
     while (is_running) OK(jc_scene_is_running(scene, &is_running));

@@ -165,7 +165,7 @@ static void malformed_entries(void) {
     // The host's function is out of reach, since its data has been ended.
     OK(jc_mount_text(world, "main.json", JSON({"f": "=native bad/a/first", "actor": {"done": 0}})));
     CHECK(jc_call(world, root, jc_at("DOCS/main/f"), NULL, 0, NULL) != JC_OK);
-    OK(jc_take_messages(world, &(const jc_message *){NULL}, &(size_t){0}));
+    OK(jc_take_messages(world, &(const jc_message *const *){NULL}, &(size_t){0}));
 }
 
 static void malformed_templates(void) {

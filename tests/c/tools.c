@@ -33,13 +33,13 @@ static void a_value_is_explained_as_text_or_json(void) {
 }
 
 static void what_the_host_declares_draws_no_warning(void) {
-    const jc_message *messages;
+    const jc_message *const *messages;
     size_t count;
     jc_str manifest;
     OK(jc_mount_text(world, "main.json", JSON({"ouch": ["=on touched", "@by 'body' components len print"]})));
     OK(jc_check(world, jc_here(), &count));
     OK(jc_take_messages(world, &messages, &count));
-    CHECK(count == 3 && strcmp(messages[0].code, "unraised-event") == 0 && strcmp(messages[1].code, "dead-path") == 0);
+    CHECK(count == 3 && strcmp(messages[0]->code, "unraised-event") == 0 && strcmp(messages[1]->code, "dead-path") == 0);
 
     OK(jc_declare(world, JC_DECLARED_EVENT, "touched"));
     OK(jc_declare(world, JC_DECLARED_MEMBER, "by"));

@@ -195,7 +195,7 @@ static void batches(void) {
     for (int i = 0; i < 2; i++) OK(jc_spawn(world, handle_at(game, "orc"), handle_at(game, "mobs"), NULL, 0, &mobs[i]));
     OK(jc_set_many(world, mobs, 2, paths, 2, values));
 
-    jc_request calls[] = {
+    jc_batched_call calls[] = {
         {mobs[0], jc_at("hurt"), &three, 1}, {jc_none(), jc_at("hurt"), &three, 1}, {mobs[1], jc_at("hurt"), &three, 1}};
     GIVES(JC_ERROR_INVALID, jc_call_many(world, calls, COUNT(calls)));
     OK(jc_get_many(world, mobs, 2, paths, 2, out));

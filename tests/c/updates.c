@@ -34,17 +34,17 @@ static int remove_one(const char *path, UNUSED const struct stat *about, UNUSED 
     return remove(path);
 }
 
-static jc_status begin(const jc_store *store, size_t file_bytes, jc_updater **out) {
+static jc_status begin(const jc_store *store, size_t file_bytes, jc_update **out) {
     char key[256];
     const char *keys[] = {key};
     read_file("", "studio.pub", key, sizeof key);
     return jc_update_begin(world, store, &(jc_update_options){sizeof(jc_update_options), keys, 1, file_bytes, 0}, out);
 }
 
-static jc_status fetch_all(jc_updater *update) {
-    const jc_fetch *request;
+static jc_status fetch_all(jc_update *update) {
+    const jc_update_request *request;
     jc_status status;
-    while ((status = jc_update_next(update, &request)) == JC_OK && request) {
+    while ((status = jc_update_next_request(update, &request)) == JC_OK && request) {
         char buffer[4096];
         size_t len = read_file("site/", request->path, buffer, sizeof buffer), offset = (size_t)request->offset;
         CHECK(request->size == 0 || request->size == len);
@@ -68,7 +68,7 @@ static void a_running_game_is_updated_and_goes_back(void) {
     char folder[] = "/tmp/jc-store-XXXXXX";
     jc_source shipped = {.size = sizeof shipped, .list = list_shipped, .read = read_shipped};
     jc_store *store;
-    jc_updater *update;
+    jc_update *update;
     jc_handle game;
     pthread_t thread;
     uint64_t version;
@@ -112,9 +112,9 @@ static void a_faulty_update_says_why(void) {
     char folder[] = "/tmp/jc-store-XXXXXX";
     jc_source shipped = {.size = sizeof shipped, .folder = FIXTURE "shipped"};
     const char *keys[] = {"no key"};
-    const jc_fetch *request;
+    const jc_update_request *request;
     jc_store *store;
-    jc_updater *update, *second;
+    jc_update *update, *second;
     CHECK(mkdtemp(folder) != NULL);
     INVALID(jc_store_open(world, &shipped, NULL, NULL, NULL, &store));
     OK(jc_store_open(world, &shipped, NULL, NULL, folder, &store));
@@ -128,8 +128,8 @@ static void a_faulty_update_says_why(void) {
     jc_store_free(store);
     CHECK(jc_update_last_error(update) == NULL && jc_update_last_error(NULL) == NULL);
     INVALID(jc_update_receive(update, "x", 1));
-    INVALID(jc_update_next(NULL, &request));
-    OK(jc_update_next(update, &request));
+    INVALID(jc_update_next_request(NULL, &request));
+    OK(jc_update_next_request(update, &request));
     OK(jc_update_receive(update, "<html>", 6));
     GIVES(JC_ERROR_CONTENT, jc_update_end_request(update));
     CHECK(strstr(jc_update_last_error(update)->text, "is not from a site") != NULL);

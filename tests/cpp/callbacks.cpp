@@ -130,9 +130,9 @@ TEST(what_a_callback_captures_is_given_back_though_the_world_is_busy) {
 }
 
 TEST(templates_make_states_actions_and_tasks) {
-    world.register_template("walker", jc::Template().inner("move", jc::Template::states("ground")
+    world.register_template("walker", jc::Template().child("move", jc::Template::states("ground")
         .method("ground/jump", [](jc::Self self) { self.go_to("move/air"); })
-        .on("air/fall", "CLOCK/tick", [](jc::Self self, double dt) { self["vy"] -= 30 * dt; })).value("vy", 0));
+        .listener("air/fall", "CLOCK/tick", [](jc::Self self, double dt) { self["vy"] -= 30 * dt; })).value("vy", 0));
     world.register_template("bake", jc::Template::task().parameter("rows").method("slice", [](jc::Self task) {
         return (task["rows"] -= 1) == 0;
     }));

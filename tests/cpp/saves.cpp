@@ -116,16 +116,16 @@ TEST(the_hosts_files_are_mounted_and_reloaded) {
 
 TEST(a_recording_replays) {
     jc::Handle game = start(world, R"({ "x": 0, "move": ["=on CLOCK/tick", "@x random + !x"] })");
-    world.record_start();
+    world.start_recording();
     world.frame(0.1);
     game["x"] += world.random();
     world.frame(0.1);
     uint64_t hash = world.hash();
-    jc::Bytes recording = world.record_bytes();
+    jc::Bytes recording = world.recording();
     CHECK(world.is_recording());
-    world.record_stop();
+    world.stop_recording();
     world.sync_test(0.1);
-    world.replay_start(recording);
+    world.start_replay(recording);
     int frames = 0;
     while (world.replay_frame()) frames++;
     CHECK(frames == 2 && world.hash() == hash && !world.is_replaying() && !world.is_rerun());
@@ -140,7 +140,7 @@ TEST(a_running_game_is_updated_and_goes_back) {
     FAILS(invalid, "", store.update({"no key"}));
 
     jc::Update update = store.update({read_file(fixture + "studio.pub")});
-    while (auto request = update.next()) {
+    while (auto request = update.next_request()) {
         update.receive(read_file(fixture + "site/" + request->path).substr(request->offset));
         update.end_request();
     }

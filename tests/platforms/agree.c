@@ -119,7 +119,7 @@ static void keep_save(const char *name) {
 
 static void replay(const char *path) {
     jc_str recording = contents(path);
-    OK(jc_replay_start(world, recording.data, recording.len));
+    OK(jc_start_replay(world, recording.data, recording.len));
     for (bool more = true; more;) OK(jc_replay_frame(world, &more));
 }
 
@@ -131,9 +131,9 @@ static void village(void) {
     renew("examples/village", 7);
     start();
     frames(1900, 0.25);
-    OK(jc_record_start(world, 10));
+    OK(jc_start_recording(world, 10));
     frames(100, 0.25);
-    OK(jc_record_bytes(world, &data, &len));
+    OK(jc_recording(world, &data, &len));
     keep("village.jcr", data, len);
     keep("village.txt", printed, strlen(printed));
     keep_save("village.sav");
@@ -251,7 +251,7 @@ static void system_services(void) {
 
     uint64_t before = hash();
     OK(jc_scene_new(world, NULL, NULL, NULL, &scene));
-    CHECK(jc_scene_start(scene) == JC_ERROR_LIMIT && strstr(jc_scene_error(scene)->text, "cannot start a thread"));
+    CHECK(jc_scene_start(scene) == JC_ERROR_LIMIT && strstr(jc_scene_last_error(scene)->text, "cannot start a thread"));
     OK(jc_scene_advance(scene, 0.05));
     OK(jc_scene_free(scene));
     CHECK(hash() != before);

@@ -2,7 +2,9 @@
 
 mod info;
 mod pool;
+mod value;
 
-pub(crate) use info::NativeRef;
-pub use info::{Archived, Field, FieldAccess, Hooks, NativeValue, TypeInfo, fields_of};
+pub use info::{Archived, Field, FieldAccess, Hooks, TypeInfo};
 pub(crate) use pool::Pools;
+pub(crate) use value::NativeRef;
+pub use value::{NativeValue, fields_of};

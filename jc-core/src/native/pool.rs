@@ -7,7 +7,7 @@ use std::alloc::Layout;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::info::{NativeRef, Room, set_field};
+use super::value::{NativeRef, Room, set_field};
 use crate::{Archived, Handle, NativeValue, Result, TypeInfo, Val, Value};
 
 const CHUNK_BYTES: usize = 4096;

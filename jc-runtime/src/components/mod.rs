@@ -11,7 +11,7 @@ use jc_scene::{Cubes, Shape};
 use jc_script::{HostFn, HostWord, WordInfo};
 
 pub use self::hooks::{Components, Subsystem};
-pub use self::query::{Changes, Query};
+pub use self::query::{Query, RowChanges};
 pub(crate) use self::subsystem::Subsystems;
 use crate::path::node_of;
 use crate::{Type, World};
@@ -184,9 +184,9 @@ impl World {
     /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// let mut cubes = world.cubes("coin");
-    /// cubes.size *= 2.0;
+    /// cubes.side *= 2.0;
     /// world.set_cubes("coin", cubes)?;
-    /// assert_eq!(world.cubes("coin").size, 32.0);
+    /// assert_eq!(world.cubes("coin").side, 32.0);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn cubes(&mut self, family: &str) -> Cubes {

@@ -40,7 +40,7 @@ pub struct Query {
 /// How a query's rows differ from those of the time before.
 ///
 /// ```
-/// # use jc_runtime::{Changes, World};
+/// # use jc_runtime::{RowChanges, World};
 /// # let mut world = World::new();
 /// let main = r#"{ "a": { "=": "component lamp", "lit": false }, "b": { "=": "component lamp", "lit": false } }"#;
 /// let game = world.start_json(main)?;
@@ -49,13 +49,13 @@ pub struct Query {
 /// let id_of_a = query.ids()[0];
 /// world.delete(game, "a")?;
 /// world.set(game, "b/lit", true)?;
-/// let Changes { changed, removed, .. } = world.query_changes(&mut query)?;
+/// let RowChanges { changed, removed, .. } = world.query_changes(&mut query)?;
 /// assert_eq!((changed, removed), (vec![0], vec![id_of_a]));
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Changes {
+pub struct RowChanges {
     /// The rows that were not there.
     pub added: Vec<usize>,
     /// The rows with another value in any column.
@@ -343,18 +343,18 @@ impl World {
     /// frame. It compares values, so it sees through a rollback or a load, and a write of the same value is no change.
     ///
     /// ```
-    /// # use jc_runtime::{Changes, World};
+    /// # use jc_runtime::{RowChanges, World};
     /// # let mut world = World::new();
     /// let game = world.start_json(r#"{ "lamp": { "=": "component lamp", "lit": false } }"#)?;
     /// let mut query = world.query("lamp", &["lit"])?;
     /// assert_eq!(world.query_changes(&mut query)?.added, [0]);
-    /// assert_eq!(world.query_changes(&mut query)?, Changes::default());
+    /// assert_eq!(world.query_changes(&mut query)?, RowChanges::default());
     /// world.set(game, "lamp/lit", true)?;
     /// assert_eq!(world.query_changes(&mut query)?.changed, [0]);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    pub fn query_changes(&mut self, query: &mut Query) -> Result<Changes> {
-        let (rows, width, mut changes) = (self.run_query(query)?, query.columns.len(), Changes::default());
+    pub fn query_changes(&mut self, query: &mut Query) -> Result<RowChanges> {
+        let (rows, width, mut changes) = (self.run_query(query)?, query.columns.len(), RowChanges::default());
         let mut values = vec![Value::Null; rows * width];
         for column in 0..width {
             self.for_each_in_column(query, column, |row, value| values[row * width + column] = value)?;

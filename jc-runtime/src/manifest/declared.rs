@@ -11,8 +11,10 @@ use crate::World;
 /// ```
 /// # use jc_runtime::{Declared, World};
 /// # let mut world = World::new();
+/// world.declare(Declared::Event, "touched");
+/// world.declare(Declared::Member, "toucher");
 /// world.declare(Declared::Family, "sprite");
-/// assert!(world.manifest().contains("\"sprite\""));
+/// assert!(["touched", "toucher", "sprite"].iter().all(|name| world.manifest().contains(name)));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]

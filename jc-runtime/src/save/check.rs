@@ -51,6 +51,6 @@ impl World {
         let (header, game, _) = self.unpack_within_limit(save)?;
         let (loaded, _) =
             self.0.try_game(|world| build(world, (&game, &[], &Memory::default()), (Keep::Game, options)))?;
-        Ok([header::compare(&header.content, &self.content()?), loaded.changes].concat())
+        Ok([header::compare(&header.content, &self.load_order()?), loaded.changes].concat())
     }
 }

@@ -16,7 +16,7 @@ use super::{FORMAT, cannot, disk};
 /// # use jc_runtime::{Content, Source, World};
 /// # let mut world = World::new();
 /// world.mount(Source::texts([("_MOD.json", r#"{ "name": "hats", "version": "1.2" }"#)]))?;
-/// let hats: &Content = &world.content()?[0];
+/// let hats: &Content = &world.load_order()?[0];
 /// assert_eq!((&*hats.name, &*hats.version), ("hats", "1.2"));
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```

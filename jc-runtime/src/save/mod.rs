@@ -201,7 +201,7 @@ impl World {
             Intent::Look,
         );
         let time = time.ok().and_then(jc_core::Val::to_number).unwrap_or_default();
-        let (header, body) = (SaveHeader { content: self.content()?, time, ..header.clone() }, encode(&game));
+        let (header, body) = (SaveHeader { content: self.load_order()?, time, ..header.clone() }, encode(&game));
         self.host().recent.add(Recent::digest(&body), nodes);
         FORMAT.wrap(&encode(&header), &body)
     }
@@ -283,7 +283,7 @@ impl World {
 
     fn read_save(&mut self, save: &[u8], options: LoadOptions) -> Result<Vec<Change>> {
         let (header, game, digest) = self.unpack_within_limit(save)?;
-        let (content, former) = (self.content()?, self.host().recent.find(digest));
+        let (content, former) = (self.load_order()?, self.host().recent.find(digest));
         let loaded = self.install((&game, &former, &Memory::default()), (Keep::Game, options), None, |_| Ok(()))?;
         self.host().recent.add(digest, loaded.nodes);
         Ok([header::compare(&header.content, &content), loaded.changes].concat())

@@ -116,14 +116,14 @@ impl Controller {
     /// # let mut world = World::new();
     /// let game = world.start_json(r#"{ "when": 0, "jump": ["=fn", "now !when"] }"#)?;
     /// let mut scene = Scene::new(world, SceneOptions::new(10.0)?);
-    /// scene.controller().at(6).call(None, "GAME/jump", vec![])?;
+    /// scene.controller().at_step(6).call(None, "GAME/jump", vec![])?;
     /// scene.advance(0.8)?;
-    /// assert_eq!(scene.controller().at(6).call(None, "GAME/jump", vec![]).unwrap_err().kind(), ErrorKind::Stale);
+    /// assert_eq!(scene.controller().at_step(6).call(None, "GAME/jump", vec![]).unwrap_err().kind(), ErrorKind::Stale);
     /// assert_eq!(scene.into_world()?.get::<f64>(game, "when")?, 0.5);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     #[must_use]
-    pub fn at(&self, step: u64) -> Self {
+    pub fn at_step(&self, step: u64) -> Self {
         Self { step: Some(step), ..self.clone() }
     }
 

@@ -54,7 +54,7 @@ impl Subsystem for Physics {
 
 fn prepare(world: &mut World, log: &Log) -> Result<()> {
     let mut cubes = Cubes::default();
-    (cubes.size, cubes.inactive_distance) = (10.0, Some(15.0));
+    (cubes.side, cubes.inactive_distance) = (10.0, Some(15.0));
     world.register_template("body", Template::component("body").value("mass", 1).value("v", V2::default()))?;
     world.set_cubes("body", cubes).and_then(|()| world.register_subsystem("body", Physics(log.clone())))
 }

@@ -1,22 +1,15 @@
 //! Playing a method or an action list as a job.
 
-use jc_runtime::{ErrorKind, Job, Schedule, Ticket, Value, World};
+use jc_runtime::{ErrorKind, Job, Schedule, Ticket, Value};
 use jc_tests::Printed;
 
-use crate::{at, failure, game, game_with, object};
+use crate::{at, failure, game, game_with, object, run};
 
 const MAIN: &str = r#"{
     "quick": ["=fn"], "bad": ["=fn", "@nope"], "nap": ["=fn", "9 wait"], "say": ["=fn x", "$x print"],
     "line": { "=": "prefab", "text": "", "begin": ["=fn", "1 wait '{} {} {}' ( @text @who now ) format print"] },
     "scene": ["=actions who", "=delay 2", ["=fn", "now print"]]
 }"#;
-
-fn run(world: &mut World, seconds: u32) -> Vec<String> {
-    let printed = Printed::by(world);
-    (0..seconds).for_each(|_| world.frame(1.0).unwrap());
-    assert_eq!(world.take_messages(), []);
-    printed.take()
-}
 
 #[test]
 fn play_says_how_the_method_began() {

@@ -62,6 +62,14 @@ fn game_with(main: &str, prepare: impl FnOnce(&mut World) -> Result<()>) -> (Wor
     (world, game)
 }
 
+/// What the game prints in so many frames of a second each.
+fn run(world: &mut World, seconds: u32) -> Vec<String> {
+    let printed = jc_tests::Printed::by(world);
+    (0..seconds).for_each(|_| world.frame(1.0).unwrap());
+    assert_eq!(world.take_messages(), []);
+    printed.take()
+}
+
 #[track_caller]
 fn failure<T: Debug>(result: Result<T>) -> ErrorKind {
     result.unwrap_err().kind()

@@ -56,7 +56,7 @@ fn read(world: &mut World, path: &str) -> String {
 
 fn order(world: &mut World) -> String {
     world
-        .content()
+        .load_order()
         .unwrap()
         .iter()
         .map(|content| format!("{}{}", content.name, content.version))
@@ -87,7 +87,7 @@ fn the_order_of_mounting_does_not_show_where_the_mods_settle_it() {
         world.start_game("main").unwrap();
         assert_eq!((order(&mut world), read(&mut world, "GAME/l")), ("game1.10 a b3".into(), r#"["a","b"]"#.into()));
         let save = world.save(&SaveHeader::default()).unwrap();
-        assert_eq!(SaveHeader::from_bytes(&save).map(|header| header.content), world.content());
+        assert_eq!(SaveHeader::from_bytes(&save).map(|header| header.content), world.load_order());
         (world.hash().unwrap(), save)
     });
     assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
@@ -96,7 +96,7 @@ fn the_order_of_mounting_does_not_show_where_the_mods_settle_it() {
 #[test]
 fn a_host_can_ask_what_is_missing_and_then_mount_it() {
     let mut world = world_of(&[&Shelf::of(&[("main.json", SCENE)]), &signing("a", "requires: 'b'"), &signing("c", "")]);
-    assert_eq!(failure(world.content()), ErrorKind::NotFound);
+    assert_eq!(failure(world.load_order()), ErrorKind::NotFound);
     world.mount(Source::texts([("_MOD.json", "{ version: '2' }")]).with_version("b", "1")).unwrap();
     assert_eq!(order(&mut world), " b2 a c");
 }

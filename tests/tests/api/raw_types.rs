@@ -6,7 +6,8 @@ use std::mem::offset_of;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-use jc_runtime::{ErrorKind, RawField, RawHooks, RawType, Result, World};
+use jc_runtime::binding::{RawField, RawHooks, RawType};
+use jc_runtime::{ErrorKind, Result, World};
 
 use crate::{at, failure, game_with, json};
 

@@ -1,22 +1,14 @@
 //! Frames, the host's jobs, and calls from other threads.
 
 use jc_runtime::{ErrorKind, Handle, Job, Options, Schedule, World};
-use jc_tests::Printed;
 
-use crate::{at, failure, game};
+use crate::{at, failure, game, run};
 
 const MAIN: &str = r#"{
     "slow": { "=": "timer", "scale": 0.5 }, "sleeper": { "_CLOCK": "=p -w &/&/slow", "say": "=p -r &/&/say" },
     "say": ["=fn x", "$x ' ' concat @ROOT/TIME/now concat print"], "stop": ["=fn job", "$job cancel"],
     "later": ["=fn", "1 [ 'script' print ] after"], "seen": [], "note": ["=fn x", "@seen $x push"]
 }"#;
-
-fn run(world: &mut World, seconds: u32) -> Vec<String> {
-    let printed = Printed::by(world);
-    (0..seconds).for_each(|_| world.frame(1.0).unwrap());
-    assert_eq!(world.take_messages(), []);
-    printed.take()
-}
 
 #[test]
 fn a_job_runs_on_the_given_timer_or_else_on_the_clock_of_its_object() {

@@ -126,7 +126,7 @@ fn meddle(world: &mut World, rng: &mut Rng, game: Handle, all: &[Handle]) -> jc_
 fn searches_and_sleep_match_brute_force() {
     for_seeds(40, |rng| {
         let (mut world, mut cubes) = (world_of(&[("main.json", GAME)]), Cubes::default());
-        (cubes.size, cubes.inactive_distance, cubes.extent) =
+        (cubes.side, cubes.inactive_distance, cubes.extent) =
             (pick(rng, &[1.0, 8.0, 100.0]), Some(20.0), Some("size".into()));
         cubes.detail_distances = vec![8.0, 24.0];
         world.set_cubes("placed", cubes.clone()).unwrap();
@@ -170,7 +170,7 @@ fn searches_and_sleep_match_brute_force() {
             );
             hits += found.len();
 
-            let size = f64::from(cubes.size);
+            let size = f64::from(cubes.side);
             let by_eye: Vec<_> = boxes
                 .iter()
                 .map(|(own, [low, high])| {

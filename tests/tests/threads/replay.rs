@@ -90,7 +90,7 @@ fn send_script(scene: &Scene, from: u64, to: u64) {
         for (number, source) in (0_i64..).zip(&sources) {
             threads.spawn(move || {
                 for step in (from + 1..=to).rev() {
-                    let source = source.at(step - from);
+                    let source = source.at_step(step - from);
                     match number {
                         0 => source.input("pad/x", (step / 7 % 5) as f64 / 4.0).unwrap(),
                         _ => source.call(None, "GAME/mix", vec![(number * step as i64).into()]).unwrap(),
@@ -122,12 +122,14 @@ fn the_same_commands_give_the_same_hash_on_threads_and_on_one_across_a_save() {
 fn commands_are_ordered_by_step_source_and_sequence() {
     let mut scene = scene(world(1));
     let (a, b) = (scene.controller(), scene.controller());
-    for (source, text) in [(a.at(2), "5"), (b.clone(), "3"), (a.clone(), "1"), (b.at(1), "4"), (a.clone(), "2")] {
+    for (source, text) in
+        [(a.at_step(2), "5"), (b.clone(), "3"), (a.clone(), "1"), (b.at_step(1), "4"), (a.clone(), "2")]
+    {
         source.call(None, "GAME/note", vec![text.into()]).unwrap();
     }
     scene.run(1).unwrap();
     assert_eq!(read::<String>(&mut scene, "GAME/log"), "1234");
-    assert_eq!(a.at(1).input("pad/x", 1.0).unwrap_err().kind(), ErrorKind::Stale);
+    assert_eq!(a.at_step(1).input("pad/x", 1.0).unwrap_err().kind(), ErrorKind::Stale);
     a.input("pad/x", 1.0).unwrap();
     a.call_id(-1, "poke", vec![]).unwrap();
     scene.run(1).unwrap();
