@@ -3,6 +3,10 @@
 # - A type, a trait, a function or a macro has an example.
 # - A method, a field, a variant or an associated item has one, or the example of its type uses it.
 # - An example asserts something, is run, and can be merged with the others into one program.
+# - An enum, and a struct whose fields are all public, can grow, unless it is in `closed`.
+# - The names are those in $released, a list that only grows.
+
+def closed: ["Bounds", "Job", "Plane", "Serde", "V2", "V3"];
 
 def item($id): .index[$id | tostring] // empty;
 
@@ -44,12 +48,20 @@ def faults($is_covered):
           (.code | bare | select(test("#!\\[|macro_rules|extern crate")) | "has an example that cannot be merged")
       end;
 
+def growth_faults:
+    select(.inner.enum or (.inner.struct.kind | objects | .plain.has_stripped_fields == false or (.tuple // [null] | all)))
+    | select((.attrs | tostring | test("non_exhaustive") | not) and (.name | IN(closed[]) | not))
+    | "cannot grow: mark it `#[non_exhaustive]`";
+
 . as $crates
 | [ first(.[] | select(item(.root).name == "jc_runtime")) | exports($crates) | .crate as $crate | .item
     | .name as $owner | ([examples[].code | bare] | join("\n")) as $code
-    | {name, span, faults: [faults(false)]},
+    | {name, span, faults: [faults(false), growth_faults]},
       (members($crate) | {name: "\($owner)::\(.name)", span, faults: [faults(is_used_in($code))]}) ]
-| [.[] | "\(.span.filename):\(.span.begin[0]): `\(.name)` \(.faults[])\n"] as $report
+| ([.[].name] | unique) as $names | ($released | split("\n") - [""]) as $listed
+| [ (.[] | "\(.span.filename):\(.span.begin[0]): `\(.name)` \(.faults[])\n"),
+    (($listed - $names)[] | "`\(.)` has been released, and is gone\n"),
+    (($names - $listed)[] | "`\(.)` is new: add it to tests/released/rust.txt\n") ] as $report
 | if length == 0 then error("found no public item")
   elif $report == [] then "All \(length) public items have an example."
   else $report | add | halt_error(1)

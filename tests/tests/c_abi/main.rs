@@ -1,6 +1,8 @@
 //! Builds the C and C++ tests and examples against `libjc`, and runs them.
 #![cfg(unix)]
 
+mod released;
+
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
@@ -85,14 +87,24 @@ fn c_tests() -> Vec<PathBuf> {
     files("tests/c", "c")
 }
 
+/// The functions that a header declares or defines, in order, each with its first line.
+fn functions_in(header: &str) -> impl Iterator<Item = (&str, &str)> {
+    let heads = header.lines().filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
+    heads.filter_map(|line| Some((line.split_once('(')?.0.rsplit([' ', '*']).next()?, line)))
+}
+
+/// Those that the library has.
+fn declared_functions(header: &str) -> Vec<String> {
+    functions_in(header).filter(|(_, line)| !line.starts_with("static")).map(|(name, _)| name.to_owned()).collect()
+}
+
 /// The functions of `jc.h` whose names are in none of `sources`.
 fn functions_not_in(sources: &[PathBuf]) -> Vec<String> {
     let header = fs::read_to_string(repository().join("include/jc.h")).unwrap();
     let code: String = sources.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     let code = code.lines().map(|line| line.split("//").next().unwrap());
     let used: HashSet<&str> = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
-    let heads = header.lines().filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
-    let names: Vec<&str> = heads.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
+    let names: Vec<&str> = functions_in(&header).map(|(name, _)| name).collect();
     assert!(names.contains(&"jc_spawn") && names.contains(&"jc_int"));
     names.into_iter().filter(|name| !used.contains(name)).map(str::to_owned).collect()
 }
