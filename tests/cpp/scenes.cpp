@@ -30,7 +30,7 @@ TEST(queries_fill_the_hosts_structs) {
     query.changes();
     rows[1].v.x = 4;
     query.write(1, rows, &Row::v);
-    jc::Changes changes = query.changes();
+    jc::RowChanges changes = query.changes();
     CHECK(changes.changed.size() == 1 && query.component(changes.changed[0]) == spare && query.ids()[1] == spare.id());
 
     std::vector<double> masses;
