@@ -84,6 +84,14 @@ impl Defs {
         result
     }
 
+    /// Runs `step` under a driver of its own if there is room for one, for a caller that would have much to do again.
+    pub(super) fn without_deferring<T>(
+        &mut self,
+        mut step: impl FnMut(&mut Self) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
+        if self.work.links + self.work.forms < CRAMPED / 2 { Ok(self.drive(step)?) } else { step(self) }
+    }
+
     /// Runs `follow`, which follows a reference. A chain of those recurses, so no two long ones may be under way at once.
     pub(super) fn through_link<T>(&mut self, follow: impl FnOnce(&mut Self) -> Result<T, Halt>) -> Result<T, Halt> {
         if self.work.attempt.is_cramped {

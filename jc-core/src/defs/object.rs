@@ -97,7 +97,9 @@ impl Defs {
         }
         for (key, site) in self.includes(raw) {
             let include = Layer { site, home: self.place(layer.home, PlaceStep::Member(key)), loose: layer.loose };
-            match self.include(&mut stack, include, at) {
+            let is_tall = stack.layers.len() > TALL;
+            let mut add = |defs: &mut Self| defs.include(&mut stack, include, at);
+            match if is_tall { self.without_deferring(add) } else { add(self) } {
                 Err(Halt::Fault(error)) => return Err(self.at(site, error).into()),
                 included => included?,
             }
@@ -183,17 +185,10 @@ impl Defs {
     /// The layers of one member of a resolved object.
     pub(crate) fn member_layers(&mut self, def: DefId, slot: u32) -> Vec<Layer> {
         let key = self.store.shapes.keys(self.store[def].shape)[slot as usize];
-        if self.layers_of(def).len() > TALL && !self.namers.contains_key(&def) {
-            self.find_namers(def);
-        }
-        let stack = self.layers_of(def);
+        let namers = self.namers(def, key);
+        let stack = namers.as_deref().unwrap_or_else(|| self.layers_of(def));
         let named = |layer: &Layer| Some(Layer { site: self.site_in(layer.site, key)?, ..*layer });
-        let mut layers: Vec<Layer> = match stack.len() > TALL {
-            true => {
-                self.namers[&def].get(&key).into_iter().flatten().filter_map(|at| named(&stack[*at as usize])).collect()
-            }
-            false => stack.iter().filter_map(named).collect(),
-        };
+        let mut layers: Vec<Layer> = stack.iter().filter_map(named).collect();
         for layer in &mut layers {
             layer.home = self.place(layer.home, PlaceStep::Member(key));
         }
@@ -202,6 +197,19 @@ impl Defs {
 
     fn layers_of(&self, def: DefId) -> &[Layer] {
         self.resolved(def).map_or(&[], |resolved| &resolved.layers)
+    }
+
+    /// The layers of `def` that name `key`, unless its stack is short enough to search.
+    #[inline]
+    pub(super) fn namers(&mut self, def: DefId, key: Key) -> Option<Vec<Layer>> {
+        if self.layers_of(def).len() <= TALL {
+            return None;
+        }
+        if !self.namers.contains_key(&def) {
+            self.find_namers(def);
+        }
+        let positions = self.namers[&def].get(&key).into_iter().flatten();
+        Some(positions.map(|position| self.layers_of(def)[*position as usize]).collect())
     }
 
     #[cold]

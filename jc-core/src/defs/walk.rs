@@ -238,16 +238,14 @@ impl Defs {
                 None => (def, place),
             };
             way.truncate(depth);
+            let at_base =
+                |error| base.iter().fold(error, |error, link| self.at(self.links[link.0 as usize].site, error));
             if let Some(first) = way.iter().position(|earlier| *earlier == place) {
                 let names = way[first..].iter().take(MOST_NAMES).chain([&place]).map(|place| self.place_name(*place));
-                let error = cycle_error("includes", names.collect(), way.len() - first);
-                return Err(base
-                    .into_iter()
-                    .fold(error, |error, link| self.at(self.links[link.0 as usize].site, error))
-                    .into());
+                return Err(at_base(cycle_error("includes", names.collect(), way.len() - first)).into());
             }
             if depth > self.limits.chain as usize {
-                return Err(self.limits.chain_error().into());
+                return Err(at_base(self.limits.chain_error()).into());
             }
             if base.is_some() && !seen.insert(place) {
                 continue;

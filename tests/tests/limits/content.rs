@@ -3,7 +3,7 @@
 use jc_runtime::{ErrorKind, World};
 use jc_tests::{Printed, start};
 
-use crate::{LINKS, assert_names, assert_refused, assert_reported, dump, mounted, nested, series, world_with};
+use crate::{LINKS, assert_names, assert_refused, dump, mounted, nested, series, world_with};
 
 #[test]
 fn a_file_that_is_too_big() {
@@ -170,8 +170,21 @@ fn checking_a_very_long_chain_says_enough_and_stops() {
     for link in [LINKS[0], LINKS[1], LINKS[5]] {
         let mut world = mounted(World::new(), &series(r#"{"n":1}"#, link, 5000));
         assert!((1..=100).contains(&world.check()), "{link}");
-        assert_reported(&mut world, "256");
+        let first = world.take_messages().remove(0);
+        assert_names(&first, "256");
+        assert!(first.location().is_some(), "{link}");
     }
+}
+
+#[test]
+fn many_includes_that_each_need_a_chain_or_close_a_cycle() {
+    let each = |text: &str| (0..200).map(|n| text.replace('#', &n.to_string())).collect::<String>();
+    let chain = series(r#"{"n":"=add 1"}"#, LINKS[4], 12).replace("FILE/", "&/&/");
+    let (includes, chains) = (each(r#""_INCL__#":"=p -l FILE/c#/m12","#), each(&format!(r#""c#":{chain},"#)));
+    let main = |last| format!(r#"{{ {chains} z: {{ n: 0 }}, o: {{ _INCL__: "=p -l FILE/z", {includes} {last} }} }}"#);
+    assert_eq!(dump(&mut mounted(World::new(), &main("")), "o/n").unwrap(), "200");
+    let error = dump(&mut mounted(World::new(), &main(r#"_INCL__o: "=p -l FILE/o""#)), "o/n").unwrap_err();
+    assert!(error.message().contains("cycle"), "{error}");
 }
 
 #[test]

@@ -64,7 +64,7 @@ impl Tree {
             let layers = self.defs.slot(&self.defs.store[holder], step).map(|at| self.defs.layers_of_item(holder, at));
             return layers.into_iter().flatten().map(|layer| Strand { layer, carrier: Some(layer.site) }).collect();
         }
-        let stack = self.stack(holder);
+        let stack = self.defs.namers(holder, step.key).unwrap_or_else(|| self.stack(holder));
         let named = |outer: Layer| {
             let site = self.defs.site_in(outer.site, step.key)?;
             let home = self.defs.place(outer.home, PlaceStep::Member(step.key));
