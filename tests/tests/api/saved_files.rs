@@ -45,7 +45,7 @@ fn outcome(name: &str, bytes: &[u8]) -> Result<String> {
     let top = folder(&[("my game/a.json", b"{ n: 1 }"), (&format!("my mod/{name}"), bytes)]);
     let mut world = mounted(&[&top.path().join("my game"), &top.path().join("my mod")]);
     let outcome = match name {
-        "_MOD.json" => world.content()?.remove(1).name,
+        "_MOD.json" => world.load_order()?.remove(1).name,
         "b.xml" => read(&mut world, "DOCS/b")?,
         "c.rhai" => {
             let game = world.start_game("c")?;
