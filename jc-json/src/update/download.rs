@@ -318,6 +318,7 @@ impl Update {
         if blob.len > CHANGES_BYTES {
             return Err(too_large("the update's list of changes", CHANGES_BYTES));
         }
+        site::check_fetchable(version, blob)?;
         self.wanted = vec![(version, blob)];
         Ok(())
     }

@@ -5,6 +5,9 @@ use std::io::Read;
 /// The smallest window that LZMA2 has.
 const LEAST: usize = 4096;
 
+/// No window is this large.
+pub(super) const MOST: u32 = 1 << 31;
+
 #[cfg(feature = "publish")]
 pub(super) fn pack(base: &[u8], new: &[u8]) -> Vec<u8> {
     use std::io::Write;
@@ -24,7 +27,7 @@ pub(super) fn pack(base: &[u8], new: &[u8]) -> Vec<u8> {
 /// The bytes that `packed` makes, if they are exactly `len`. No more than that are ever made.
 pub(super) fn unpack(base: &[u8], packed: &[u8], len: u64) -> Option<Vec<u8>> {
     let window = usize::try_from(len).ok()?.checked_add(base.len())?.max(LEAST);
-    let window = u32::try_from(window).ok().filter(|window| *window < 1 << 31)?;
+    let window = u32::try_from(window).ok().filter(|window| *window < MOST)?;
     let (reader, mut bytes) =
         (lzma_rust2::Lzma2Reader::new(packed, window, (!base.is_empty()).then_some(base)), Vec::new());
     reader.take(len + 1).read_to_end(&mut bytes).ok()?;

@@ -97,9 +97,10 @@ impl Plan {
 
     /// All sizes are announced, so nothing is fetched for an update that would pass a limit.
     fn check_sizes(&self, limits: UpdateLimits) -> Result<()> {
-        let (most, mut total) = (limits.file_bytes.max(SHARED_BYTES), 0_u64);
+        let (most, mut total) = (limits.file_bytes.clamp(SHARED_BYTES, pack::MOST.into()), 0_u64);
         for piece in self.pieces.iter().filter(|piece| piece.is_needed) {
             let (len, bases) = (sum(piece.lens.iter().copied()), sum(piece.bases.iter().map(|base| base.len())));
+            site::check_fetchable(piece.version, piece.blob)?;
             // Packing adds three bytes in 65,536 at worst.
             if len.max(bases) > most || piece.blob.len > len.saturating_add(len / 1024 + 64) {
                 return Err(too_large(format_args!("the piece {}", site::path_of(piece.version, piece.blob)), most));

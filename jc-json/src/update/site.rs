@@ -54,6 +54,11 @@ pub(super) fn path_of(version: u64, blob: Blob) -> String {
     format!("{version}/{}.jcu", hex(&blob.hash[..12]))
 }
 
+/// Nothing that is packed is empty. An empty file would never be asked for, and so be waited for without end.
+pub(super) fn check_fetchable(version: u64, blob: Blob) -> Result<()> {
+    if blob.len == 0 { Err(refused(format_args!("{} is announced as empty", path_of(version, blob)))) } else { Ok(()) }
+}
+
 /// `latest`, taken apart: the opening, the number of signatures in a byte, those, and the head.
 pub(super) struct Signed<'a> {
     signatures: &'a [[u8; 64]],
