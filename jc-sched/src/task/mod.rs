@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use hashbrown::HashMap;
-use jc_core::{Digest, Error, Hasher, Intent, Invocation, Key, Name, NodeId, PackId, Result, Step, Val, World};
+use jc_core::{Digest, Error, Flags, Hasher, Intent, Invocation, Key, Name, NodeId, PackId, Result, Step, Val, World};
 use jc_events::{Kind, TieId};
 use slotmap::{Key as _, new_key_type};
 
@@ -91,15 +91,19 @@ fn complain(world: &mut World, node: NodeId, error: Error) {
 }
 
 /// Puts a task that is being started in line. It may be a copy of one that has ended.
+///
+/// It may have been stopped since the start began, even by the reset of its own or another's `result`. Nothing would then
+/// take it out of line before it is freed.
 pub(crate) fn begin(world: &mut World, node: NodeId) {
     let reset = |world: &mut World| {
         set_status(world, node, "waiting")?;
         set_member(world, node, "progress", Val::int(0))?;
         set_member(world, node, "result", Val::NULL)?;
-        add(world, node)
+        (!world.tree.flags(node).has(Flags::CLOSED)).then(|| add(world, node)).transpose()
     };
     match reset(world) {
-        Ok(id) => {
+        Ok(None) => {}
+        Ok(Some(id)) => {
             state(world).tasks[id].tie = jc_events::tie(world, node, Kind::Task, id.data().as_ffi()).unwrap_or_default()
         }
         Err(error) => complain(world, node, error),
