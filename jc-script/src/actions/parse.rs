@@ -82,20 +82,31 @@ pub(super) fn check(world: &mut World, method: MethodId, findings: &mut Findings
     }
 }
 
-pub(super) fn mentions(world: &mut World, method: MethodId, all: &mut Vec<Mention>) {
-    let Ok(items) = super::items(world, method) else { return };
+/// An item can be a copy of any list, this one too, so each is gone through once, and not by recursion.
+pub(super) fn mentions(world: &mut World, list: MethodId, all: &mut Vec<Mention>) {
+    let (mut left, mut seen) = (own_mentions(world, list, all), std::collections::HashSet::from([list]));
+    while let Some(val) = left.pop() {
+        match val.to_method() {
+            None => all.extend(tweened(world, val)),
+            Some(method) if !seen.insert(method) => {}
+            Some(method) if world.tree.defs.method(method).kind.language == crate::ACTIONS => {
+                left.extend(own_mentions(world, method, all));
+            }
+            Some(method) => all.extend(world.mentions(method)),
+        }
+    }
+}
+
+/// Adds what a list names by itself, and gives what is written in it, last first.
+fn own_mentions(world: &mut World, method: MethodId, all: &mut Vec<Mention>) -> Vec<Val> {
+    let Ok(items) = super::items(world, method) else { return Vec::new() };
     let defs = &mut world.tree.defs;
     let (spot, parameters) = (defs.method(method).head.into(), defs.method(method).parameters.clone());
     for given in parameters.iter().map(|name| &**name).chain(["actor", "_CLOCK"]) {
         all.push(Mention { named: Named::Put(Way::default().and(defs.step(given).ok(), spot)), spot });
     }
     all.extend(HOOKS.map(|hook| Mention { named: Named::Text(hook.into()), spot }));
-    for val in written(&items) {
-        match val.to_method() {
-            Some(method) => all.extend(world.mentions(method)),
-            None => all.extend(tweened(world, val)),
-        }
-    }
+    written(&items).into_iter().rev().collect()
 }
 
 /// What `action` writes, if it is a tween.
