@@ -12,7 +12,7 @@ mod values;
 
 use std::path::Path;
 
-use jc_core::{Error, ErrorKind, Result, Tap, Value};
+use jc_core::{Error, ErrorKind, Result, Snapshot, Tap, Value};
 use jc_sched::{Live, Message, Outside};
 
 use self::format::FORMAT;
@@ -220,7 +220,7 @@ impl World {
     ///
     /// The world needs the files, limits and registered names that the recorded one had. The host's words, methods and
     /// connections are not called during a replay, and its requests to change the game are refused.
-    /// A recording that is damaged or too new is refused, and leaves the world as it was.
+    /// A recording that is damaged or too new, or whose start does not fit, is refused, and leaves the game as it was.
     ///
     /// ```
     /// # use jc_runtime::World;
@@ -264,7 +264,13 @@ impl World {
     fn begin_replay(&mut self, recording: &[u8]) -> Result<()> {
         let (_, _, entries) = FORMAT.unwrap(recording)?;
         self.put_on("starting a replay", Tape::Replay(Box::new(Replay::new(Reader::new(entries.to_vec())?))))?;
-        self.untaped(replay::begin).inspect_err(|_| self.take_off())
+        // Whether the first state is what the recording says it is can only be seen once it is in place.
+        let mut before = Snapshot::default();
+        self.0.snapshot(&mut before).inspect_err(|_| self.take_off())?;
+        self.untaped(replay::begin).or_else(|error| {
+            self.take_off();
+            self.0.restore(&before).and(Err(error))
+        })
     }
 
     /// Whether a replay is on.

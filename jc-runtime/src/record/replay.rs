@@ -113,7 +113,7 @@ pub fn retains(world: &mut World, handle: Handle) -> u32 {
     replay(&mut world.0).and_then(|replay| replay.held.retains.get(&handle).copied()).unwrap_or(0)
 }
 
-/// Puts the recording's first state in place. If that cannot be done, the world is as it was.
+/// Puts the recording's first state in place.
 pub fn begin(world: &mut World) -> Result<()> {
     match current(&mut world.0)?.reader.take() {
         Some(Entry::State(state)) => enter_state(world, *state)?,
