@@ -1,8 +1,8 @@
 //! Writing values as the forms that would make them again.
 
 use super::{Dump, Style, is_finite};
-use crate::defs::{DefFlags, INCLUDE, is_directive};
-use crate::{Error, ErrorKind, Flags, MethodId, NodeId, Result, Tag, Val, Value};
+use crate::defs::{DefFlags, INCLUDE, PlaceStep, is_directive};
+use crate::{DefId, Error, ErrorKind, Flags, MethodId, NodeId, Result, Tag, Val, Value};
 
 impl Dump<'_> {
     pub(super) fn form(&mut self, form: &str) -> Result<()> {
@@ -62,15 +62,13 @@ impl Dump<'_> {
     }
 
     pub(super) fn method(&mut self, top: MethodId) -> Result<()> {
-        let layers: Vec<_> = std::iter::successors(Some(top), |method| self.tree.defs.method(*method).below).collect();
-        let one = |dump: &mut Self, method: MethodId| match dump.tree.defs.method(method) {
+        let mut layers: Vec<_> =
+            std::iter::successors(Some(top), |method| self.tree.defs.method(*method).below).collect();
+        layers.reverse();
+        self.stacked(&layers, |dump, method| match dump.tree.defs.method(method) {
             crate::Method { layer: Some(layer), .. } => dump.written_form(dump.tree.defs.store[layer.site]),
             native => dump.form(&format!("=native {}", native.name)),
-        };
-        match layers[..] {
-            [only] => one(self, only),
-            _ => self.list_form("=then", |dump| layers.iter().rev().try_for_each(|method| one(dump, *method))),
-        }
+        })
     }
 
     fn written_form(&mut self, raw: Val) -> Result<()> {
@@ -83,18 +81,36 @@ impl Dump<'_> {
         }
     }
 
+    /// A mixin has no members, so its layers are written as their files have them. Those bring in what they include.
+    fn mixin(&mut self, def: DefId) -> Result<()> {
+        let defs = &mut self.tree.defs;
+        let Some(mixin) = defs.resolved(def) else { return self.value(Val::NULL) };
+        let (stack, parent, step) = (mixin.layers.to_vec(), mixin.parent, defs.places[mixin.place].step);
+        let mut own: Vec<_> = stack.last().copied().into_iter().collect();
+        if let (Some(parent), PlaceStep::Member(key)) = (parent, step)
+            && let Some(slot) = defs.store.shapes.find(defs.store[parent].shape, key)
+        {
+            own.extend(defs.member_layers(parent, slot));
+        }
+        let layers =
+            stack.iter().filter(|layer| own.iter().any(|own| own.home == layer.home || own.site == layer.site));
+        let layers: Vec<Val> = layers.map(|layer| defs.store[layer.site]).collect();
+        self.stacked(&layers, Self::written_form)
+    }
+
+    /// Layers, from the bottom up.
+    fn stacked<T: Copy>(&mut self, layers: &[T], one: impl Fn(&mut Self, T) -> Result<()>) -> Result<()> {
+        match layers {
+            [only] => one(self, *only),
+            _ => self.list_form("=then", |dump| layers.iter().try_for_each(|layer| one(dump, *layer))),
+        }
+    }
+
     /// An object, with the forms that say what kind it is.
     pub(super) fn marked_object(&mut self, node: NodeId) -> Result<()> {
         let (def, flags) = (self.tree.def_of(node), self.tree.def_flags(node));
         if flags.has(DefFlags::MIXIN) {
-            let layers = self.tree.defs.resolved(def).map(|mixin| mixin.layers.to_vec()).unwrap_or_default();
-            let store = &self.tree.defs.store;
-            let own = layers
-                .iter()
-                .filter(|layer| layer.loose == Some(layer.home))
-                .map(|layer| store[layer.site])
-                .next_back();
-            return self.written_form(own.unwrap_or_default());
+            return self.mixin(def);
         }
         if self.tree.names(node).any(|name| self.tree.text(name).is_some_and(is_directive)) {
             return self.in_raw(|dump| dump.members(node, None));

@@ -4,7 +4,7 @@ use super::{Dump, Style};
 use crate::defs::{Anchor, DefFlags, LinkId, Mode};
 use crate::tree::Loc;
 use crate::tree::read::Walk;
-use crate::{Flags, Intent, NodeId, Result, Route, Step, Tag, Val};
+use crate::{Flags, Intent, NodeId, Result, Route, Start, Step, Tag, Val};
 
 impl Dump<'_> {
     pub(super) fn slot(&mut self, loc: Loc) -> Result<()> {
@@ -73,10 +73,10 @@ impl Dump<'_> {
     }
 
     /// The names from `node` along `steps`. A file gets its full name, since only a folder knows the short one.
-    fn full_names(&mut self, node: NodeId, steps: &[Step]) -> Result<Vec<String>> {
-        let (mut names, mut node) = (Vec::new(), Some(node));
+    fn full_names(&mut self, mut node: Option<NodeId>, steps: &[Step]) -> Result<Vec<String>> {
+        let mut names = Vec::new();
         for step in steps {
-            let folder = node.filter(|node| self.tree.def_flags(*node).has(DefFlags::FOLDER));
+            let folder = node.filter(|node| *node == NodeId::ROOT || self.tree.def_flags(*node).has(DefFlags::FOLDER));
             let loc = folder.and_then(|folder| self.tree.named_slot(folder, *step).ok()?);
             let written = || Route::escape(&self.tree.defs.step_name(*step)).into_owned();
             names.push(loc.map_or_else(written, |loc| self.tree.name_in_path(loc)));
@@ -99,8 +99,6 @@ impl Dump<'_> {
 
     pub(super) fn link(&mut self, id: LinkId, holder: NodeId) -> Result<()> {
         let link = &self.tree.defs.links[id.0 as usize];
-        let name = |step: &Step| Route::escape(&self.tree.defs.step_name(*step)).into_owned();
-        let steps: Vec<String> = link.steps.iter().map(name).collect();
         let wanted = link
             .wanted
             .as_deref()
@@ -112,24 +110,41 @@ impl Dump<'_> {
             Mode::Copy => 'c',
             Mode::Optimized => 'o',
         };
-        let flags = format!("-{}{letter}", if link.late { "t" } else { "" });
-        let from =
-            |start: Vec<&str>| start.into_iter().chain(steps.iter().map(String::as_str)).collect::<Vec<_>>().join("/");
-        let path = match link.anchor {
-            Anchor::Holder(levels) => from(vec!["&"; levels as usize + 1]),
-            Anchor::Game => from(vec!["GAME"]),
-            Anchor::Clock(_) => from(vec!["CLOCK"]),
-            Anchor::Place(place) => {
-                let (steps, start) = (link.steps.clone(), self.tree.original(place)?);
-                let (top, mut names) = self.tree.names_to(start);
-                names.extend(self.full_names(start, &steps)?);
-                self.relative(holder, top, &names).unwrap_or_else(|| match top == NodeId::ROOT {
-                    true => absolute(&names),
-                    false => from(vec![&self.tree.defs.place_name(place)]),
-                })
+        let (is_late, is_fixed) = (link.late, matches!(link.anchor, Anchor::Place(_)));
+        let path = self.link_path(id, holder)?;
+        // With `t`, a fixed place that is written from the holder would move with each copy.
+        let late = if is_late && !(is_fixed && path.starts_with('&')) { "t" } else { "" };
+        self.form(&format!("=p {wanted}-{late}{letter} {path}"))
+    }
+
+    fn link_path(&mut self, id: LinkId, holder: NodeId) -> Result<String> {
+        let link = &self.tree.defs.links[id.0 as usize];
+        let (anchor, steps, walk) = (link.anchor, link.steps.clone(), &mut Walk::new(Intent::Look, ""));
+        let (first, start) = match anchor {
+            Anchor::Holder(levels) => {
+                let start = self.tree.outwards(holder).nth(levels as usize);
+                let names = self.full_names(start, &steps)?;
+                return Ok([vec!["&".to_owned(); levels as usize + 1], names].concat().join("/"));
             }
+            Anchor::Game => ("GAME".to_owned(), None),
+            // One that is inherited or copied may keep to another clock than its holder's.
+            Anchor::Clock(_) => {
+                let clock = self.tree.link_start(id, holder, walk).ok().and_then(|found| found.val.to_node());
+                (
+                    "CLOCK".to_owned(),
+                    clock.filter(|clock| self.tree.start_node(holder, Start::Clock, walk) != Ok(*clock)),
+                )
+            }
+            Anchor::Place(place) => (self.tree.defs.place_name(place), Some(self.tree.original(place)?)),
         };
-        self.form(&format!("=p {wanted}{flags} {path}"))
+        if let Some(start) = start {
+            let (top, mut names) = self.tree.names_to(start);
+            names.extend(self.full_names(Some(start), &steps)?);
+            if let Some(path) = self.relative(holder, top, &names).or((top == NodeId::ROOT).then(|| absolute(&names))) {
+                return Ok(path);
+            }
+        }
+        Ok([vec![first], self.full_names(None, &steps)?].concat().join("/"))
     }
 
     /// The path from `holder` to what is at `names` under `top`, if that is in the subtree being written.
