@@ -121,6 +121,14 @@ fn the_c_tests_call_every_function() {
 }
 
 #[test]
+fn the_fuzzers_kept_calls_do_no_harm() {
+    let (program, inputs) =
+        (Program::build(&files("fuzz/c", "c"), shared_library()), files("fuzz/kept/c_calls", "bin"));
+    assert!(!inputs.is_empty());
+    assert_eq!(succeed(Command::new(program.path()).args(&inputs)), format!("{} passed\n", inputs.len()));
+}
+
+#[test]
 fn the_cpp_tests_pass() {
     let program = Program::build_cpp(&[], &files("tests/cpp", "cpp"));
     assert_eq!(succeed(&mut Command::new(program.path())), "all passed\n");

@@ -1,0 +1,10 @@
+#![no_main]
+
+use jc_fuzz::{bodies, mutate, starts};
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+
+fuzz_target!(init: starts::plant("scripts", starts::games), |input: &[u8]| bodies::scripts::run(input));
+
+fuzz_mutator!(|buffer: &mut [u8], len: usize, most: usize, seed: u32| {
+    mutate::apply(buffer, len, most, seed, mutate::scripts)
+});
