@@ -80,10 +80,10 @@ static void print(jc_str line, void *user) {
 // Ends the last world, which has to have logged nothing, and makes another over `folder`, unless that is null.
 static void renew(const char *folder, uint64_t seed) {
     if (world) {
-        const jc_message *messages;
+        const jc_message *const *messages;
         size_t count;
         OK(jc_take_messages(world, &messages, &count));
-        check(count == 0, count ? messages->text : "", __LINE__);
+        check(count == 0, count ? messages[0]->text : "", __LINE__);
         OK(jc_world_free(world));
     }
     jc_options options = {.size = sizeof options, .seed = seed};
@@ -209,7 +209,7 @@ static void arithmetic(void) {
     frames(20, 0.37);
     keep_save("arithmetic.sav");
     REFUSED(jc_call(world, game, jc_at("huge"), NULL, 0, NULL), "passes the limit");
-    const jc_message *messages;
+    const jc_message *const *messages;
     size_t count;
     OK(jc_take_messages(world, &messages, &count));
 }
