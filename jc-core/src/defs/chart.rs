@@ -128,10 +128,11 @@ impl Defs {
         }
     }
 
-    /// The groups among the members of the object `def`.
+    /// The groups among the members of `def`. A list has none.
     pub(super) fn groups_in(&mut self, def: DefId) -> Groups {
         let mut groups = Groups::new();
-        for slot in 0..self.resolved(def).map_or(0, |_| self.store.len(def)) {
+        let is_object = self.resolved(def).is_some() && !self.store[def].flags.has(DefFlags::LIST);
+        for slot in 0..if is_object { self.store.len(def) } else { 0 } {
             if let Some(group) = self.member(def, slot).ok().filter(|member| self.is_group(*member)) {
                 groups.push((self.store.shapes.keys(self.store[def].shape)[slot as usize], group.as_def()));
             }
