@@ -53,6 +53,7 @@ pub enum At {
         of: u32,
         name: String,
         /// The key of a member whose `_WAS` already had this name, and which so is not its new name.
+        /// If that `_WAS` was malformed, a digest of it: for as long as it stays the same, it has no news.
         not: Option<u64>,
     },
     Item {

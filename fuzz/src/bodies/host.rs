@@ -64,13 +64,6 @@ impl Host {
         self.heed(result)
     }
 
-    /// The same for a load, which is also refused if the game uses a faulty part of its files, such as a state group.
-    #[track_caller]
-    pub fn expect_unless_faulty<T>(&self, result: Result<T>, mounts: &[Mount], what: &str) -> Option<T> {
-        let is_faulty = |error: &Error| error.location().is_some() || self.world(mounts).check() > 0;
-        if result.as_ref().is_err_and(is_faulty) { None } else { self.expect(result, what) }
-    }
-
     #[track_caller]
     pub fn assert_hash(&self, world: &mut World, hash: u64, what: &str) {
         let found = self.expect(world.hash(), what);
@@ -112,8 +105,7 @@ impl Host {
     pub fn twin(&self, world: &mut World, mounts: &[Mount]) -> Option<World> {
         let save = self.expect(world.save(&SaveHeader::default()), "saving")?;
         let mut twin = self.world(mounts);
-        let loaded = twin.load(&save, LoadOptions::default());
-        self.expect_unless_faulty(loaded, mounts, "loading")?;
+        self.expect(twin.load(&save, LoadOptions::default()), "loading")?;
         self.assert_hash(&mut twin, self.expect(world.hash(), "hashing")?, "after a save and a load");
         Some(twin)
     }

@@ -38,7 +38,7 @@ fn play(host: &Host, mounts: &[Mount], edited: &[Mount]) -> Option<()> {
     host.heed(world.collect_cycles());
     let hash = host.heed(world.hash())?;
     if edited.is_empty() {
-        host.expect_unless_faulty(world.reload(&[""], LoadOptions::default()), mounts, "reloading")?;
+        host.expect(world.reload(&[""], LoadOptions::default()), "reloading")?;
     } else if host.heed(world.remount([edited[0].source()], LoadOptions::default().drop_lost_objects())).is_some() {
         host.run(&mut world);
         return host.twin(&mut world, edited).map(drop);

@@ -11,7 +11,7 @@ use crate::key::known;
 use crate::{Error, ErrorKind, Key, Result, Route, Step, Tag, Val, nearest};
 
 /// The groups that are members of an owner, by name and in order.
-pub(crate) type Groups = SmallVec<[(Key, DefId); 2]>;
+pub type Groups = SmallVec<[(Key, DefId); 2]>;
 
 /// A group in a [`Chart`].
 pub struct Group {
@@ -151,7 +151,7 @@ impl Defs {
     }
 
     /// The chart of an owner that has these groups.
-    pub(crate) fn chart(&mut self, groups: Groups) -> Result<Arc<Chart>> {
+    pub fn chart(&mut self, groups: Groups) -> Result<Arc<Chart>> {
         if let Some(known) = self.charts.get(&groups) {
             return known.clone();
         }

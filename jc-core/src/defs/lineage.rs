@@ -61,6 +61,11 @@ impl Defs {
         Ok(was)
     }
 
+    /// A digest of the `_WAS` of `def` as it is written, by which a malformed one is known again.
+    pub(crate) fn was_digest(&mut self, def: DefId) -> Option<u64> {
+        self.written(def, known::WAS).map(|site| self.raw_digest(self.store[site]))
+    }
+
     /// Fails if the `_WAS` of `def` is malformed. Warns if it renames to a name that leads nowhere.
     pub(super) fn check_was(&mut self, def: DefId) -> Result<()> {
         let Some(site) = self.written(def, known::WAS) else { return Ok(()) };

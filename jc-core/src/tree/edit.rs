@@ -51,7 +51,7 @@ impl Tree {
 
     /// The node that storing `val` moves, if it is one with no parent.
     #[inline]
-    fn moves(&self, val: Val) -> Option<NodeId> {
+    pub(super) fn moves(&self, val: Val) -> Option<NodeId> {
         let is_free = |node: &NodeId| self[*node].parent == NO_PARENT && !self[*node].flags.has(Flags::STOPPING);
         val.to_node().filter(|node| is_free(node) && *node != NodeId::ROOT)
     }

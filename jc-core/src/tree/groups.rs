@@ -35,6 +35,11 @@ impl Tree {
 
     /// The chart of the groups that `owner` has now.
     pub fn chart(&mut self, owner: NodeId) -> Result<Arc<Chart>> {
+        self.groups(owner).and_then(|groups| self.defs.chart(groups))
+    }
+
+    /// Those groups.
+    pub fn groups(&mut self, owner: NodeId) -> Result<Groups> {
         let mut groups = Groups::new();
         for pos in self.positions(owner) {
             let loc = Loc { node: owner, pos };
@@ -58,7 +63,7 @@ impl Tree {
             }
             groups.push((key, def));
         }
-        self.defs.chart(groups)
+        Ok(groups)
     }
 
     /// The name of `node` in the object that owns it.
@@ -126,12 +131,17 @@ impl Tree {
         Err(Error::new(ErrorKind::Invalid, message))
     }
 
-    /// Fails if `val` would look like a state of `holder`, or like a group in a state, and be none.
+    /// Fails if `val` would look like a state of `holder`, or like a running group of it, and be none.
     pub(super) fn guard_new_member(&self, holder: NodeId, val: Val) -> Result<()> {
         let Some(node) = val.to_node().filter(|node| !self[*node].flags.has(Flags::LIST)) else { return Ok(()) };
         if self.is_group(holder) || self[holder].flags.has(Flags::STATE) && self.is_group(node) {
             let message = format!("{} has the states that it was defined with, and no others", self.describe(holder));
             return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        let is_running = |node: NodeId| self[node].flags.only(Flags::STARTED.or(Flags::LIST)) == Flags::STARTED;
+        if self.is_group(node) && is_running(node) && is_running(holder) && self.moves(val).is_some() {
+            let error = Error::new(ErrorKind::Invalid, "this state group has been started without an owner");
+            return Err(error.with_help("store it first, and then start it"));
         }
         Ok(())
     }

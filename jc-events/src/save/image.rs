@@ -16,13 +16,23 @@ pub struct Image {
 #[derive(Serialize, Deserialize)]
 pub struct Machine {
     pub owner: u32,
-    pub has_begun: bool,
+    pub groups: Groups,
     /// The objects of the active states, in the order entered.
     pub active: Vec<u32>,
     /// Those of the states that groups with history last had.
     pub history: Vec<u32>,
     /// Each waiting `goto`: its group, its state, and whether it is forced.
     pub queue: Vec<(Name, Name, bool)>,
+}
+
+/// Which of its owner's groups a machine runs.
+#[derive(Serialize, Deserialize)]
+pub enum Groups {
+    /// They have yet to enter their first states.
+    NoneYet,
+    All,
+    /// These have been started, and were kept out by a fault.
+    AllBut(Vec<Name>),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-use jc_core::{ChangeKind, Chart, Flags, Loader, NodeId, Result, Saver, World};
+use hashbrown::{HashMap, HashSet};
+use jc_core::{ChangeKind, Chart, Flags, Key, Loader, NodeId, Result, Saver, World};
 use smallvec::SmallVec;
 
 use super::{Machine, REQUEST_BYTES, Request, Slot, Stay, find, open};
@@ -30,8 +30,34 @@ impl Machine {
             .iter()
             .map(|request| (saver.name(request.group), saver.name(request.state), request.force))
             .collect();
-        Ok(image::Machine { owner: saver.object(self.owner)?, has_begun: self.chart.is_some(), active, history, queue })
+        Ok(image::Machine { owner: saver.object(self.owner)?, groups: self.groups(saver), active, history, queue })
     }
+
+    fn groups(&self, saver: &mut Saver<'_>) -> image::Groups {
+        let Some(chart) = &self.chart else { return image::Groups::NoneYet };
+        let mut left_out = saver.world.tree.groups(self.owner).unwrap_or_default();
+        left_out.retain(|(name, _)| !chart.group(*name).is_some_and(|group| chart.groups[group].inside.is_none()));
+        match left_out.is_empty() {
+            true => image::Groups::All,
+            false => image::Groups::AllBut(left_out.iter().map(|(name, _)| saver.name(*name)).collect()),
+        }
+    }
+}
+
+/// The chart for a saved machine, if that has begun. A fault refuses the load only if it would cost an active state.
+fn chart_of(loader: &mut Loader<'_>, owner: NodeId, saved: &image::Machine) -> Result<Option<Arc<Chart>>> {
+    let left_out: HashSet<Key> = match &saved.groups {
+        image::Groups::NoneYet => return Ok(None),
+        image::Groups::All => HashSet::new(),
+        image::Groups::AllBut(names) => names.iter().map(|name| loader.key(name)).collect::<Result<_>>()?,
+    };
+    let tree = &mut loader.world.tree;
+    let chart = tree.chart(owner).or_else(|_| {
+        let mut groups = tree.groups(owner)?;
+        groups.retain(|(name, _)| !left_out.contains(name));
+        tree.defs.chart(groups)
+    });
+    if saved.active.is_empty() { Ok(Some(chart.unwrap_or_default())) } else { chart.map(Some) }
 }
 
 /// The state of `owner` that the object `number` is now, and its node.
@@ -53,13 +79,7 @@ pub(crate) fn load(loader: &mut Loader<'_>, saved: &image::Machine, scopes: &mut
         loader.world.tree.charge(REQUEST_BYTES)?;
         events(loader.world).state.machines[id].queue.push_back(request);
     }
-    if !saved.has_begun {
-        return Ok(());
-    }
-    let chart = match loader.world.tree.chart(owner) {
-        Err(_) if saved.active.is_empty() => Arc::default(),
-        chart => chart?,
-    };
+    let Some(chart) = chart_of(loader, owner, saved)? else { return Ok(()) };
     let (mut slots, mut entered) = (SmallVec::<[Slot; 2]>::from_elem(Slot::default(), chart.groups.len()), Vec::new());
     let slot_of = |state: usize| chart.states[state].group;
     for number in &saved.history {

@@ -19,7 +19,7 @@ pub(super) struct Places {
     by_def: HashMap<DefId, u32>,
     /// For the place of an item, the one that keeps its excerpts.
     kept: HashMap<(u32, bool), u32>,
-    was: HashMap<u32, Was>,
+    was: HashMap<u32, Result<Was>>,
 }
 
 /// The family of what a definition holds. `holder` and `key` are where.
@@ -56,12 +56,14 @@ impl Saver<'_> {
         self.places.defs[place as usize].expect("only an object or a list has members")
     }
 
-    /// The key of the member whose `_WAS`, in the object at `place`, has the name `key`.
+    /// What the `_WAS` of the object at `place` already says of the name `key`: the `not` of [`At::Member`].
     fn renamed(&mut self, place: u32, key: Key) -> Option<u64> {
         let (def, defs) = (self.def_at(place), &mut self.world.tree.defs);
         defs.slot(&defs.store[def], crate::Step::member(crate::key::known::WAS))?;
-        let was = self.places.was.entry(place).or_insert_with(|| defs.was(def).unwrap_or_default());
-        was.renames.get(&key).map(|new| new.to_bits())
+        match self.places.was.entry(place).or_insert_with(|| defs.was(def)) {
+            Ok(was) => was.renames.get(&key).map(|new| new.to_bits()),
+            Err(_) => defs.was_digest(def),
+        }
     }
 
     /// The place of a member or an item of what is at the place `of`.

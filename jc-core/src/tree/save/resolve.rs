@@ -25,7 +25,7 @@ pub(super) struct Resolver<'a> {
     layers: Vec<Option<Layer>>,
     lists: HashMap<u32, &'a List>,
     matches: HashMap<u32, Option<Matches>>,
-    was: HashMap<DefId, Was>,
+    was: HashMap<DefId, Result<Was>>,
     heirs: Option<Vec<Heir>>,
 }
 
@@ -83,10 +83,11 @@ impl<'a> Loader<'a> {
         if defs.slot(&defs.store[def], Step::member(crate::key::known::WAS)).is_none() {
             return Ok(old);
         }
-        if !self.resolver.was.contains_key(&def) {
-            self.resolver.was.insert(def, defs.was(def).map_err(|error| defs.at(defs.store[def].site, error))?);
-        }
-        let renames = &self.resolver.was[&def].renames;
+        let renames = match self.resolver.was.entry(def).or_insert_with(|| defs.was(def)) {
+            Ok(was) => &was.renames,
+            Err(_) if not.is_some() && not == defs.was_digest(def) => return Ok(old),
+            Err(error) => return Err(defs.at(defs.store[def].site, error.clone())),
+        };
         let first = renames.get(&old).filter(|new| Some(new.to_bits()) != not);
         let mut names = std::iter::successors(first, |name| renames.get(*name)).take(renames.len());
         Ok(names.find(|name| defs.slot(&defs.store[def], Step::member(**name)).is_some()).copied().unwrap_or(old))
