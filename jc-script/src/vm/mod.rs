@@ -300,10 +300,11 @@ fn run_to_end(
         if let Outcome::Done(result) = outcome {
             world.push(result);
         }
-        // The blocks take the place of the method, so that they run even where it was as deep as calls may go.
-        world.run.depth -= 1;
+        // The blocks run even where the method was as deep as calls may go. Elsewhere they count, as they take stack.
+        let lent = u32::from(world.run.depth >= world.tree.defs.limits.call_depth);
+        world.run.depth -= lent;
         run_deferred(world, (frame.method, frame.scope), [0, 1, 2].map(|register| world.stack[frame.at(register)]));
-        world.run.depth += 1;
+        world.run.depth += lent;
         world.run.failure = failure.or(world.run.failure.take());
     }
     outcome
