@@ -4,6 +4,8 @@
 //! of the layers above, and is what every callback receives.
 
 #[macro_use]
+mod flag_set;
+#[macro_use]
 mod flat;
 
 mod defs;

@@ -12,8 +12,9 @@ pub struct DefId(pub(crate) u32);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct DefFlags(u16);
 
+flag_set!(DefFlags);
+
 impl DefFlags {
-    pub const NONE: Self = Self(0);
     pub const LIST: Self = Self(1);
     /// Raw, with a form, an include or a reserved key somewhere inside.
     pub const ACTIVE: Self = Self(1 << 1);
@@ -36,25 +37,6 @@ impl DefFlags {
     pub const FAULTY: Self = Self(1 << 12);
     pub const STATES: Self = Self(1 << 13);
     pub const TASK: Self = Self(1 << 14);
-
-    #[inline(always)]
-    pub const fn has(self, any: Self) -> bool {
-        self.0 & any.0 != 0
-    }
-
-    #[inline(always)]
-    pub const fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    #[inline(always)]
-    pub const fn only(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-
-    pub fn set(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
 }
 
 #[derive(Clone, Copy, Debug)]

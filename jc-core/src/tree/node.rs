@@ -42,9 +42,9 @@ impl NodeId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Flags(u32);
 
+flag_set!(Flags);
+
 impl Flags {
-    /// No flag.
-    pub const NONE: Self = Self(0);
     /// It is a list.
     pub const LIST: Self = Self(1);
     /// It has a row of its own. Without this or `LARGE`, it reads its definition's.
@@ -106,40 +106,6 @@ impl Flags {
     /// unless they are `TALL`.
     const HEIGHT_SHIFT: u32 = 28;
     pub(super) const TALL: u32 = u32::MAX >> Self::HEIGHT_SHIFT;
-
-    /// Whether any of these is set.
-    #[inline(always)]
-    pub const fn has(self, any: Self) -> bool {
-        self.0 & any.0 != 0
-    }
-
-    /// Both sets together.
-    #[inline(always)]
-    pub const fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    /// Sets these.
-    #[inline(always)]
-    pub fn set(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-
-    /// Clears these.
-    #[inline(always)]
-    pub fn clear(&mut self, other: Self) {
-        self.0 &= !other.0;
-    }
-
-    #[inline(always)]
-    pub(crate) const fn only(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-
-    #[inline(always)]
-    pub(crate) const fn has_all(self, all: Self) -> bool {
-        self.0 & all.0 == all.0
-    }
 
     #[inline(always)]
     pub(super) const fn height(self) -> u32 {
