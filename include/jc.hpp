@@ -8,7 +8,7 @@
 //     jc::Connection over = hero.connect("died", [&] { quit = true; });
 //     while (!quit) world.frame(1.0 / 60);
 //
-// This is only headers, over jc.h alone. A function here does what the C function of the same name does, and jc.h has
+// This is only headers, over jc.h alone. A function here does what the C function that it calls does, and jc.h has
 // its full rules. `raw()` gives the C object behind any of these.
 //
 // Failure    A call that fails throws `jc::Error`. Without exceptions, see `jc::attempt`.

@@ -23,8 +23,8 @@ static Round timed(void (*frame)(void)) {
 static void our_frame(void) {
     jc_rows rows;
     check(world, jc_query_run(world, query, &rows));
-    check(world, jc_query_read(world, query, 0, JC_AS_VEC2, positions, 0, OBJECTS));
-    check(world, jc_query_read(world, query, 1, JC_AS_INT32, sprites, 0, OBJECTS));
+    check(world, jc_query_read(world, query, 0, JC_AS_V2, positions, 0, OBJECTS));
+    check(world, jc_query_read(world, query, 1, JC_AS_I32, sprites, 0, OBJECTS));
 }
 
 // The list is at 1 on the stack, and the four keys after it, so that no string is hashed.

@@ -137,7 +137,7 @@ static void act(const Operands *o) {
 static void run(const Operands *o) {
     const jc_shape sphere = {.kind = JC_SHAPE_SPHERE, .radius = o->seconds > 1 ? 1e30f : (float)o->seconds * 100};
     const jc_cubes cubes = {.size = sizeof cubes, .side = sphere.radius, .inactive_distance = (float)o->small};
-    const jc_open_ticket *open;
+    const jc_open_ticket *const *open;
     const jc_found *found;
     jc_row_changes changes;
     jc_vec3 column[8] = {{0, 0, 0}};
@@ -147,8 +147,8 @@ static void run(const Operands *o) {
     case 1: ok(jc_run_tasks(world, JC_BUDGET_STEPS, 100)); break;
     case 2:
         if (!ok(jc_open_tickets(world, &open, &count)) || count == 0) break;
-        see_values(open->inputs, open->input_count);
-        held.ticket = open->ticket;
+        see_values(open[0]->inputs, open[0]->input_count);
+        held.ticket = open[0]->ticket;
         if (o->small == 0) break;
         // fall through
     case 3:
@@ -161,7 +161,7 @@ static void run(const Operands *o) {
     case 6:
         if (!ok(jc_query_changes(world, held.query, &changes)) || changes.rows.count > COUNT(column)) break;
         ok(jc_query_read(world, held.query, o->count, draw() % 9, column, 0, changes.rows.count));
-        ok(jc_query_write(world, held.query, o->count, o->count ? JC_AS_VEC3 : JC_AS_INT32, column, 0,
+        ok(jc_query_write(world, held.query, o->count, o->count ? JC_AS_V3 : JC_AS_I32, column, 0,
                           changes.rows.count));
         break;
     default: ok(jc_frame(world, o->seconds));
@@ -195,7 +195,7 @@ static void travel(const Operands *o) {
     case 12: ok(jc_start_recording(world, o->small)); break;
     case 13:
         if (ok(jc_recording(world, &data, &len))) hold(&held.recording, data, len);
-        ok(jc_stop_recording(world));
+        ok(jc_stop_recording(world, NULL, NULL));
         break;
     case 14:
         ok(jc_start_replay(world, held.recording.data, held.recording.len));

@@ -58,25 +58,25 @@ public:
     double now() const { return ask<double>(jc_now); }
 
     // Calls the method at a path from here, and raises the event.
-    template <class... A> Value call(const Step &method, const A &...args) const {
+    template <class... A> Value call(const PathArg &method, const A &...args) const {
         Packed<A...> packed(world(), args...);
         return Value(world(), ask<jc_value>(jc_call, method.raw(), packed.data(), packed.size()));
     }
 
     // The same at the end of the frame.
-    template <class... A> void post(const Step &method, const A &...args) const {
+    template <class... A> void post(const PathArg &method, const A &...args) const {
         Packed<A...> packed(world(), args...);
         act(jc_post, method.spelled().raw(), packed.data(), packed.size());
     }
 
-    template <class... A> Job schedule(Schedule time, const Step &method, const A &...args) const {
+    template <class... A> Job schedule(Schedule time, const PathArg &method, const A &...args) const {
         Packed<A...> packed(world(), args...);
         return {world(), ask<jc_job>(jc_schedule, method.spelled().raw(), packed.data(), packed.size(), time.when,
                                      time.seconds, time.timer)};
     }
 
     // Calls a method that waits, such as an action list, as a job.
-    template <class... A> Job play(const Step &method, const A &...args) const {
+    template <class... A> Job play(const PathArg &method, const A &...args) const {
         Packed<A...> packed(world(), args...);
         return {world(), ask<jc_job>(jc_play, method.spelled().raw(), packed.data(), packed.size())};
     }

@@ -19,7 +19,7 @@ struct Form {
 
     Form(detail::Core &core, const jc_form &form)
         : words(detail::view(form.words)), args(detail::arguments(core, {form.args, form.count})),
-          members(detail::members_of(core, jc_object(form.object.members, form.object.count))) {}
+          members(detail::members_of(core, jc_object(form.members.members, form.members.count))) {}
 };
 
 namespace detail {

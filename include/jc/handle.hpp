@@ -76,11 +76,11 @@ private:
 // assigning to it writes.
 class Ref : public detail::Actor<Ref, Handle, Ref, Owned>, public detail::Readable<Ref> {
 public:
-    Ref(detail::Core &world, jc_handle holder, Step path) : home(&world), from(holder), step(std::move(path)) {}
-    Ref(const Handle &holder, Step path) : Ref(holder.core(), holder.raw(), std::move(path)) {}
+    Ref(detail::Core &world, jc_handle holder, PathArg path) : home(&world), from(holder), step(std::move(path)) {}
+    Ref(const Handle &holder, PathArg path) : Ref(holder.core(), holder.raw(), std::move(path)) {}
 
     // If `holder` leads nowhere, so does this, and it fails as that would have.
-    Ref(const Ref &holder, Step path) : home(holder.home), from(holder.from) {
+    Ref(const Ref &holder, PathArg path) : home(holder.home), from(holder.from) {
         is_broken =
             holder.is_broken || has_failed() || jc_get_handle(home->raw, from, holder.step.raw(), &from) != JC_OK;
         step = is_broken ? holder.step : std::move(path);
@@ -149,7 +149,7 @@ private:
 
     detail::Core *home;
     jc_handle from;
-    Step step;
+    PathArg step;
     bool is_broken = false;
 };
 

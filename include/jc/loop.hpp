@@ -17,7 +17,7 @@ struct Budget {
 
     // Steps of the VM, so that every run agrees.
     static Budget steps(uint64_t count) { return {JC_BUDGET_STEPS, static_cast<double>(count)}; }
-    static Budget time(std::chrono::duration<double> time) { return {JC_BUDGET_SECONDS, time.count()}; }
+    static Budget time(std::chrono::duration<double> time) { return {JC_BUDGET_TIME, time.count()}; }
     static Budget none() { return {JC_BUDGET_NONE, 0}; }
 };
 

@@ -7,7 +7,7 @@
 
 namespace jc {
 
-// A path that has been parsed and hashed once, by `World::path`. Any thread may use it, with any world.
+// A path that has been parsed and hashed once, by `World::compile_path`. Any thread may use it, with any world.
 class Path {
 public:
     Path() = default;
@@ -16,21 +16,21 @@ public:
     const jc_compiled_path *raw() const { return compiled.get(); }
 
 private:
-    friend class Step;
+    friend class PathArg;
     std::shared_ptr<const jc_compiled_path> compiled;
 };
 
 // A parameter that takes text such as `"stats/hp"`, a `Key`, a `Path`, or a list's index. With none, it leads nowhere
 // else.
-class Step {
+class PathArg {
 public:
-    Step() = default;
-    Step(const char *path) : Step(path ? Step(std::string_view(path)) : Step(Path())) {}
-    Step(const std::string &path) : Step(std::string_view(path)) {}
-    Step(std::string_view path) : text(path) { fixed.kind = JC_PATH_TEXT; }
-    Step(Key member) : fixed(jc_at_key(member.hash)), key(member.name) {}
-    Step(const Path &path) : fixed(jc_at_compiled(path.raw())), compiled(path.compiled) {}
-    template <class T, class = std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, bool>>> Step(T index) {
+    PathArg() = default;
+    PathArg(const char *path) : PathArg(path ? PathArg(std::string_view(path)) : PathArg(Path())) {}
+    PathArg(const std::string &path) : PathArg(std::string_view(path)) {}
+    PathArg(std::string_view path) : text(path) { fixed.kind = JC_PATH_TEXT; }
+    PathArg(Key member) : fixed(jc_at_key(member.hash)), key(member.name) {}
+    PathArg(const Path &path) : fixed(jc_at_compiled(path.raw())), compiled(path.compiled) {}
+    template <class T, class = std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, bool>>> PathArg(T index) {
         fixed.kind = JC_PATH_INDEX;
         fixed.as.index = static_cast<uint64_t>(index);
     }
@@ -38,14 +38,14 @@ public:
     jc_path raw() const { return fixed.kind == JC_PATH_TEXT ? jc_at_n(text.data(), text.size()) : fixed; }
 
     // The path to the member of this name, whatever is in it.
-    static Step member(std::string_view name) {
+    static PathArg member(std::string_view name) {
         std::string path = "&/";
         for (char letter : name) path += letter == '~' ? "~0" : letter == '/' ? "~1" : std::string(1, letter);
         return path;
     }
 
     // A key as text, for where the world needs its name: to add the member, or to say that it is missing.
-    Step spelled() const { return is_key() ? member(key) : *this; }
+    PathArg spelled() const { return is_key() ? member(key) : *this; }
 
     // For a message.
     std::string name() const {

@@ -20,7 +20,7 @@ namespace detail {
 struct Spot {
     Core &core;
     jc_handle from;
-    const Step *step;
+    const PathArg *step;
 
     jc_path path() const { return step ? step->raw() : jc_here(); }
 
@@ -68,7 +68,7 @@ struct End {};
 template <class Self, class H, class R> class Place {
 public:
     // What is at a path from here. Nothing is read until the result is used.
-    R operator[](Step step) const { return R(self(), std::move(step)); }
+    R operator[](PathArg step) const { return R(self(), std::move(step)); }
     // Without these, a built-in `[]` would compete for a `Ref`, which turns into a number.
     R operator[](const char *path) const { return R(self(), path); }
     template <class T, class = std::enable_if_t<std::is_integral_v<T>>> R operator[](T index) const {
@@ -135,7 +135,7 @@ public:
     std::vector<std::pair<const std::string, R>> members() const {
         H holder = handle();
         return map(keys(), [&](const std::string &name) {
-            return std::pair<const std::string, R>(name, holder[Step::member(name)]);
+            return std::pair<const std::string, R>(name, holder[PathArg::member(name)]);
         });
     }
 
@@ -145,7 +145,7 @@ public:
     // Sets the member, adding it or changing its kind if need be.
     template <class T> void put(const T &value) const {
         Spot at = spot();
-        Step named = at.step ? at.step->spelled() : Step();
+        PathArg named = at.step ? at.step->spelled() : PathArg();
         Spot{at.core, at.from, &named}.write(jc_put, value);
     }
 
@@ -203,7 +203,7 @@ public:
         if (names.empty() && Spot{*core, from, nullptr}.ask<size_t>(jc_len) != items.size()) {
             fail("the list's length has changed in a loop over its plain items: loop over a copy", ErrorKind::invalid);
         }
-        return R(*core, from, names.empty() ? Step(index) : Step::member(names[index]));
+        return R(*core, from, names.empty() ? PathArg(index) : PathArg::member(names[index]));
     }
 
     Cursor &operator++() {

@@ -135,12 +135,12 @@ private:
     template <class T> static constexpr jc_format format_of() {
         if constexpr (std::is_enum_v<T>) return format_of<std::underlying_type_t<T>>();
         else if constexpr (std::is_same_v<T, bool>) return JC_AS_BOOL;
-        else if constexpr (std::is_same_v<T, float>) return JC_AS_FLOAT;
-        else if constexpr (std::is_same_v<T, double>) return JC_AS_DOUBLE;
-        else if constexpr (vector_size<T> != 0) return vector_size<T> == 2 ? JC_AS_VEC2 : JC_AS_VEC3;
+        else if constexpr (std::is_same_v<T, float>) return JC_AS_F32;
+        else if constexpr (std::is_same_v<T, double>) return JC_AS_F64;
+        else if constexpr (vector_size<T> != 0) return vector_size<T> == 2 ? JC_AS_V2 : JC_AS_V3;
         else {
             static_assert(std::is_integral_v<T> && std::is_signed_v<T> && sizeof(T) >= 4, "no column has this type");
-            return sizeof(T) == 4 ? JC_AS_INT32 : JC_AS_INT64;
+            return sizeof(T) == 4 ? JC_AS_I32 : JC_AS_I64;
         }
     }
 
@@ -163,7 +163,7 @@ public:
         template <class T, class Base> Column(std::string from, T Base::*inherited) : path(std::move(from)) {
             T S::*member = inherited;
             initial = [member] { return Value(S{}.*member); };
-            fill = [member](const Query &rows, size_t column, const Step &step, std::vector<S> &out) {
+            fill = [member](const Query &rows, size_t column, const PathArg &step, std::vector<S> &out) {
                 if constexpr (Query::is_bulk<T>()) {
                     rows.read(column, out, member);
                 } else {
@@ -176,11 +176,11 @@ public:
 
         std::string path;
         std::function<Value()> initial;
-        std::function<void(const Query &, size_t, const Step &, std::vector<S> &)> fill;
+        std::function<void(const Query &, size_t, const PathArg &, std::vector<S> &)> fill;
     };
 
     Table() = default;
-    Table(Query rows, std::vector<Column> wanted, std::vector<Step> compiled)
+    Table(Query rows, std::vector<Column> wanted, std::vector<PathArg> compiled)
         : query(std::move(rows)), columns(std::move(wanted)), steps(std::move(compiled)) {}
 
     // Runs the query, and gives its rows in a vector that the next call fills again.
@@ -195,7 +195,7 @@ public:
 
 private:
     std::vector<Column> columns;
-    std::vector<Step> steps;
+    std::vector<PathArg> steps;
     std::vector<S> structs;
 };
 

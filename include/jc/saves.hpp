@@ -59,11 +59,11 @@ private:
 
 namespace detail {
 
-inline std::vector<Content> content(Span<jc_content> mounts) {
-    return map(mounts, [](jc_content mount) { return Content{mount.name, mount.version}; });
+inline std::vector<Content> content(Span<const jc_content *> mounts) {
+    return map(mounts, [](const jc_content *mount) { return Content{mount->name, mount->version}; });
 }
 
-inline SaveHeader header(const jc_header *raw) {
+inline SaveHeader header(const jc_save_header *raw) {
     if (!raw) return {};
     return {raw->title, bytes(raw->data, raw->data_len), raw->time, content({raw->content, raw->content_count})};
 }

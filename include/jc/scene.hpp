@@ -50,7 +50,7 @@ public:
     // Has each frame hold a family's ids, bounds and cubes, and these of its members.
     void publish(const Text &family, const std::vector<std::pair<std::string, Kind>> &columns = {}) {
         auto all = detail::map(columns, [](const auto &column) {
-            return jc_published{column.first.c_str(), static_cast<jc_kind>(column.second)};
+            return jc_column{column.first.c_str(), static_cast<jc_kind>(column.second)};
         });
         call(jc_scene_publish, family, all.data(), all.size());
     }
@@ -112,11 +112,11 @@ public:
     }
 
     std::vector<Timing> timings() {
-        const jc_timing *first = nullptr;
+        const jc_timing *const *first = nullptr;
         size_t count = 0;
         call(jc_scene_timings, &first, &count);
-        return detail::map(Span(first, count), [](const jc_timing &part) {
-            return Timing{part.name, part.turns, part.skipped, part.busy, part.last, part.longest};
+        return detail::map(Span(first, count), [](const jc_timing *part) {
+            return Timing{part->name, part->turns, part->skipped, part->busy, part->last, part->longest};
         });
     }
 

@@ -14,9 +14,9 @@ public:
     Sender(const detail::Core &world, jc_sender *made) : types(world.without_world()), sender(made, jc_sender_free) {}
 
     // Has the call made at the start of the next frame. The path starts at `ROOT`, as in `GAME/hero/hurt`.
-    template <class... A> void post(const Step &method, const A &...args) const { post(Handle(), method, args...); }
+    template <class... A> void post(const PathArg &method, const A &...args) const { post(Handle(), method, args...); }
 
-    template <class... A> void post(const Handle &from, const Step &method, const A &...args) const {
+    template <class... A> void post(const Handle &from, const PathArg &method, const A &...args) const {
         detail::Packed<A...> packed(detail::Core::of(types.get()), args...);
         if (has_failed()) return;
         detail::succeeded(jc_sender_post(raw(), from.raw(), method.spelled().raw(), packed.data(), packed.size()),
@@ -48,11 +48,11 @@ public:
     void release_inputs() const { send(jc_controller_release_inputs); }
 
     // The path starts at `ROOT`, or at `from`, or at the object with a lasting id.
-    template <class... A> void call(const Step &method, const A &...args) const { call(Handle(), method, args...); }
-    template <class... A> void call(const Handle &from, const Step &method, const A &...args) const {
+    template <class... A> void call(const PathArg &method, const A &...args) const { call(Handle(), method, args...); }
+    template <class... A> void call(const Handle &from, const PathArg &method, const A &...args) const {
         send_call(jc_controller_call, from.raw(), method, args...);
     }
-    template <class... A> void call_id(int64_t id, const Step &method, const A &...args) const {
+    template <class... A> void call_id(int64_t id, const PathArg &method, const A &...args) const {
         send_call(jc_controller_call_id, id, method, args...);
     }
 
@@ -64,7 +64,7 @@ private:
     }
 
     template <class F, class From, class... A>
-    void send_call(F function, From from, const Step &method, const A &...args) const {
+    void send_call(F function, From from, const PathArg &method, const A &...args) const {
         detail::Packed<A...> packed(detail::Core::of(types.get()), args...);
         send(function, from, method.spelled().raw(), packed.data(), packed.size());
     }

@@ -23,7 +23,8 @@ struct File {
 struct Files {
     // The names in a folder, with `/` after that of a subfolder. The top folder's path is empty.
     std::function<std::vector<std::string>(const std::string &folder)> list;
-    std::function<std::string(const std::string &file)> read;
+    // A file's bytes. It may stop once it has more than `limit`, since the file is then refused.
+    std::function<std::string(const std::string &file, size_t limit)> read;
     // What messages put before a path, such as `base.pak/`.
     std::string label{};
 };
@@ -87,9 +88,9 @@ public:
             });
         }
 
-        static jc_status read(const char *path, size_t, jc_reply *reply, void *files) noexcept {
+        static jc_status read(const char *path, size_t limit, jc_reply *reply, void *files) noexcept {
             return answer(reply, [&] {
-                std::string content = static_cast<Files *>(files)->read(path);
+                std::string content = static_cast<Files *>(files)->read(path, limit);
                 jc_reply_bytes(reply, content.data(), content.size());
             });
         }

@@ -20,7 +20,7 @@ using Progress = jc_progress;
 // Zero is the default: see `jc_update_options`.
 struct UpdateLimits {
     size_t file_bytes = 0;
-    size_t total_mebibytes = 0;
+    uint64_t total_bytes = 0;
 };
 
 // An update under way. What has arrived is kept if it is dropped.
@@ -44,7 +44,7 @@ public:
     void end_request() { call(jc_update_end_request); }
 
     Progress progress() {
-        Progress now{};
+        auto now = detail::sized<Progress>();
         return call(jc_update_progress, &now), now;
     }
 
@@ -95,7 +95,7 @@ public:
         options.keys = texts.data();
         options.key_count = texts.size();
         options.file_bytes = limits.file_bytes;
-        options.total_mebibytes = limits.total_mebibytes;
+        options.total_bytes = limits.total_bytes;
         return Update(scratch.core->ask<jc_update *>(jc_update_begin, raw(), &options));
     }
 

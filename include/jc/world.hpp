@@ -74,12 +74,12 @@ public:
     void mount_text(std::string path, std::string text) { mount(Source::texts({{std::move(path), std::move(text)}})); }
 
     // Makes the object at `path` in `DOCS` the `GAME`, and starts it.
-    Handle start_game(const Step &path) { return wrap(core->ask<jc_handle>(jc_start_game, path.spelled().raw())); }
+    Handle start_game(const PathArg &path) { return wrap(core->ask<jc_handle>(jc_start_game, path.spelled().raw())); }
 
     // Loads and compiles all files, or those at `path`, and gives the number of errors.
-    size_t check(const Step &path = {}) { return core->ask<size_t>(jc_check, path.spelled().raw()); }
+    size_t check(const PathArg &path = {}) { return core->ask<size_t>(jc_check, path.spelled().raw()); }
 
-    std::vector<Content> load_order() { return detail::content(core->ask_many<jc_content>(jc_load_order)); }
+    std::vector<Content> load_order() { return detail::content(core->ask_many<const jc_content *>(jc_load_order)); }
     std::string diff(const File &before, const File &after) { return text(jc_diff, before.raw(), after.raw()); }
     std::string patch(const File &file, const File &changes) { return text(jc_patch, file.raw(), changes.raw()); }
 
@@ -113,11 +113,11 @@ public:
 
     Handle root() const { return wrap(core->ask<jc_handle>(jc_root)); }
     // What is at a path from `ROOT`, as in `world["GAME"]["hero"]` or `world["DOCS/monsters/orc"]`.
-    Ref operator[](Step path) const { return root()[std::move(path)]; }
+    Ref operator[](PathArg path) const { return root()[std::move(path)]; }
     Handle wrap(jc_handle handle) const { return Handle(*core, handle); }
     Handle by_id(int64_t id) const { return wrap(core->ask<jc_handle>(jc_by_id, id)); }
-    Path path(std::string_view text) const {
-        return Path(core->ask<jc_compiled_path *>(jc_path_compile, Step(text).raw()));
+    Path compile_path(std::string_view text) const {
+        return Path(core->ask<jc_compiled_path *>(jc_path_compile, PathArg(text).raw()));
     }
 
     // Makes a value that has no parent.
@@ -130,7 +130,7 @@ public:
     Owned create_from(const Text &name) { return Owned::adopt(wrap(core->ask<jc_handle>(jc_create_from, name))); }
 
     // Reads one path from each of many objects, in one crossing.
-    template <class T> std::vector<T> get_many(const std::vector<Handle> &objects, const Step &path) const {
+    template <class T> std::vector<T> get_many(const std::vector<Handle> &objects, const PathArg &path) const {
         std::vector<jc_value> values(objects.size());
         jc_path one = path.raw();
         if (!core->call(jc_get_many, bits(objects).data(), objects.size(), &one, size_t{1}, values.data())) return {};
@@ -138,7 +138,7 @@ public:
     }
 
     template <class T>
-    void set_many(const std::vector<Handle> &objects, const Step &path, const std::vector<T> &values) {
+    void set_many(const std::vector<Handle> &objects, const PathArg &path, const std::vector<T> &values) {
         if (values.size() != objects.size()) fail("`set_many` needs one value for each object", ErrorKind::invalid);
         detail::Packer packer{*core};
         jc_path one = path.raw();
@@ -147,7 +147,7 @@ public:
     }
 
     // Makes the same call on each.
-    template <class... A> void call_many(const std::vector<Handle> &objects, const Step &method, const A &...args) {
+    template <class... A> void call_many(const std::vector<Handle> &objects, const PathArg &method, const A &...args) {
         detail::Packed<A...> packed(*core, args...);
         auto calls = detail::map(objects, [&](const Handle &object) {
             return jc_batched_call{object.raw(), method.raw(), packed.data(), packed.size()};
@@ -217,15 +217,15 @@ public:
     std::string manifest() const { return text(jc_manifest); }
 
     std::vector<WordInfo> built_in_words() const {
-        return detail::map(core->ask_many<jc_word_info>(jc_built_in_words),
-                           [](jc_word_info word) { return WordInfo{word.name, word.effect, word.doc}; });
+        return detail::map(core->ask_many<const jc_word_info *>(jc_built_in_words),
+                           [](const jc_word_info *word) { return WordInfo{word->name, word->effect, word->doc}; });
     }
 
     // The words that scripts are waiting on, such as after a load.
     std::vector<OpenTicket> open_tickets() const {
-        return detail::map(core->ask_many<jc_open_ticket>(jc_open_tickets), [&](const jc_open_ticket &open) {
-            return OpenTicket{{*core, open.ticket}, wrap(open.object), open.word,
-                              detail::arguments(*core, {open.inputs, open.input_count})};
+        return detail::map(core->ask_many<const jc_open_ticket *>(jc_open_tickets), [&](const jc_open_ticket *open) {
+            return OpenTicket{{*core, open->ticket}, wrap(open->object), open->word,
+                              detail::arguments(*core, {open->inputs, open->input_count})};
         });
     }
 
@@ -335,7 +335,7 @@ public:
         std::vector<std::string> paths = detail::map(columns, [](const auto &column) { return column.path; });
         Query rows = query(family, paths, which);
         return {std::move(rows), columns,
-                detail::map(paths, [&](const std::string &each) { return Step(path(each)); })};
+                detail::map(paths, [&](const std::string &each) { return PathArg(compile_path(each)); })};
     }
 
     // Registers the form of a component whose members, and their defaults, are those of `S`, and gives its table.
@@ -391,10 +391,10 @@ public:
     }
 
     SaveHeader read_header(ByteView save) const {
-        return detail::header(core->ask<const jc_header *>(jc_read_header, save.data, save.size));
+        return detail::header(core->ask<const jc_save_header *>(jc_read_header, save.data, save.size));
     }
     SaveHeader read_header_file(const Text &file) const {
-        return detail::header(core->ask<const jc_header *>(jc_read_header_file, file));
+        return detail::header(core->ask<const jc_save_header *>(jc_read_header_file, file));
     }
 
     // Forgets the game, ready for `start_game`.
@@ -423,7 +423,7 @@ public:
     void start_recording(uint32_t hash_every = 60) { core->call(jc_start_recording, hash_every); }
     Bytes recording() const { return core->ask_bytes(jc_recording); }
     void write_recording(const Text &file) const { core->call(jc_write_recording, file); }
-    void stop_recording() { core->call(jc_stop_recording); }
+    Bytes stop_recording() { return core->ask_bytes(jc_stop_recording); }
     bool is_recording() const { return core->ask<bool>(jc_is_recording); }
 
     void start_replay(ByteView recording) { core->call(jc_start_replay, recording.data, recording.size); }

@@ -64,7 +64,7 @@ fn examine(check: &Check, log: Sender<Error>) -> Result<usize> {
     let (mut world, file) = open_with_log(&check.source, &check.content, Options::default(), log)?;
     Manifest::read(&check.host)?.register(&mut world)?;
     match file {
-        Some(file) => world.check_file(file),
+        Some(file) => world.check_at(file),
         None => Ok(world.check()),
     }
 }

@@ -21,7 +21,7 @@ pub fn open_with_log(
     options: Options,
     log: impl FnMut(&Error) + Send + 'static,
 ) -> Result<(World, Option<Key>)> {
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options)?;
     world.on_log(log);
     world.on_print(print_line);
     let file = source.file_name().filter(|_| source.exists() && !source.is_dir()).map(|name| name.to_string_lossy());

@@ -6,6 +6,8 @@
 //! A `u32` is an index into the table that its field names. No type here contains itself, so no file can make reading recurse.
 #![allow(missing_docs, reason = "a field has a comment unless its name and type say all")]
 
+pub mod names;
+
 use serde::{Deserialize, Serialize, Serializer};
 
 /// Writes every NaN as the same one. Processors disagree on the bits of those that they make.
@@ -36,6 +38,8 @@ pub struct Image {
     pub methods: Vec<Method>,
     pub packs: Vec<Pack>,
     pub first_uses: Vec<FirstUse>,
+    /// The strings that slots hold, and the names of the members that the game has added.
+    pub texts: Vec<String>,
 }
 
 /// Something that the files define.
@@ -210,7 +214,8 @@ pub struct Member {
 #[derive(Serialize, Deserialize)]
 pub enum Slot {
     Place(u32),
-    Added(String),
+    /// By the text of its name.
+    Added(u32),
     /// The next item of a list that is the game's.
     Next,
 }
@@ -232,9 +237,9 @@ pub enum Value {
     Float(#[serde(serialize_with = "float")] f64),
     V2(#[serde(serialize_with = "lanes")] [f32; 2]),
     V3(#[serde(serialize_with = "lanes")] [f32; 3]),
-    /// A string that came from a file.
-    Text(String),
-    String(String),
+    /// A text that came from a file, and one that the game made.
+    Text(u32),
+    String(u32),
     Native(Box<Native>),
     Method(u32),
     /// An object that the slot owns.
@@ -248,6 +253,8 @@ pub enum Value {
     Gauge(#[serde(serialize_with = "float")] f64),
     /// A native value that stays in memory through a reload. No file has one.
     InMemory(u32),
+    /// An item that was faulty in the files.
+    Faulty,
 }
 
 /// What a `-w` or `-s` has settled on.
@@ -267,7 +274,7 @@ pub struct FirstUse {
     pub binding: Binding,
 }
 
-/// A name, or only its key if the world has never met its text.
+/// A name, or only its key if its text is very long, or the world has never met that.
 #[derive(Serialize, Deserialize)]
 pub enum Name {
     Text(String),

@@ -40,7 +40,7 @@ pub use defs::explain;
 pub use defs::{
     Accept, Blueprint, Builder, Chart, Codec, Data, DefId, Defs, Document, Effect, Entry, Family, FileTree, Findings,
     Form, FormKind, Lint, Listens, Mention, Method, MethodId, MethodKind, Mount, Named, Node, Outside, Parser, Patcher,
-    Piece, Raw, Registration, Role, Sending, Site, Sites, Span, Spelling, Spot, SyntaxError, Touch, Turn, Way,
+    Piece, Raw, Registration, Role, Sending, Site, Sites, Span, Spelling, Spot, SyntaxError, Touch, Turn, Way, is_form,
     timer_amount,
 };
 pub use digest::Digest;

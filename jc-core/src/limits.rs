@@ -9,17 +9,17 @@ use crate::{Error, ErrorKind};
 /// let limits: &mut Limits = &mut options.limits;
 /// (limits.file_bytes, limits.memory_bytes, limits.expansion) = (1 << 20, 64 << 20, 100_000);
 /// (limits.nesting, limits.chain, limits.call_depth, limits.steps) = (32, 32, 50, 10_000);
-/// let mut world = World::with_options(options);
+/// let mut world = World::with_options(options)?;
 /// let game = world.start_json(r#"{ "hang": ["=fn", "[ true ] [ ] while"] }"#)?;
 /// assert_eq!(world.call(game, "hang", ()).unwrap_err().kind(), ErrorKind::Limit);
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Limits {
     /// The size of one file, in bytes. 256 MiB by default.
     pub file_bytes: usize,
-    /// How deep objects and lists nest. 128 by default; more needs more native stack.
+    /// How deep objects and lists nest. 128 by default and 60,000 at most; more needs more native stack.
     pub nesting: u32,
     /// The length of a chain of includes, copies or references. 256 by default.
     pub chain: u32,

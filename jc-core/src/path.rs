@@ -94,7 +94,7 @@ impl<'a> Route<'a> {
 
     /// The name in the text that has this key.
     pub fn name_of(&self, key: Key) -> Option<Cow<'a, str>> {
-        self.text.split('/').filter_map(|part| unescape(part).ok()).find(|name| Key::new(name) == key)
+        self.text.split('/').filter_map(|part| Self::unescape(part).ok()).find(|name| Key::new(name) == key)
     }
 
     /// Parses `text` and lends it to `then`. Unless the path is long, nothing is allocated.
@@ -130,31 +130,27 @@ impl<'a> Route<'a> {
             Start::Up(marks.saturating_sub(1))
         };
         for part in parts {
-            each(&unescape(part)?)?;
+            each(&Route::unescape(part)?)?;
         }
         Ok(start)
     }
 
     /// The name that is written so in a path.
     pub fn unescape(part: &str) -> Result<Cow<'_, str>> {
-        unescape(part)
+        if !part.contains('~') {
+            return Ok(part.into());
+        }
+        if part.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1'])) {
+            let error = Error::new(ErrorKind::Invalid, format!("`{part}` has a `~` that stands for nothing"));
+            return Err(error.with_help("in a path, write `~0` for `~` and `~1` for `/`"));
+        }
+        Ok(part.replace("~1", "/").replace("~0", "~").into())
     }
 
     /// `name` as it is written in a path.
     pub fn escape(name: &str) -> Cow<'_, str> {
         if name.contains(['~', '/']) { name.replace('~', "~0").replace('/', "~1").into() } else { name.into() }
     }
-}
-
-fn unescape(part: &str) -> Result<Cow<'_, str>> {
-    if !part.contains('~') {
-        return Ok(part.into());
-    }
-    if part.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1'])) {
-        let error = Error::new(ErrorKind::Invalid, format!("`{part}` has a `~` that stands for nothing"));
-        return Err(error.with_help("in a path, write `~0` for `~` and `~1` for `/`"));
-    }
-    Ok(part.replace("~1", "/").replace("~0", "~").into())
 }
 
 /// A path that is parsed and hashed once, for use on any object of any world.

@@ -165,6 +165,25 @@ impl Val {
         Self { head: self.head & !MARKS, ..self }
     }
 
+    /// Null, which takes any kind if it is open.
+    #[inline(always)]
+    pub(crate) const fn null(is_open: bool) -> Self {
+        if is_open { Self::OPEN_NULL } else { Self::NULL }
+    }
+
+    /// Whether both are numbers, and exactly equal: an int is not rounded to be compared with a float.
+    pub(crate) fn is_same_number(self, other: Self) -> bool {
+        match (self.tag(), other.tag()) {
+            (Tag::INT, Tag::INT) => self.as_int() == other.as_int(),
+            (Tag::FLOAT, Tag::FLOAT) => self.as_float() == other.as_float(),
+            (Tag::INT, Tag::FLOAT) => {
+                other.as_float().fract() == 0.0 && other.as_float() as i128 == self.as_int().into()
+            }
+            (Tag::FLOAT, Tag::INT) => other.is_same_number(self),
+            _ => false,
+        }
+    }
+
     /// Whether copying the bits copies the value.
     #[inline(always)]
     pub fn is_inert(self) -> bool {

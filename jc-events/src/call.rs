@@ -47,7 +47,7 @@ pub fn call(world: &mut World, name: Step, call: &Invocation) -> Outcome {
 /// The same for a call that no script makes. If the member is no method, the error is placed at its object.
 pub fn call_hook(world: &mut World, name: Key, call: &Invocation) {
     let method = method_of(world, call.this, Step::member(name)).unwrap_or_else(|error| {
-        let error = world.tree.defs.at(world.tree.site(call.this), error);
+        let error = world.tree.at(call.this, error);
         world.fail(error);
         None
     });

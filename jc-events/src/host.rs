@@ -53,23 +53,23 @@ pub enum Hearing {
 /// An event that was collected.
 ///
 /// ```
-/// # use jc_runtime::{Collected, Key, Value, World};
+/// # use jc_runtime::{Event, Key, Value, World};
 /// # let mut world = World::new();
 /// world.collect(None, "scored")?;
 /// let game = world.start_json(r#"{ "init": ["=fn", "( 10 ) .scored"] }"#)?;
-/// let Collected { source, event, arguments, .. } = world.drain_events().next().unwrap();
-/// assert_eq!((source, event, arguments), (game, Key::new("scored"), vec![Value::Int(10)]));
+/// let Event { source, key, args, .. } = world.drain_events().next().unwrap();
+/// assert_eq!((source, key, args), (game, Key::new("scored"), vec![Value::Int(10)]));
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Collected {
+pub struct Event {
     /// The object that raised it, which may have been removed since.
     pub source: Handle,
     /// The key of the event's name.
-    pub event: Key,
+    pub key: Key,
     /// Its arguments.
-    pub arguments: Vec<Value>,
+    pub args: Vec<Value>,
 }
 
 struct Connection {
@@ -96,7 +96,7 @@ pub(crate) struct Hosts {
     filter: u64,
     /// The onlooker is shown every call, so all the bits are set.
     shows_all: bool,
-    collected: Vec<Collected>,
+    collected: Vec<Event>,
     lines: direct::Lines,
 }
 
@@ -240,7 +240,7 @@ fn collect(world: &mut World, event: Key, call: &Invocation) {
     if waiting < MOST_COLLECTED {
         let arguments = (call.args..call.args + call.count).map(|index| world.export(world.stack[index])).collect();
         let source = world.handle(call.this);
-        events(world).hosts.collected.push(Collected { source, event, arguments });
+        events(world).hosts.collected.push(Event { source, key: event, args: arguments });
     }
     if waiting + 1 == MOST_COLLECTED {
         let message = format!(
@@ -270,7 +270,7 @@ pub fn names_heard_by_host(world: &World) -> impl Iterator<Item = &str> {
 }
 
 /// The events collected since the last drain, in the order raised.
-pub fn drain(world: &mut World) -> std::vec::Drain<'_, Collected> {
+pub fn drain(world: &mut World) -> std::vec::Drain<'_, Event> {
     events(world).hosts.collected.drain(..)
 }
 

@@ -19,9 +19,9 @@ use smallvec::SmallVec;
 
 pub use call::{call, call_and, call_hook, method_of, raise_apart};
 pub use channel::{SubscriptionId, cancel, has_subscribers, record, register, subscribe, unsubscribe, wait_for};
-pub use crowd::{Crowd, CrowdRunner, Subscriber, set_crowd_runner};
+pub use crowd::{Crowd, Subscriber, set_crowd_runner};
 pub use host::{
-    Callback, Collected, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, names_heard_by_host,
+    Callback, Event, Hearing, HostId, connect, disconnect, drain, forget_dead_sources, names_heard_by_host,
 };
 pub use host::{Standing, Turns, Voice, connect_behind, give_voice, show_all_calls, standing, without_collecting};
 pub use life::{spawn, start};
@@ -70,7 +70,7 @@ pub struct Events {
     state: State,
     hosts: host::Hosts,
     hooks: Hooks,
-    run_crowd: CrowdRunner,
+    run_crowd: crowd::CrowdRunner,
     spare: life::Spare,
 }
 

@@ -143,6 +143,7 @@ pub(crate) fn stop(world: &mut World, top: NodeId) {
         if !world.tree.flags(node).has(Flags::STOPPING) || world.tree.stop_if_idle(node) {
             continue;
         }
+        world.tree.being_stopped.push(node);
         if states::has_machine(world, node) {
             states::leave_all(world, node);
         }
@@ -152,6 +153,7 @@ pub(crate) fn stop(world: &mut World, top: NodeId) {
             call_own(world, DEINIT, &Invocation::new(node, world.top, 0));
         }
         close(world, node);
+        world.tree.being_stopped.pop();
     }
     // A part that a `deinit` was the first to touch has got a node since the list was made.
     if world.tree.late_parts() != late_parts {

@@ -66,7 +66,7 @@ pub(crate) fn duration(seconds: f64, what: &str) -> Result<Duration> {
         .map_err(|_| invalid(format!("`{what}` is {seconds:?}, which is no length of time")))
 }
 
-/// Has `JC_BUDGET_SECONDS` and `jc_run_loop` use `clock`, in place of the system's or an earlier one.
+/// Has `JC_BUDGET_TIME` and `jc_run_loop` use `clock`, in place of the system's or an earlier one.
 /// On a platform with no clock they are `JC_ERROR_INVALID` until then, and so is this if either function is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_set_clock(

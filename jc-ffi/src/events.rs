@@ -4,7 +4,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use jc_runtime::{Collected, Connection};
+use jc_runtime::{Connection, Event};
 
 use crate::callback::{Callback, User, jc_callback, jc_destructor};
 use crate::export::{Keep, Shelf};
@@ -33,11 +33,11 @@ pub struct jc_event {
 }
 
 /// The events, with all their arguments in one array.
-fn export(keep: &mut Keep, collected: impl Iterator<Item = Collected>) -> (*const jc_event, usize) {
+fn export(keep: &mut Keep, collected: impl Iterator<Item = Event>) -> (*const jc_event, usize) {
     let mut heads = Vec::with_capacity(collected.size_hint().0);
     let arguments = collected.flat_map(|event| {
-        heads.push((event.source, event.event, event.arguments.len()));
-        event.arguments
+        heads.push((event.source, event.key, event.args.len()));
+        event.args
     });
     let (mut next, _) = keep.array(arguments, Keep::value);
     keep.array(heads, |_, (source, key, count)| {

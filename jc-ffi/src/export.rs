@@ -124,6 +124,15 @@ impl Keep {
         array
     }
 
+    /// An array of pointers, for a struct that may grow.
+    pub fn array_apart<T, U: 'static>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut convert: impl FnMut(&mut Self, T) -> U,
+    ) -> (*const *const U, usize) {
+        self.array(items, |keep, item| keep.array([item], &mut convert).0)
+    }
+
     pub fn bytes(&mut self, bytes: Vec<u8>) -> (*const c_void, usize) {
         let kept = (if bytes.is_empty() { std::ptr::null() } else { bytes.as_ptr().cast() }, bytes.len());
         self.arrays.push(Box::new(bytes));
@@ -190,6 +199,7 @@ pub(crate) enum Shelf {
     Header,
     Report,
     Recording,
+    WholeRecording,
     StoredFile,
     StoredPath,
     Address,

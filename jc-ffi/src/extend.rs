@@ -24,7 +24,7 @@ pub struct jc_form {
     pub args: *const jc_value,
     pub count: usize,
     /// The members, in the order written.
-    pub object: jc_members,
+    pub members: jc_members,
 }
 
 /// Answers with the value that a form stands for, which can be anything but a handle. It runs when a member is first
@@ -48,8 +48,8 @@ pub(crate) unsafe fn ask_form(
     handler: impl FnOnce(*const jc_form, *mut jc_reply) -> jc_status,
 ) -> Result<jc_reply> {
     let mut keep = Keep::default();
-    let (args, count) = keep.array(form.arguments.iter().cloned(), Keep::value);
-    let form = jc_form { words: keep.string(&form.words), args, count, object: keep.members(form.members.clone()) };
+    let (args, count) = keep.array(form.args.iter().cloned(), Keep::value);
+    let form = jc_form { words: keep.string(&form.words), args, count, members: keep.members(form.members.clone()) };
     ask(home, |reply| handler(&form, reply))
 }
 
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn jc_register_waiting_word(
             return Err(invalid(format!("`{name}` waits, so it can leave at most one value")));
         }
         let inputs = stack_count(inputs, "inputs")?;
-        world.register_waiting_word(name, inputs, outputs == 1, move |world, object, args, ticket| {
+        world.register_dynamic_waiting_word(name, inputs, outputs == 1, move |world, object, args, ticket| {
             callback.call(world, object, args, ticket).map(drop)
         })
     })
@@ -147,7 +147,7 @@ pub struct jc_open_ticket {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_open_tickets(
     world: *mut jc_world,
-    out: *mut *const jc_open_ticket,
+    out: *mut *const *const jc_open_ticket,
     count: *mut usize,
 ) -> jc_status {
     let convert = |keep: &mut Keep, open: OpenTicket| {
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn jc_open_tickets(
     };
     enter(world, |world, gate| {
         output_array(out, count, || {
-            Ok(gate.shelves.keep(Shelf::Tickets, |keep| keep.array(world.open_tickets(), convert)))
+            Ok(gate.shelves.keep(Shelf::Tickets, |keep| keep.array_apart(world.open_tickets(), convert)))
         })
     })
 }
@@ -206,10 +206,12 @@ pub unsafe extern "C" fn jc_register_form(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_built_in_words(
     world: *mut jc_world,
-    out: *mut *const jc_word_info,
+    out: *mut *const *const jc_word_info,
     count: *mut usize,
 ) -> jc_status {
     enter(world, |_, gate| {
-        output_array(out, count, || Ok(gate.shelves.keep(Shelf::Words, |keep| keep.array(built_in_words(), word_info))))
+        output_array(out, count, || {
+            Ok(gate.shelves.keep(Shelf::Words, |keep| keep.array_apart(built_in_words(), word_info)))
+        })
     })
 }

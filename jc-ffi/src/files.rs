@@ -170,7 +170,7 @@ pub unsafe extern "C" fn jc_check(world: *mut jc_world, path: jc_path, out: *mut
     enter(world, |world, _| {
         output(out, || match path.get()? {
             AnyPath::Text("") => Ok(world.check()),
-            path => world.check_file(path),
+            path => world.check_at(path),
         })
     })
 }

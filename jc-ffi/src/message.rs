@@ -197,8 +197,7 @@ pub unsafe extern "C" fn jc_take_messages(
 ) -> jc_status {
     enter(world, |world, gate| {
         output_array(out, count, || {
-            let apart = |keep: &mut Keep, error: &Error| keep.array([error], message).0;
-            Ok(gate.shelves.keep(Shelf::Messages, |keep| keep.array(&world.take_messages(), apart)))
+            Ok(gate.shelves.keep(Shelf::Messages, |keep| keep.array_apart(&world.take_messages(), message)))
         })
     })
 }

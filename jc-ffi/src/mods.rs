@@ -30,13 +30,13 @@ pub(crate) fn content(keep: &mut Keep, own: Content) -> jc_content {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_load_order(
     world: *mut jc_world,
-    out: *mut *const jc_content,
+    out: *mut *const *const jc_content,
     count: *mut usize,
 ) -> jc_status {
     enter(world, |world, gate| {
         output_array(out, count, || {
             let order = world.load_order()?;
-            Ok(gate.shelves.keep(Shelf::LoadOrder, |keep| keep.array(order, content)))
+            Ok(gate.shelves.keep(Shelf::LoadOrder, |keep| keep.array_apart(order, content)))
         })
     })
 }

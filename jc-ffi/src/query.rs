@@ -28,17 +28,17 @@ pub type jc_format = u32;
 /// `bool`.
 pub const JC_AS_BOOL: jc_format = 1;
 /// `int32_t`.
-pub const JC_AS_INT32: jc_format = 2;
+pub const JC_AS_I32: jc_format = 2;
 /// `int64_t`.
-pub const JC_AS_INT64: jc_format = 3;
+pub const JC_AS_I64: jc_format = 3;
 /// `float`.
-pub const JC_AS_FLOAT: jc_format = 4;
+pub const JC_AS_F32: jc_format = 4;
 /// `double`.
-pub const JC_AS_DOUBLE: jc_format = 5;
+pub const JC_AS_F64: jc_format = 5;
 /// `jc_vec2`.
-pub const JC_AS_VEC2: jc_format = 6;
+pub const JC_AS_V2: jc_format = 6;
 /// `jc_vec3`.
-pub const JC_AS_VEC3: jc_format = 7;
+pub const JC_AS_V3: jc_format = 7;
 
 /// A query's rows, in rising order of id. It is valid until that query is next run.
 #[repr(C)]
@@ -201,12 +201,12 @@ pub unsafe extern "C" fn jc_query_read(
         let (query, array) = (query_at(query)?, Strided { data: data.cast(), stride, count });
         match format {
             JC_AS_BOOL => array.read(world, query, column, |value: bool| value),
-            JC_AS_INT32 => array.read(world, query, column, |value: i32| value),
-            JC_AS_INT64 => array.read(world, query, column, |value: i64| value),
-            JC_AS_FLOAT => array.read(world, query, column, |value: f32| value),
-            JC_AS_DOUBLE => array.read(world, query, column, |value: f64| value),
-            JC_AS_VEC2 => array.read(world, query, column, |V2 { x, y }| [x, y]),
-            JC_AS_VEC3 => array.read(world, query, column, |V3 { x, y, z }| [x, y, z]),
+            JC_AS_I32 => array.read(world, query, column, |value: i32| value),
+            JC_AS_I64 => array.read(world, query, column, |value: i64| value),
+            JC_AS_F32 => array.read(world, query, column, |value: f32| value),
+            JC_AS_F64 => array.read(world, query, column, |value: f64| value),
+            JC_AS_V2 => array.read(world, query, column, |V2 { x, y }| [x, y]),
+            JC_AS_V3 => array.read(world, query, column, |V3 { x, y, z }| [x, y, z]),
             _ => no_format(format),
         }
     })
@@ -228,12 +228,12 @@ pub unsafe extern "C" fn jc_query_write(
         let (query, array) = (query_at(query)?, Strided { data: data.cast_mut().cast(), stride, count });
         match format {
             JC_AS_BOOL => array.write(world, query, column, |byte: u8| byte != 0),
-            JC_AS_INT32 => array.write(world, query, column, |value: i32| value),
-            JC_AS_INT64 => array.write(world, query, column, |value: i64| value),
-            JC_AS_FLOAT => array.write(world, query, column, |value: f32| value),
-            JC_AS_DOUBLE => array.write(world, query, column, |value: f64| value),
-            JC_AS_VEC2 => array.write(world, query, column, |[x, y]: [f32; 2]| V2 { x, y }),
-            JC_AS_VEC3 => array.write(world, query, column, |[x, y, z]: [f32; 3]| V3 { x, y, z }),
+            JC_AS_I32 => array.write(world, query, column, |value: i32| value),
+            JC_AS_I64 => array.write(world, query, column, |value: i64| value),
+            JC_AS_F32 => array.write(world, query, column, |value: f32| value),
+            JC_AS_F64 => array.write(world, query, column, |value: f64| value),
+            JC_AS_V2 => array.write(world, query, column, |[x, y]: [f32; 2]| V2 { x, y }),
+            JC_AS_V3 => array.write(world, query, column, |[x, y, z]: [f32; 3]| V3 { x, y, z }),
             _ => no_format(format),
         }
     })

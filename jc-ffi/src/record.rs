@@ -1,7 +1,7 @@
 //! Rollback, recordings and replays
 //!
-//! Each call but the three `jc_is_` ones is `JC_ERROR_BUSY` inside a callback. One recording or replay can be on at a
-//! time, and starting another is `JC_ERROR_INVALID`.
+//! Each call but the three `jc_is_` ones is `JC_ERROR_BUSY` inside a callback other than the game loop's. One recording
+//! or replay can be on at a time, and starting another is `JC_ERROR_INVALID`.
 
 use std::ffi::{c_char, c_void};
 
@@ -37,9 +37,7 @@ pub unsafe extern "C" fn jc_start_recording(world: *mut jc_world, hash_every: u3
 pub unsafe extern "C" fn jc_recording(world: *mut jc_world, out: *mut *const c_void, count: *mut usize) -> jc_status {
     enter(world, |world, gate| {
         output_array(out, count, || {
-            let recording = world.recording()?;
-            let (data, len) = gate.shelves.keep(Shelf::Recording, |keep| keep.array(recording, |_, byte| byte));
-            Ok((data.cast(), len))
+            world.recording().map(|recording| gate.shelves.keep(Shelf::Recording, |keep| keep.bytes(recording)))
         })
     })
 }
@@ -50,10 +48,24 @@ pub unsafe extern "C" fn jc_write_recording(world: *mut jc_world, file: *const c
     enter(world, |world, _| world.write_recording(text(file, "file")?))
 }
 
-/// Ends the recording, and frees it. It fails where `jc_recording` would, but ends all the same.
+/// Ends the recording and gives it, valid until the next `jc_stop_recording`. With a null `out` it is dropped.
+/// It fails where `jc_recording` would, but ends all the same.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn jc_stop_recording(world: *mut jc_world) -> jc_status {
-    enter(world, |world, _| world.stop_recording().map(drop))
+pub unsafe extern "C" fn jc_stop_recording(
+    world: *mut jc_world,
+    out: *mut *const c_void,
+    count: *mut usize,
+) -> jc_status {
+    enter(world, |world, gate| {
+        if out.is_null() {
+            return world.stop_recording().map(drop);
+        }
+        output_array(out, count, || {
+            world
+                .stop_recording()
+                .map(|recording| gate.shelves.keep(Shelf::WholeRecording, |keep| keep.bytes(recording)))
+        })
+    })
 }
 
 /// Whether a recording is on.
@@ -64,7 +76,7 @@ pub unsafe extern "C" fn jc_is_recording(world: *mut jc_world, out: *mut bool) -
 
 /// Replaces the game with the one that a recording begins with. The world needs the files, limits and registered names
 /// that the recorded one had. During a replay the host's words, methods and connections are not called, and a call that
-/// would change the game is `JC_ERROR_INVALID`; `jc_random`, `jc_cancel` and `jc_set_paused` give zero instead.
+/// would change the game is `JC_ERROR_INVALID`.
 /// A recording that is damaged or too new is refused, and leaves the world as it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_start_replay(world: *mut jc_world, data: *const c_void, len: usize) -> jc_status {

@@ -39,7 +39,8 @@ pub const JC_WHY_CLEAR: jc_why = 7;
 
 /// Makes the resource for `value`, which is valid until it returns, and puts it in `*resource`.
 ///
-/// It may call the functions under "Reading", `jc_root`, `jc_borrow` and `jc_resource`; all others are `JC_ERROR_BUSY`.
+/// It may call the functions under "Reading", `jc_root`, `jc_borrow`, `jc_resource`, `jc_owner`, `jc_components`,
+/// `jc_world_matrix`, `jc_explain`, `jc_get_asset` and `jc_world_services`. All others are `JC_ERROR_BUSY`.
 /// If it fails, the error goes to the log, the game goes on unchanged, and there is nothing to detach.
 pub type jc_attach = Option<
     unsafe extern "C" fn(

@@ -26,14 +26,14 @@ pub struct jc_save_options {
 
 /// What a load menu can read of a save. No text in it is null. Later versions may add fields at the end.
 #[repr(C)]
-pub struct jc_header {
+pub struct jc_save_header {
     /// The time on the main timer, in seconds.
     pub time: f64,
     pub title: *const c_char,
     pub data: *const c_void,
     pub data_len: usize,
     /// The game's files, and then each mod.
-    pub content: *const jc_content,
+    pub content: *const *const jc_content,
     pub content_count: usize,
 }
 
@@ -122,11 +122,11 @@ pub(crate) unsafe fn with_report(
     Ok(())
 }
 
-fn shelve(gate: &jc_world, header: SaveHeader) -> *const jc_header {
+fn shelve(gate: &jc_world, header: SaveHeader) -> *const jc_save_header {
     let convert = |keep: &mut Keep, header: SaveHeader| {
         let ((data, data_len), (content, content_count)) =
-            (keep.bytes(header.data), keep.array(header.content, content));
-        jc_header { time: header.time, title: keep.c_text(&header.title), data, data_len, content, content_count }
+            (keep.bytes(header.data), keep.array_apart(header.content, content));
+        jc_save_header { time: header.time, title: keep.c_text(&header.title), data, data_len, content, content_count }
     };
     gate.shelves.keep(Shelf::Header, |keep| keep.array([header], convert).0)
 }
@@ -211,7 +211,7 @@ pub unsafe extern "C" fn jc_read_header(
     world: *mut jc_world,
     data: *const c_void,
     len: usize,
-    out: *mut *const jc_header,
+    out: *mut *const jc_save_header,
 ) -> jc_status {
     enter(world, |_, gate| output(out, || Ok(shelve(gate, SaveHeader::from_bytes(bytes(data.cast(), len, "data")?)?))))
 }
@@ -221,7 +221,7 @@ pub unsafe extern "C" fn jc_read_header(
 pub unsafe extern "C" fn jc_read_header_file(
     world: *mut jc_world,
     path: *const c_char,
-    out: *mut *const jc_header,
+    out: *mut *const jc_save_header,
 ) -> jc_status {
     enter(world, |_, gate| output(out, || Ok(shelve(gate, SaveHeader::from_file(text(path, "path")?)?))))
 }

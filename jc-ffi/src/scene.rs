@@ -57,7 +57,7 @@ pub struct jc_scene_options {
 /// A member to publish.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct jc_published {
+pub struct jc_column {
     /// From the component.
     pub path: *const c_char,
     /// `JC_BOOL`, `JC_INT`, `JC_FLOAT`, `JC_V2` or `JC_V3`.
@@ -87,7 +87,7 @@ pub type jc_scene_part = Option<
 /// Is given the world between two steps, and may do all that a host can but free it.
 pub type jc_scene_visitor = Option<unsafe extern "C" fn(world: *mut jc_world, user: *mut c_void) -> jc_status>;
 
-/// The same at the end of a step, with its number.
+/// Is given the world at the end of a step, with its number, and may do all that a host can but free it.
 pub type jc_scene_hook = Option<unsafe extern "C" fn(world: *mut jc_world, step: u64, user: *mut c_void) -> jc_status>;
 
 unsafe fn with(scene: *mut jc_scene, body: impl FnOnce(&mut Inner) -> Result<()>) -> jc_status {
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn jc_scene_last_error(scene: *mut jc_scene) -> *const jc_
 pub unsafe extern "C" fn jc_scene_publish(
     scene: *mut jc_scene,
     family: *const c_char,
-    columns: *const jc_published,
+    columns: *const jc_column,
     count: usize,
 ) -> jc_status {
     const KINDS: [(jc_kind, Kind); 5] =
@@ -315,13 +315,13 @@ pub unsafe extern "C" fn jc_scene_with_world(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_scene_timings(
     scene: *mut jc_scene,
-    out: *mut *const jc_timing,
+    out: *mut *const *const jc_timing,
     count: *mut usize,
 ) -> jc_status {
     with(scene, |Inner { scene, timings, .. }| {
         output_array(out, count, || {
             *timings = Keep::default();
-            Ok(timings.array(scene.timings(), |keep, timing| jc_timing {
+            Ok(timings.array_apart(scene.timings(), |keep, timing| jc_timing {
                 turns: timing.turns,
                 skipped: timing.skipped,
                 busy: timing.busy.as_secs_f64(),

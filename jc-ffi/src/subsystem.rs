@@ -39,7 +39,7 @@ pub struct jc_step {
 
 /// A component has joined. This may do what a `jc_attach` may, and call `jc_owner`, `jc_components` and
 /// `jc_world_matrix`. If it fails, the subsystem does without that component.
-pub type jc_join = Option<
+pub type jc_subsystem_attach = Option<
     unsafe extern "C" fn(
         world: *mut jc_world,
         component: jc_handle,
@@ -68,7 +68,7 @@ pub struct jc_subsystem {
     pub size: usize,
     /// In each phase, a lower number comes first, and equal ones in the order registered.
     pub order: isize,
-    pub attach: jc_join,
+    pub attach: jc_subsystem_attach,
     pub detach: jc_detach,
     /// In each step of the main timer: before the components' `update` methods, after those, and after the triggers.
     pub pre_update: jc_hook,

@@ -17,7 +17,7 @@ pub type jc_budget = u32;
 /// A whole number of steps of the VM, so that every run agrees. A call of a task's `slice` counts as 2000.
 pub const JC_BUDGET_STEPS: jc_budget = 0;
 /// Seconds of real time. How far a task gets then depends on the machine.
-pub const JC_BUDGET_SECONDS: jc_budget = 1;
+pub const JC_BUDGET_TIME: jc_budget = 1;
 /// Tasks are left alone, even one that has long been passed over. The amount is ignored.
 pub const JC_BUDGET_NONE: jc_budget = 2;
 
@@ -27,7 +27,7 @@ fn convert(budget: jc_budget, amount: f64) -> Result<Option<Budget>> {
             Ok(Some(Budget::Steps(amount as u64)))
         }
         JC_BUDGET_STEPS => Err(invalid(format!("`amount` is {amount:?}, which is no number of steps"))),
-        JC_BUDGET_SECONDS => duration(amount, "amount").map(|time| Some(Budget::Time(time))),
+        JC_BUDGET_TIME => duration(amount, "amount").map(|time| Some(Budget::Time(time))),
         JC_BUDGET_NONE => Ok(None),
         _ => Err(invalid(format!("`budget` is {budget}, and not JC_BUDGET_STEPS, _SECONDS or _NONE"))),
     }

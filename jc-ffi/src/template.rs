@@ -187,7 +187,7 @@ pub unsafe extern "C" fn jc_register_template(
     })
 }
 
-/// Makes what the template `name` defines, which is the host's and is not started. The built-in ones are `delay`,
+/// Makes what the template `name` defines, which is the host's and is not started. Built-in ones include `delay`,
 /// `tween` and `preload`. Give it its parameters with `jc_put`. `JC_ERROR_NOT_FOUND` if there is no such template.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_create_from(world: *mut jc_world, name: *const c_char, out: *mut jc_handle) -> jc_status {

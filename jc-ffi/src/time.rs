@@ -99,10 +99,7 @@ pub unsafe extern "C" fn jc_enqueue(world: *mut jc_world, job: jc_job, action: j
 /// over, which is no error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_set_paused(world: *mut jc_world, job: jc_job, paused: bool, out: *mut bool) -> jc_status {
-    enter(world, |world, _| {
-        offer(out, world.set_paused(Job(job.number), paused));
-        Ok(())
-    })
+    enter(world, |world, _| world.set_paused(Job(job.number), paused).map(|was_running| offer(out, was_running)))
 }
 
 /// False once the job is over, and for none. One that is paused is not over.
@@ -114,8 +111,5 @@ pub unsafe extern "C" fn jc_is_running(world: *mut jc_world, job: jc_job, out: *
 /// Ends a job. `out`, which may be null, is false if it was over, which is no error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_cancel(world: *mut jc_world, job: jc_job, out: *mut bool) -> jc_status {
-    enter(world, |world, _| {
-        offer(out, world.cancel(Job(job.number)));
-        Ok(())
-    })
+    enter(world, |world, _| world.cancel(Job(job.number)).map(|was_running| offer(out, was_running)))
 }

@@ -13,7 +13,7 @@ use crate::export::Keep;
 use crate::files::jc_store;
 use crate::gate::{enter, free, jc_world};
 use crate::message::{LastError, jc_message};
-use crate::pointer::{array, bytes, offer, output, sized, text};
+use crate::pointer::{array, bytes, offer, output, output_sized, sized, text};
 use crate::status::{JC_ERROR_INVALID, JC_ERROR_PANIC, JC_OK, invalid, jc_status, status_of};
 use crate::store::store_at;
 
@@ -36,8 +36,8 @@ pub struct jc_update_options {
     pub key_count: usize,
     /// The size of one file: 256 MiB.
     pub file_bytes: usize,
-    /// The size of all that it unpacks, in MiB: 4096.
-    pub total_mebibytes: usize,
+    /// The size of all that it unpacks: 4 GiB.
+    pub total_bytes: u64,
 }
 
 /// A file for the host to fetch. Later versions may add fields at the end.
@@ -52,8 +52,11 @@ pub struct jc_update_request {
 }
 
 /// How far an update has got.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct jc_progress {
+    /// `sizeof(jc_progress)`, which the host sets.
+    pub size: usize,
     /// The site's newest version, or 0 until the first file has arrived.
     pub version: u64,
     /// The bytes of content that are here, from an earlier run too.
@@ -93,8 +96,8 @@ pub unsafe extern "C" fn jc_update_begin(
             if options.file_bytes > 0 {
                 limits.file_bytes = options.file_bytes as u64;
             }
-            if options.total_mebibytes > 0 {
-                limits.total_bytes = (options.total_mebibytes as u64).saturating_mul(1 << 20);
+            if options.total_bytes > 0 {
+                limits.total_bytes = options.total_bytes;
             }
             let update = Some(store_at(store)?.update(&keys.collect::<Result<Vec<_>>>()?, limits)?);
             Ok(Box::into_raw(Box::new(jc_update {
@@ -155,15 +158,9 @@ pub unsafe extern "C" fn jc_update_end_request(update: *mut jc_update) -> jc_sta
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_update_progress(update: *mut jc_update, out: *mut jc_progress) -> jc_status {
     with(update, |update, _| {
-        output(out, || {
-            let update = update.as_ref().ok_or_else(ended)?;
-            let progress = update.progress().unwrap_or_default();
-            Ok(jc_progress {
-                version: update.version().unwrap_or(0),
-                received: progress.received,
-                total: progress.total,
-            })
-        })
+        let update = update.as_ref().ok_or_else(ended)?;
+        let (version, progress) = (update.version().unwrap_or(0), update.progress().unwrap_or_default());
+        output_sized(out, jc_progress { size: 0, version, received: progress.received, total: progress.total }, "out")
     })
 }
 

@@ -11,9 +11,6 @@ use crate::value::jc_handle;
 /// A flag of `jc_options`: read files as plain JSON, with no forms or includes.
 pub const JC_PLAIN: usize = 1;
 
-/// The inbox takes all its memory at once, and a failed allocation cannot be caught.
-const LARGEST_INBOX: u32 = 1 << 20;
-
 /// How to make a world. Zero in any field but `size` is the default.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -51,7 +48,7 @@ impl jc_options {
                 *setting = given;
             }
         }
-        if self.flags & !JC_PLAIN != 0 || self.reserved != 0 || self.inbox > LARGEST_INBOX {
+        if self.flags & !JC_PLAIN != 0 || self.reserved != 0 {
             return Err(invalid("an option is out of range"));
         }
         let mut options = Options::default();
@@ -76,7 +73,7 @@ pub unsafe extern "C" fn jc_world_new(options: *const jc_options, out: *mut *mut
     guard(|| {
         let options = if options.is_null() { Options::default() } else { sized(options, "options")?.convert()? };
         let importer = Importer::new(options.limits.nesting);
-        output(out, || Ok(jc_world::open(World::with_options(options), importer)))
+        output(out, || Ok(jc_world::open(World::with_options(options)?, importer)))
     })
 }
 
@@ -96,7 +93,7 @@ pub unsafe extern "C" fn jc_root(world: *mut jc_world, out: *mut jc_handle) -> j
 /// The game's next random number, from 0 up to but not including 1. Taking one is a change to the game.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn jc_random(world: *mut jc_world, out: *mut f64) -> jc_status {
-    enter(world, |world, _| output(out, || Ok(world.random())))
+    enter(world, |world, _| output(out, || world.random()))
 }
 
 /// About how many bytes the definitions and the game's state take: the figure that `memory_bytes` limits.

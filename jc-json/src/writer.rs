@@ -7,12 +7,12 @@ use jc_core::{Node, Result, Sending, Tag, Tree, Val, Visitor};
 /// # let mut world = World::new();
 /// let game = world.start_json(r#"{ "hp": 10 }"#)?;
 /// let mut options = JsonOptions::default();
-/// assert_eq!(world.to_json(game, "", options)?, r#"{"hp":10}"#);
+/// assert_eq!(world.to_json(game, "", options.clone())?, r#"{"hp":10}"#);
 /// (options.pretty, options.keep_forms) = (true, true);
 /// assert_eq!(options, JsonOptions::default().pretty().keep_forms());
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct JsonOptions {
     /// Indent, with a line for each member and item.
@@ -55,25 +55,27 @@ impl JsonOptions {
     }
 }
 
+/// What `write` writes, and its result.
+fn written<T>(pretty: bool, write: impl FnOnce(&mut Writer) -> T) -> (String, T) {
+    let mut writer = Writer { out: Vec::new(), pretty, depth: 0, last: Last::Key };
+    let result = write(&mut writer);
+    (String::from_utf8(writer.out).expect("only whole strings are written"), result)
+}
+
 /// `val` and all that is in it, as JSON.
 pub fn to_json(tree: &mut Tree, val: Val, options: JsonOptions) -> Result<String> {
-    let mut writer = Writer { out: Vec::new(), pretty: options.pretty, depth: 0, last: Last::Key };
-    tree.dump(val, options.keep_forms, &mut writer)?;
-    Ok(String::from_utf8(writer.out).expect("only whole strings are written"))
+    let (text, result) = written(options.pretty, |writer| tree.dump(val, options.keep_forms, writer));
+    result.map(|()| text)
 }
 
 /// What `send` sends, with a line for each item, so that a message about it can show one line of a method.
 pub(crate) fn to_text(send: Sending<'_>) -> String {
-    let mut writer = Writer { out: Vec::new(), pretty: true, depth: 0, last: Last::Key };
-    send(&mut writer);
-    String::from_utf8(writer.out).expect("only whole strings are written")
+    written(true, |writer| send(writer)).0
 }
 
 /// `node` as it is written, but for comments and spaces.
 pub(crate) fn node_to_text(node: &Node, pretty: bool) -> String {
-    let mut writer = Writer { out: Vec::new(), pretty, depth: 0, last: Last::Key };
-    node.send(&mut writer);
-    String::from_utf8(writer.out).expect("only whole strings are written")
+    written(pretty, |writer| node.send(writer)).0
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -78,9 +78,7 @@ impl World {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn asset_value(&self, kind: &str, name: &str) -> Result<NativeValue> {
-        let info = self.0.tree.defs.types().iter().find(|info| info.name() == kind);
-        let value = info.and_then(|info| info.wrap(AssetName(name.to_owned())));
-        value.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("`{kind}` is not a kind of asset in this world")))
+        AssetName::value(&self.0, kind, name)
     }
 
     /// This world's services. To add the application's, have them [fall back](Services::fall_back_on) on those.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jc_core::{Error, ErrorKind, Handle, Intent, Invocation, Key, NodeId, Outcome, Result, Step, Val, Value};
-use jc_events::{Collected, Hearing, HostId};
+use jc_events::{Event, Hearing, HostId};
 
 use crate::listener::with_source;
 use crate::path::{follow, node_of, split_last};
@@ -303,11 +303,11 @@ impl World {
     /// # let game = world.start_json("{}")?;
     /// world.collect(game, "scored")?;
     /// world.call_many([(game, "scored", (10,)), (game, "scored", (25,))])?;
-    /// let points: Vec<Value> = world.drain_events().flat_map(|event| event.arguments).collect();
+    /// let points: Vec<Value> = world.drain_events().flat_map(|event| event.args).collect();
     /// assert_eq!(points, [Value::Int(10), Value::Int(25)]);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Collected> {
+    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> {
         jc_events::drain(&mut self.0)
     }
 

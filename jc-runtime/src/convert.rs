@@ -313,6 +313,19 @@ pub trait Outputs {
     }
 }
 
+/// `first`, and then the values that `give` gives.
+pub(crate) fn gathered(
+    first: impl IntoIterator<Item = Value>,
+    give: impl FnOnce(&mut dyn FnMut(Value) -> Result<()>) -> Result<()>,
+) -> Result<Vec<Value>> {
+    let mut all = Vec::from_iter(first);
+    give(&mut |value| {
+        all.push(value);
+        Ok(())
+    })?;
+    Ok(all)
+}
+
 #[inline(always)]
 fn push(world: &mut jc_core::World, value: impl IntoValue) -> Result<()> {
     let val = value.into_tree(

@@ -416,21 +416,35 @@ impl World {
         self.0.tree.by_id(id).map(|node| self.0.handle(node))
     }
 
-    /// The game's next random number, from 0 up to but not including 1. During a replay it is 0, and takes none.
+    /// The game's next random number, from 0 up to but not including 1. Taking one is a change to the game.
     ///
     /// ```
     /// # use jc_runtime::World;
     /// # let mut world = World::new();
     /// let before = world.snapshot()?;
-    /// let roll = world.random();
+    /// let roll = world.random()?;
     /// world.restore(&before)?;
-    /// assert_eq!(world.random(), roll);
+    /// assert_eq!(world.random()?, roll);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    pub fn random(&mut self) -> f64 {
+    pub fn random(&mut self) -> Result<f64> {
         if self.is_taped() {
-            return self.taped(Verb::Random, &[], ()).unwrap_or_default();
+            return self.taped(Verb::Random, &[], ());
         }
-        self.0.tree.random()
+        Ok(self.0.tree.random())
+    }
+
+    /// The address of the native value at `path`, which counts as written. `accept` may refuse it.
+    pub(crate) fn native_to_change(
+        &mut self,
+        from: Handle,
+        path: impl ToPath,
+        accept: impl FnOnce(&jc_core::Tree, Val) -> Result<()>,
+    ) -> Result<std::ptr::NonNull<u8>> {
+        if self.is_taped() {
+            return self.taped_borrow(from, path, accept);
+        }
+        self.0.tidy();
+        follow(&mut self.0, from, path, |world, from, route| world.tree.native_to_change(from, route, accept))
     }
 }

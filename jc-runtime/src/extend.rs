@@ -77,12 +77,12 @@ impl World {
     }
 
     /// Registers a word that makes its script wait until the host calls [`World::finish_ticket`], at once or on a later
-    /// frame. It takes `inputs` values, and with `has_output` leaves the one that the ticket is finished with.
+    /// frame. With `has_output`, it leaves the value that the ticket is finished with.
     ///
     /// ```
     /// # use jc_runtime::{Ticket, World};
     /// # let mut world = World::new();
-    /// world.register_waiting_word("ask", 1, true, |world, _, _: (String,), ticket| Ok(world.set_data(ticket)))?;
+    /// world.register_waiting_word("ask", true, |world, _, _: (String,), ticket| Ok(world.set_data(ticket)))?;
     /// let game = world.start_json(r#"{ "name": "", "init": ["=fn", "'Who goes there?' ask !name"] }"#)?;
     /// let ticket = *world.data::<Ticket>()?;
     /// world.finish_ticket(ticket, "Ann")?;
@@ -90,6 +90,37 @@ impl World {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn register_waiting_word<I: Inputs>(
+        &mut self,
+        name: &str,
+        has_output: bool,
+        body: impl Fn(&mut World, Handle, I, Ticket) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<()> {
+        self.add_waiting_word(name, fixed_count::<I>()?, has_output, body)
+    }
+
+    /// The same, for a word whose number of inputs is not known until run time.
+    ///
+    /// ```
+    /// # use jc_runtime::World;
+    /// # let mut world = World::new();
+    /// world.register_dynamic_waiting_word("choose", 2, true, |world, _, options, ticket| {
+    ///     world.finish_ticket(ticket, options[1].clone())
+    /// })?;
+    /// let game = world.start_json(r#"{ "way": "", "init": ["=fn", "'left' 'right' choose !way"] }"#)?;
+    /// assert_eq!(world.get_str(game, "way")?, "right");
+    /// # Ok::<(), jc_runtime::Error>(())
+    /// ```
+    pub fn register_dynamic_waiting_word(
+        &mut self,
+        name: &str,
+        inputs: u8,
+        has_output: bool,
+        body: impl Fn(&mut World, Handle, Vec<Value>, Ticket) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<()> {
+        self.add_waiting_word(name, inputs, has_output, body)
+    }
+
+    fn add_waiting_word<I: Inputs>(
         &mut self,
         name: &str,
         inputs: u8,

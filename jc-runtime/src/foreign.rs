@@ -150,7 +150,6 @@ impl World {
     /// ```
     #[doc(hidden)]
     pub fn raw_copier(&self, type_name: &str) -> Option<RawCopier> {
-        let mut types = self.0.tree.defs.types().iter();
-        types.find(|info| info.name() == type_name && info.rust().is_none()).cloned().map(RawCopier)
+        crate::raw_type::raw_info(&self.0.tree, type_name).ok().cloned().map(RawCopier)
     }
 }

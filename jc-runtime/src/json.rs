@@ -23,6 +23,11 @@ impl Json {
         Self::Raw(serde_json::to_string(&value).expect("a plain value is written to memory"))
     }
 
+    /// A member of a [`Json::record`] that is there only if it is true.
+    pub fn flag(holds: bool) -> Option<Self> {
+        holds.then(|| Self::of(true))
+    }
+
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
         Self::List(items.into_iter().collect())
     }
@@ -47,7 +52,6 @@ impl Json {
         text
     }
 
-    /// The items, or the members with their names.
     /// All of it on one line.
     pub fn to_line(&self) -> String {
         let mut text = String::new();
@@ -55,6 +59,7 @@ impl Json {
         text
     }
 
+    /// The items, or the members with their names.
     fn inside(&self) -> impl Iterator<Item = (Option<&str>, &Self)> {
         let (items, members) = match self {
             Self::Raw(_) => (&[][..], &[][..]),

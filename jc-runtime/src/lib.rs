@@ -71,7 +71,7 @@ pub use jc_core::{
     Caller, Change, ChangeKind, Error, ErrorKind, Form, Handle, Key, Kind, Limits, Location, NativeValue, Path, Result,
     Severity, Snapshot, V2, V3, Value, Why, Zone, ZoneKind, ZoneWork,
 };
-pub use jc_events::Collected;
+pub use jc_events::Event;
 #[cfg(feature = "updates")]
 pub use jc_json::update::{Progress, PublicKey, Request, Store, Update, UpdateLimits};
 #[cfg(feature = "publish")]

@@ -29,11 +29,11 @@ impl World {
     /// # use jc_runtime::{Source, World};
     /// # let mut world = World::new();
     /// world.mount(Source::texts([("good.json", "{}"), ("bad.json", r#"{ "f": ["=fn", "1 +"] }"#)]))?;
-    /// assert_eq!(world.check_file("good")?, 0);
-    /// assert_eq!(world.check_file("bad")?, 1);
+    /// assert_eq!(world.check_at("good")?, 0);
+    /// assert_eq!(world.check_at("bad")?, 1);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    pub fn check_file(&mut self, path: impl ToPath) -> Result<usize> {
+    pub fn check_at(&mut self, path: impl ToPath) -> Result<usize> {
         let (outside, world) = (self.outside(), &mut self.0);
         let docs = docs(world)?;
         path.with_route(|route| {

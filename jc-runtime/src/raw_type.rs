@@ -13,7 +13,6 @@ use jc_core::{
 };
 
 use crate::binding::RawHooks;
-use crate::path::follow;
 use crate::resource::attacher;
 use crate::{ArchiveReader, ArchiveWriter, FieldType, ToPath, View, World};
 
@@ -287,7 +286,7 @@ impl RawField {
     }
 }
 
-fn raw_info<'a>(tree: &'a Tree, type_name: &str) -> Result<&'a Arc<TypeInfo>> {
+pub(crate) fn raw_info<'a>(tree: &'a Tree, type_name: &str) -> Result<&'a Arc<TypeInfo>> {
     let info = tree.defs.types().iter().find(|info| info.name() == type_name && info.rust().is_none());
     info.ok_or_else(|| {
         Error::new(ErrorKind::NotFound, format!("no type `{type_name}` has been registered by its layout"))
@@ -414,19 +413,5 @@ impl World {
     #[doc(hidden)]
     pub fn borrow_raw_mut(&mut self, from: Handle, path: impl ToPath, type_name: &str) -> Result<NonNull<u8>> {
         self.native_to_change(from, path, |tree, val| expect_type(tree, val, type_name).map(drop))
-    }
-
-    /// The address of the native value at `path`, which counts as written. `accept` may refuse it.
-    pub(crate) fn native_to_change(
-        &mut self,
-        from: Handle,
-        path: impl ToPath,
-        accept: impl FnOnce(&Tree, Val) -> Result<()>,
-    ) -> Result<NonNull<u8>> {
-        if self.is_taped() {
-            return self.taped_borrow(from, path, accept);
-        }
-        self.0.tidy();
-        follow(&mut self.0, from, path, |world, from, route| world.tree.native_to_change(from, route, accept))
     }
 }

@@ -27,7 +27,7 @@ pub struct Job(pub i64);
 /// ```
 /// # use jc_runtime::{OpenTicket, Value, World};
 /// # let mut world = World::new();
-/// world.register_waiting_word("say", 1, false, |_, _, (), _| Ok(()))?;
+/// world.register_waiting_word("say", false, |_, _, _: (String,), _| Ok(()))?;
 /// let game = world.start_json(r#"{ "init": ["=fn", "'Halt!' say"] }"#)?;
 /// let OpenTicket { ticket, word, object, inputs, .. } = world.open_tickets().remove(0);
 /// assert_eq!((&*word, object, inputs), ("say", game, vec!["Halt!".into()]));
@@ -152,16 +152,16 @@ impl World {
     /// # let mut world = World::new();
     /// let game = world.start_json(r#"{ "x": 0, "slide": ["=actions", "=tween x 8 2"] }"#)?;
     /// let job = world.play(game, "slide", ())?.unwrap();
-    /// world.set_paused(job, true);
+    /// world.set_paused(job, true)?;
     /// world.frame(1.0)?;
     /// assert_eq!(world.get::<f64>(game, "x")?, 0.0);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    pub fn set_paused(&mut self, job: Job, paused: bool) -> bool {
+    pub fn set_paused(&mut self, job: Job, paused: bool) -> Result<bool> {
         if self.is_taped() {
-            return self.taped(Verb::SetPaused { job: job.0, paused }, &[], ()).unwrap_or_default();
+            return self.taped(Verb::SetPaused { job: job.0, paused }, &[], ());
         }
-        self.0.entry(|world| jc_sched::set_paused(world, job.0, paused))
+        Ok(self.0.entry(|world| jc_sched::set_paused(world, job.0, paused)))
     }
 
     /// False once the job is over. One that is paused is not.
@@ -210,15 +210,15 @@ impl World {
     /// # let mut world = World::new();
     /// # let game = world.start_json("{}")?;
     /// let job = world.schedule(game, "explode", (), Schedule::After(1.0), None)?;
-    /// assert!(world.cancel(job));
-    /// assert!(!world.cancel(job));
+    /// assert!(world.cancel(job)?);
+    /// assert!(!world.cancel(job)?);
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    pub fn cancel(&mut self, job: Job) -> bool {
+    pub fn cancel(&mut self, job: Job) -> Result<bool> {
         if self.is_taped() {
-            return self.taped(Verb::Cancel { job: job.0 }, &[], ()).unwrap_or_default();
+            return self.taped(Verb::Cancel { job: job.0 }, &[], ());
         }
-        self.0.entry(|world| jc_sched::cancel(world, job.0))
+        Ok(self.0.entry(|world| jc_sched::cancel(world, job.0)))
     }
 
     /// Lets the script that waits on `ticket` go on, now. If its word has an output, that is `value`.
@@ -227,7 +227,7 @@ impl World {
     /// ```
     /// # use jc_runtime::World;
     /// # let mut world = World::new();
-    /// world.register_waiting_word("choice", 0, true, |_, _, (), _| Ok(()))?;
+    /// world.register_waiting_word("choice", true, |_, _, (), _| Ok(()))?;
     /// let game = world.start_json(r#"{ "door": "", "init": ["=fn", "choice !door"] }"#)?;
     /// let ticket = world.open_tickets()[0].ticket;
     /// world.finish_ticket(ticket, "left")?;
@@ -248,7 +248,7 @@ impl World {
     /// ```
     /// # use jc_runtime::{Error, ErrorKind, World};
     /// # let mut world = World::new();
-    /// world.register_waiting_word("high_score", 0, true, |_, _, (), _| Ok(()))?;
+    /// world.register_waiting_word("high_score", true, |_, _, (), _| Ok(()))?;
     /// world.start_json(r#"{ "init": ["=fn", "high_score print"] }"#)?;
     /// let ticket = world.open_tickets()[0].ticket;
     /// world.fail_ticket(ticket, Error::new(ErrorKind::Io, "the server is down"))?;
@@ -267,7 +267,7 @@ impl World {
     /// ```
     /// # use jc_runtime::World;
     /// # let mut world = World::new();
-    /// world.register_waiting_word("find_path", 0, true, |_, _, (), _| Ok(()))?;
+    /// world.register_waiting_word("find_path", true, |_, _, (), _| Ok(()))?;
     /// let game = world.start_json(r#"{ "orc": { "init": ["=fn", "find_path print"] } }"#)?;
     /// let ticket = world.open_tickets()[0].ticket;
     /// assert!(world.is_ticket_wanted(ticket));
@@ -287,7 +287,7 @@ impl World {
     /// ```
     /// # use jc_runtime::{LoadOptions, SaveHeader, World};
     /// # let mut world = World::new();
-    /// world.register_waiting_word("say", 1, false, |_, _, (), _| Ok(()))?;
+    /// world.register_waiting_word("say", false, |_, _, _: (String,), _| Ok(()))?;
     /// world.start_json(r#"{ "init": ["=fn", "'Halt!' say"] }"#)?;
     /// let save = world.save(&SaveHeader::default())?;
     /// world.load(&save, LoadOptions::default())?;

@@ -20,23 +20,28 @@ use crate::{Content, ToPath};
 /// let mut options = Options::default();
 /// (options.seed, options.inbox, options.plain) = (7, 256, true);
 /// options.limits.memory_bytes = 64 << 20;
-/// let mut world = World::with_options(options);
+/// let mut world = World::with_options(options)?;
 /// let game = world.start_json(r#"{ "formula": "=sum A1 A9" }"#)?;
 /// assert_eq!(world.get_str(game, "formula")?, "=sum A1 A9");
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
     /// What a game may ask of the world.
     pub limits: Limits,
     /// Where the game's random numbers begin. 0 by default, so that a run can be repeated unless the host says otherwise.
     pub seed: u64,
-    /// How many calls from other threads can be waiting. 4096 by default: far more than a frame's worth.
+    /// How many calls from other threads can be waiting. 4096 by default: far more than a frame's worth. At most 2²⁰.
     pub inbox: usize,
     /// Read files as plain JSON, with no forms or includes.
     pub plain: bool,
 }
+
+/// The inbox takes all its memory at once, and a failed allocation cannot be caught.
+const LARGEST_INBOX: usize = 1 << 20;
+/// A definition counts its levels in 16 bits.
+const DEEPEST: usize = 60_000;
 
 impl Default for Options {
     fn default() -> Self {
@@ -129,19 +134,28 @@ impl World {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn new() -> Self {
-        Self::with_options(Options::default())
+        Self::from_sound(Options::default())
     }
 
-    /// An empty world.
+    /// An empty world. It fails if an option is out of range.
     ///
     /// ```
     /// # use jc_runtime::{Options, World};
     /// let mut options = Options::default();
     /// options.seed = 42;
-    /// let (mut ours, mut theirs) = (World::with_options(options.clone()), World::with_options(options));
-    /// assert_eq!(ours.random(), theirs.random());
+    /// let (mut ours, mut theirs) = (World::with_options(options.clone())?, World::with_options(options)?);
+    /// assert_eq!(ours.random()?, theirs.random()?);
+    /// # Ok::<(), jc_runtime::Error>(())
     /// ```
-    pub fn with_options(options: Options) -> Self {
+    pub fn with_options(options: Options) -> Result<Self> {
+        let ranges = [("inbox", options.inbox, LARGEST_INBOX), ("nesting", options.limits.nesting as usize, DEEPEST)];
+        match ranges.into_iter().find(|(_, given, most)| given > most) {
+            Some((name, _, most)) => Err(Error::new(ErrorKind::Invalid, format!("`{name}` can be at most {most}"))),
+            None => Ok(Self::from_sound(options)),
+        }
+    }
+
+    fn from_sound(options: Options) -> Self {
         let mut world = jc_core::World::new(options.limits, options.seed);
         if options.plain {
             world.tree.defs.disable_forms();

@@ -90,9 +90,7 @@ pub fn components(tree: &mut Tree, object: NodeId, family: &str) -> (Vec<NodeId>
 pub fn add_component(world: &mut World, object: NodeId, id: Val, source: NodeId) -> Result<NodeId> {
     expect_component(&mut world.tree, source)?;
     let id: Name = world.tree.name(object.into(), id)?;
-    let (copy, slots) = world.tree.copy(source)?;
-    world.run.steps -= slots as i64;
-    world.tree.orphan(copy);
+    let copy = world.loose_copy(source)?;
     world.put(object, id, copy.into())?;
     if world.tree.flags(object).has(Flags::STARTED) {
         jc_events::start(world, &Invocation::new(copy, world.top, 0))?;

@@ -14,7 +14,7 @@ mod transform;
 mod words;
 
 pub use assets::{AnyAsset, Asset, AssetName, Assets, asset_attacher, asset_kinds, register_asset_task};
-pub use component::{FAMILIES, MARK, add_component, components, expect_component, owner};
+pub use component::{FAMILIES, MARK, components, expect_component, owner};
 use jc_core::{Attacher, NativeValue, Result, World};
 pub use roll::{Notice, Row, era, rows, take_notices};
 pub use services::Services;

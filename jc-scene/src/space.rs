@@ -147,7 +147,7 @@ fn place(world: &mut World, slot: u32) {
     }
     if let (false, Err(error)) = (std::mem::replace(has_complained, found.is_err()), found) {
         let error = error.with_prefix("the component has no place: ");
-        world.report(world.tree.defs.at(world.tree.site(node), error));
+        world.report(world.tree.at(node, error));
     }
 }
 

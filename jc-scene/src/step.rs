@@ -66,9 +66,7 @@ pub fn sense(world: &mut World) {
             if acts(world, *trigger) {
                 world.entry(|world| {
                     let sensed = sense_one(world, *trigger);
-                    sensed.unwrap_or_else(|error| {
-                        _ = world.fail(world.tree.defs.at(world.tree.site(trigger.node), error))
-                    });
+                    sensed.unwrap_or_else(|error| _ = world.fail(world.tree.at(trigger.node, error)));
                 });
             }
         }
@@ -78,11 +76,7 @@ pub fn sense(world: &mut World) {
 /// What was in it is in its list `inside`, so that is saved like any other member. The references there are strong, so
 /// that `leave` can still tell what has been removed.
 fn sense_one(world: &mut World, trigger: Row) -> Result<()> {
-    let mut member = |name| {
-        let found = world.tree.member(trigger.node, Step::named(name), Intent::Use)?;
-        found.ok_or_else(|| world.tree.missing(trigger.node, name))
-    };
-    let (senses, inside) = (member("senses")?, member("inside")?);
+    let (senses, inside) = (world.tree.need(trigger.node, "senses")?, world.tree.need(trigger.node, "inside")?);
     let family =
         world.tree.text(senses).ok_or_else(|| world.tree.wrong_kind("the name of a family as `senses`", senses))?;
     let (family, inside, mut hits, mut bounds) = (family.to_owned(), world.tree.list(inside)?, Vec::new(), None);

@@ -48,14 +48,19 @@ impl Sender {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn post(&self, from: Option<Handle>, path: &str, arguments: Vec<Value>) -> Result<()> {
-        let path = Path::new(path)?;
-        if Route::from(&path).steps.is_empty() {
-            return Err(Error::new(ErrorKind::Invalid, "a call needs the name of a method"));
-        }
-        self.0.try_send(Message { from, path, arguments }).map_err(|error| match error {
+        self.0.try_send(Message { from, path: method_path(path)?, arguments }).map_err(|error| match error {
             TrySendError::Full(_) => Error::new(ErrorKind::Limit, "the world's inbox is full"),
             TrySendError::Disconnected(_) => Error::new(ErrorKind::Stale, "the world is gone"),
         })
+    }
+}
+
+/// The path of a call from another thread.
+pub fn method_path(path: &str) -> Result<Path> {
+    let path = Path::new(path)?;
+    match Route::from(&path).steps {
+        [] => Err(Error::new(ErrorKind::Invalid, "a call needs the name of a method")),
+        _ => Ok(path),
     }
 }
 

@@ -122,12 +122,17 @@ pub fn job_routine(world: &World, job: i64) -> Option<(RoutineId, Option<Code>)>
     Some((id, if let Action::Resume(code) = state.routines[id].action { Some(code) } else { None }))
 }
 
-/// Values that last as long as the routine, and that can be reached while it runs. With `make`, it gets them if need be.
-pub fn luggage(world: &mut World, id: RoutineId, make: Option<&[Val]>) -> Result<Option<PackId>> {
-    let Some(&Routine { owner, luggage, .. }) = state(world).routines.get(id) else { return Ok(None) };
-    let (None, Some(values)) = (luggage, make) else { return Ok(luggage) };
-    state(world).routines[id].luggage = Some(world.tree.kept_pack(owner, values)?);
-    Ok(state(world).routines[id].luggage)
+/// Values that last as long as the routine, and that can be reached while it runs.
+pub fn luggage(world: &World, id: RoutineId) -> Option<PackId> {
+    world.layers.get::<Scheduler>().state.routines.get(id)?.luggage
+}
+
+/// The same, which begin as `values` if it has none yet.
+pub fn luggage_or(world: &mut World, id: RoutineId, values: &[Val]) -> Result<Option<PackId>> {
+    if let Some(&Routine { owner, luggage: None, .. }) = state(world).routines.get(id) {
+        state(world).routines[id].luggage = Some(world.tree.kept_pack(owner, values)?);
+    }
+    Ok(luggage(world, id))
 }
 
 /// Whether the running routine `id` has been paused or ended, and so should wait as soon as it can.

@@ -31,17 +31,18 @@ use slotmap::{KeyData, SlotMap};
 pub use clock::{Clock, SystemClock};
 pub use frame::{check_frame, frame, post};
 pub use hold::set_paused;
-pub use inbox::{Message, Sender, sender};
-pub use job::{Schedule, Work, adopt_as_job, cancel, is_running, job_routine, luggage, schedule, should_stop};
+pub use inbox::{Message, Sender, method_path, sender};
+pub use job::{
+    Schedule, Work, adopt_as_job, cancel, is_running, job_routine, luggage, luggage_or, schedule, should_stop,
+};
 pub use outside::{Live, Outside};
 pub use overview::{Until, Waiter, timers, waiters};
 pub use routine::{Code, Language, Resumption, RoutineId};
 pub use save::{CatchUp, image, load, save};
 pub use task::{Budget, cancel_task, run_tasks, tasks};
 pub use ticket::{Ticket, finish, is_wanted, issue, next_ticket, open_tickets};
-pub use time::{add_times, seconds};
-pub use timer::begin_main;
-pub use timer::now;
+pub use time::{PER_SECOND, add_times, seconds};
+pub use timer::{begin_main, now};
 pub use wait::{Join, Parking, abandon, await_event, claim, has_finished, idle, join, set_aside, sleep};
 
 reusing_clone! {

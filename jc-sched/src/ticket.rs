@@ -10,7 +10,7 @@ use crate::{RoutineId, Scheduler, scheduler, state};
 /// ```
 /// # use jc_runtime::{Ticket, Value, World};
 /// # let mut world = World::new();
-/// world.register_waiting_word("fade_out", 0, false, |world, _, (), ticket| Ok(world.set_data(ticket.to_bits())))?;
+/// world.register_waiting_word("fade_out", false, |world, _, (), ticket| Ok(world.set_data(ticket.to_bits())))?;
 /// let game = world.start_json(r#"{ "dark": false, "init": ["=fn", "fade_out  true !dark"] }"#)?;
 /// let ticket = Ticket::from_bits(*world.data::<u64>()?);
 /// world.finish_ticket(ticket, Value::Null)?;

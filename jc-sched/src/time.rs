@@ -3,7 +3,8 @@ use jc_core::{Error, ErrorKind, Result};
 /// Time, in whole units of 1/705,600,000 s. Milliseconds and the frames of every common rate are exact in them.
 pub(crate) type Units = i64;
 
-pub(crate) const PER_SECOND: Units = 705_600_000;
+/// How many of the units make a second.
+pub const PER_SECOND: Units = 705_600_000;
 
 /// About two hundred years. Times stop there, so that adding two cannot overflow.
 pub(crate) const LATEST: Units = Units::MAX / 2;

@@ -130,19 +130,15 @@ pub(crate) fn forget_alarm(state: &mut State, id: TimerId) {
 
 fn complain(world: &mut World, id: TimerId, error: Error) {
     let node = state(world).timers[id].node;
-    let error = world.tree.defs.at(world.tree.site(node), error);
+    let error = world.tree.at(node, error);
     if state(world).timers[id].complaint.replace(error.clone()).as_ref() != Some(&error) {
         world.report(error);
     }
 }
 
-fn setting(world: &mut World, node: NodeId, name: &str) -> Result<Val> {
-    world.tree.member(node, Step::member(Key::new(name)), Intent::Use)?.ok_or_else(|| world.tree.missing(node, name))
-}
-
 fn find_parent(world: &mut World, id: TimerId) {
     let node = state(world).timers[id].node;
-    let parent = setting(world, node, "parent").and_then(|parent| match parent.to_node() {
+    let parent = world.tree.need(node, "parent").and_then(|parent| match parent.to_node() {
         Some(parent) if world.tree.is_timer(parent) => Ok(state(world).timer_of.get(&parent).copied()),
         None if parent.tag() == Tag::NULL => Ok(state(world).started.first().copied()),
         _ => Err(world.tree.wrong_kind("a timer as a timer's `parent`", parent)),
@@ -163,6 +159,11 @@ fn join_parent(world: &mut World, id: TimerId) {
         let names: Vec<_> = nodes.into_iter().map(|node| world.tree.describe(node)).collect();
         Error::new(ErrorKind::Script, format!("a cycle of timers' parents: {}", names.join(" -> ")))
     } else if above().count() > limit {
+        // A cycle further up is reported by its own timers.
+        let last = above().last();
+        if above().filter(|above| Some(*above) == last).count() > 1 {
+            return;
+        }
         Error::new(ErrorKind::Limit, format!("timers' parents pass the nesting limit of {limit} levels"))
     } else {
         return timers[id]
@@ -212,10 +213,10 @@ pub(crate) fn repeat(world: &mut World, count: u64) -> Result<()> {
 /// How many steps a timer makes for `time` of its parent's, and how long they are.
 fn plan(world: &mut World, id: TimerId, time: Units) -> Result<(i64, Units)> {
     let node = state(world).timers[id].node;
-    if setting(world, node, "paused")?.is_true() {
+    if world.tree.need(node, "paused")?.is_true() {
         return Ok((0, 0));
     }
-    let mut amount = |name| timer_amount(name, setting(world, node, name)?);
+    let mut amount = |name| timer_amount(name, world.tree.need(node, name)?);
     let (scale, step, most) = (amount("scale")?, amount("step")?, amount("max_steps")?);
     let time = if scale == 1.0 { time } else { ((time as f64 * scale).round() as Units).min(LATEST) };
     let (carried, mut planned) = (state(world).timers[id].carried, (1, time, 0));

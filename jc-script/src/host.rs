@@ -33,16 +33,14 @@ pub(crate) struct Registry {
     /// The words in methods that have been compiled. Registering one now would come too late for them.
     pub asked_for: HashSet<Box<str>>,
     methods: Vec<HostFn>,
+    /// How many of the words are the library's own, from the crates above this one. They come first.
+    built_in: usize,
 }
 
 impl Registry {
     /// Whether a word of the host's stands in place of the library's word `name`.
     pub fn hides(&self, name: &str) -> bool {
-        // The words on components are registered as the host's are, and first.
-        let is_registered = matches!(name, "components" | "near" | "add_component");
-        self.by_name.get(name).is_some_and(|index| {
-            !is_registered || self.names.iter().position(|known| &**known == name) != Some(*index as usize)
-        })
+        self.by_name.get(name).is_some_and(|index| *index as usize >= self.built_in)
     }
 }
 
@@ -65,10 +63,16 @@ pub fn register_word(world: &mut World, name: &str, word: HostWord) -> Result<()
     Ok(())
 }
 
+/// Makes the words that have been registered so far count as the library's.
+pub fn adopt_words(world: &mut World) {
+    let host = &mut scripts(world).host;
+    host.built_in = host.words.len();
+}
+
 /// The host's words, in the order registered. Of two with one name, the later counts.
 pub fn host_words(world: &World) -> impl Iterator<Item = (&str, &HostWord)> {
     let host = &world.layers.get::<crate::Scripts>().host;
-    host.names.iter().map(|name| &**name).zip(&host.words)
+    host.names.iter().map(|name| &**name).zip(&host.words).skip(host.built_in)
 }
 
 /// Registers the method that `"=native NAME"` stands for. Its result is the value that it pushes, if any.

@@ -22,7 +22,7 @@ use jc_core::{
 use jc_sched::{Code, Language, Resumption};
 
 pub use actions::enqueue;
-pub use host::{HostFn, HostWord, host_words, register_method, register_word};
+pub use host::{HostFn, HostWord, adopt_words, host_words, register_method, register_word};
 pub use rhai::parse_file as parse_rhai_file;
 pub use words::{WordInfo, built_in_words, play, sort};
 

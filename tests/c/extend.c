@@ -35,11 +35,11 @@ static void rhai(void) {
 }
 
 static void built_in_words(void) {
-    const jc_word_info *words;
+    const jc_word_info *const *words;
     size_t count, found = 0;
     OK(jc_built_in_words(world, &words, &count));
     for (size_t i = 0; i < count; i++) {
-        found += strcmp(words[i].name, "dup") == 0 && strstr(words[i].effect, "--") && *words[i].doc;
+        found += strcmp(words[i]->name, "dup") == 0 && strstr(words[i]->effect, "--") && *words[i]->doc;
     }
     CHECK(found == 1);
 }
@@ -119,9 +119,9 @@ static void the_ways_for_a_callback_to_fail(void) {
 
 static jc_status show_form(const jc_form *form, jc_reply *reply, UNUSED void *user) {
     jc_value parts[] = {jc_string(form->words.data), jc_list(form->args, form->count),
-                        jc_object(form->object.members, form->object.count)};
+                        jc_object(form->members.members, form->members.count)};
     GIVES(JC_ERROR_BUSY, jc_frame(world, 0));
-    if (form->count + form->object.count == 0) return jc_reply_error(reply, "there is nothing to show");
+    if (form->count + form->members.count == 0) return jc_reply_error(reply, "there is nothing to show");
     return jc_reply_value(reply, jc_list(parts, COUNT(parts)));
 }
 

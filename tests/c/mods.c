@@ -5,7 +5,7 @@ static void mods_are_put_in_order(void) {
     jc_file hard[] = {{"_MOD.json", jc_text(JSON({"name": "hard", "version": "2", "requires": "big"}))},
                       {"main.json", jc_text(JSON({"hp": "=mul 10"}))}};
     jc_file big[] = {{"_MOD.json", jc_text(JSON({"name": "big"}))}, {"main.json", jc_text(JSON({"hp": "=add 1"}))}};
-    const jc_content *order = NULL;
+    const jc_content *const *order = NULL;
     size_t count = 0;
     jc_handle game;
     OK(jc_mount_text(world, "main.json", JSON({"hp": 1})));
@@ -17,8 +17,8 @@ static void mods_are_put_in_order(void) {
     OK(jc_mount(world, &(jc_source){.size = sizeof(jc_source), .texts = big, .text_count = 2}, NULL, NULL));
     INVALID(jc_load_order(world, NULL, &count));
     OK(jc_load_order(world, &order, &count));
-    CHECK(count == 3 && *order[0].name == '\0' && strcmp(order[1].name, "big") == 0 && *order[1].version == '\0');
-    CHECK(strcmp(order[2].name, "hard") == 0 && strcmp(order[2].version, "2") == 0);
+    CHECK(count == 3 && *order[0]->name == '\0' && strcmp(order[1]->name, "big") == 0 && *order[1]->version == '\0');
+    CHECK(strcmp(order[2]->name, "hard") == 0 && strcmp(order[2]->version, "2") == 0);
     OK(jc_start_game(world, jc_at("main"), &game));
     CHECK(int_at(game, "hp") == 20);
 }
@@ -38,7 +38,7 @@ static jc_status read_mod(const char *file, UNUSED size_t limit, jc_reply *reply
 
 static void a_mod_that_the_host_reads_patches_and_removes(void) {
     jc_file files[] = {{"main.json", jc_text(JSON({"l": [1, 3]}))}, {"old.json", jc_text("{")}};
-    const jc_content *order;
+    const jc_content *const *order;
     size_t count;
     jc_handle root;
     OK(jc_mount(world, &(jc_source){.size = sizeof(jc_source), .texts = files, .text_count = 2}, NULL, NULL));
@@ -46,7 +46,7 @@ static void a_mod_that_the_host_reads_patches_and_removes(void) {
     OK(jc_root(world, &root));
     CHECK(json_is(root, "DOCS", "{\"main__json\":{\"l\":[1,2,3]}}"));
     OK(jc_load_order(world, &order, &count));
-    CHECK(count == 2 && strcmp(order[1].name, "fix") == 0);
+    CHECK(count == 2 && strcmp(order[1]->name, "fix") == 0);
 }
 
 static void a_diff_is_a_patch(void) {

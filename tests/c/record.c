@@ -28,7 +28,7 @@ CALLBACK(steady) { return jc_reply_value(reply, jc_int(1)); }
 CALLBACK(knock) {
     bool more;
     GIVES(JC_ERROR_BUSY, jc_start_recording(world, 1));
-    GIVES(JC_ERROR_BUSY, jc_stop_recording(world));
+    GIVES(JC_ERROR_BUSY, jc_stop_recording(world, NULL, NULL));
     GIVES(JC_ERROR_BUSY, jc_replay_frame(world, &more));
     GIVES(JC_ERROR_BUSY, jc_stop_replay(world));
     GIVES(JC_ERROR_BUSY, jc_sync_test(world, 1));
@@ -119,9 +119,12 @@ static void a_recording_replays_with_no_callback(void) {
     INVALID(jc_start_recording(world, 1));
     INVALID(jc_recording(world, NULL, &len));
     OK(jc_recording(world, &data, &len));
-    OK(jc_stop_recording(world));
+    size_t so_far = len;
+    INVALID(jc_stop_recording(world, &data, NULL));
+    OK(jc_stop_recording(world, &data, &len));
+    CHECK(len == so_far);
     CHECK(!is(jc_is_recording));
-    INVALID(jc_stop_recording(world));
+    INVALID(jc_stop_recording(world, NULL, NULL));
     void *copy = memcpy(malloc(len), data, len);
     uint64_t recorded = hash();
 

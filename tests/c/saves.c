@@ -53,7 +53,7 @@ static void handles_and_connections_survive_a_load(void) {
 static void a_faulty_save_changes_nothing(void) {
     jc_handle game = start(GAME_WITH(""));
     jc_report report = {NULL, 9};
-    const jc_header *header = NULL;
+    const jc_save_header *header = NULL;
     Saved saved = save(NULL);
     OK(jc_set(world, game, jc_at("gold"), jc_int(5)));
     GIVES(JC_ERROR_CONTENT, jc_load(world, saved.data, saved.len - 1, NULL, &report));
@@ -82,7 +82,7 @@ static void mount_version(const char *json, const char *version) {
 static void a_file_has_a_header_and_a_load_a_report(void) {
     char folder[] = "/tmp/jc-XXXXXX", path[64];
     jc_save_options options = {.size = sizeof options, .title = "The cave", .data = "\0png", .data_len = 4};
-    const jc_header *header;
+    const jc_save_header *header;
     jc_report report;
     jc_handle game;
     CHECK(mkdtemp(folder) != NULL);
@@ -101,7 +101,7 @@ static void a_file_has_a_header_and_a_load_a_report(void) {
     OK(jc_read_header_file(world, path, &header));
     CHECK(strcmp(header->title, "The cave") == 0 && header->time == 0.25);
     CHECK(header->data_len == 4 && memcmp(header->data, "\0png", 4) == 0 && header->content_count == 1);
-    CHECK(strcmp(header->content->name, "base") == 0 && strcmp(header->content->version, "1.0") == 0);
+    CHECK(strcmp(header->content[0]->name, "base") == 0 && strcmp(header->content[0]->version, "1.0") == 0);
 
     mount_version(JSON({"mobs": [], "coins": 0, "_WAS": {"coins": "gold"}}), "2.0");
     GIVES(JC_ERROR_NOT_FOUND, jc_load_file(world, path, NULL, NULL));
@@ -122,7 +122,7 @@ static void a_file_has_a_header_and_a_load_a_report(void) {
 }
 
 static void open_tickets_say_what_to_ask_again(void) {
-    const jc_open_ticket *open;
+    const jc_open_ticket *const *open;
     size_t count;
     int asked = 0;
     OK(jc_register_waiting_word(world, "ask", 1, 1, count_event, &asked, NULL));
@@ -130,9 +130,9 @@ static void open_tickets_say_what_to_ask_again(void) {
     Saved saved = save(NULL);
     OK(jc_load(world, saved.data, saved.len, NULL, NULL));
     OK(jc_open_tickets(world, &open, &count));
-    CHECK(asked == 1 && count == 1 && strcmp(open->word, "ask") == 0 && open->object.bits == game.bits);
-    CHECK(open->input_count == 1 && text_is(open->inputs->as.string, "Who?"));
-    OK(jc_finish_ticket(world, open->ticket, jc_string("Ann")));
+    CHECK(asked == 1 && count == 1 && strcmp(open[0]->word, "ask") == 0 && open[0]->object.bits == game.bits);
+    CHECK(open[0]->input_count == 1 && text_is(open[0]->inputs->as.string, "Who?"));
+    OK(jc_finish_ticket(world, open[0]->ticket, jc_string("Ann")));
     OK(jc_open_tickets(world, &open, &count));
     CHECK(count == 0 && json_is(game, "name", "\"Ann\""));
     INVALID(jc_open_tickets(world, NULL, &count));
@@ -207,7 +207,7 @@ static void a_remount_ends_each_source_once(void) {
 CALLBACK(try_everything) {
     const Saved *saved = user;
     const char *path = "main.json";
-    const jc_header *header;
+    const jc_save_header *header;
     const void *data;
     size_t len;
     GIVES(JC_ERROR_BUSY, jc_save(world, NULL, &data, &len));

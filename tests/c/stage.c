@@ -25,7 +25,7 @@ static void hurried_sleep(uint64_t nanoseconds, UNUSED void *user) {
 static void make_scene(int *freed) {
     jc_clock clock = {sizeof clock, hurried_now, hurried_sleep};
     jc_scene_options options = {.size = sizeof options, .clock = &clock, .rate = 50, .queue = 8};
-    jc_published columns[] = {{"&/&/transform/pos", JC_V3}, {"pokes", JC_INT}};
+    jc_column columns[] = {{"&/&/transform/pos", JC_V3}, {"pokes", JC_INT}};
     OK(jc_scene_new(world, &options, freed, freed ? count_call : NULL, &scene));
     OK(jc_scene_publish(scene, "sprite", columns, COUNT(columns)));
 }
@@ -121,7 +121,7 @@ static void a_scene_runs_on_threads(void) {
     jc_handle game = start(GAME);
     int freed = 0, done = 0;
     int64_t pokes = 0;
-    const jc_timing *timings;
+    const jc_timing *const *timings;
     size_t count;
     bool is_running;
     make_scene(&freed);
@@ -129,7 +129,7 @@ static void a_scene_runs_on_threads(void) {
     OK(jc_scene_after_step(scene, check_step, &game, NULL));
     OK(jc_scene_run(scene, 100));
     OK(jc_scene_timings(scene, &timings, &count));
-    CHECK(count == 2 && timings[0].turns == 100 && strcmp(timings[1].name, "draw") == 0);
+    CHECK(count == 2 && timings[0]->turns == 100 && strcmp(timings[1]->name, "draw") == 0);
 
     OK(jc_scene_add_controller(scene, "ai", 10, poke_once, &done, NULL));
     OK(jc_scene_start(scene));
@@ -174,7 +174,7 @@ static void bad_requests_to_a_scene_are_refused(void) {
     OK(jc_scene_new(world, NULL, NULL, NULL, &scene));
     INVALID(jc_scene_add_view(scene, "draw", 60, NULL, &freed, count_call));
     INVALID(jc_scene_add_controller(scene, "model", 60, give_up, &freed, count_call));
-    GIVES(JC_ERROR_WRONG_KIND, jc_scene_publish(scene, "sprite", &(jc_published){"name", JC_STRING}, 1));
+    GIVES(JC_ERROR_WRONG_KIND, jc_scene_publish(scene, "sprite", &(jc_column){"name", JC_STRING}, 1));
     SCENE_SAYS("`name`");
     INVALID(jc_scene_advance(scene, -1));
     INVALID(jc_scene_start(NULL));

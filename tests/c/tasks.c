@@ -48,15 +48,15 @@ static void a_budget_of_steps(void) {
 static void a_budget_of_time(void) {
     jc_handle game = start_digging();
     OK(jc_set_clock(world, &(jc_clock){.size = sizeof(jc_clock), .now = read_clock}, NULL, NULL));
-    OK(jc_set_task_budget(world, JC_BUDGET_SECONDS, 0.0045));
+    OK(jc_set_task_budget(world, JC_BUDGET_TIME, 0.0045));
     OK(jc_frame(world, 0));
     CHECK(int_at(game, "dug") == 4);
-    OK(jc_run_tasks(world, JC_BUDGET_SECONDS, 0.0025));
+    OK(jc_run_tasks(world, JC_BUDGET_TIME, 0.0025));
     CHECK(int_at(game, "dug") == 6);
 
     // Only a clock that moves by itself can end this.
     OK(jc_set_clock(world, &(jc_clock){.size = sizeof(jc_clock)}, NULL, NULL));
-    for (int round = 0; round < 5; round++) OK(jc_run_tasks(world, JC_BUDGET_SECONDS, 0.002));
+    for (int round = 0; round < 5; round++) OK(jc_run_tasks(world, JC_BUDGET_TIME, 0.002));
     CHECK(int_at(game, "dug") > 6);
 }
 
@@ -65,9 +65,9 @@ static void malformed_budgets(void) {
     jc_handle game = start_digging();
     for (size_t i = 0; i < COUNT(amounts); i++) {
         INVALID(jc_set_task_budget(world, JC_BUDGET_STEPS, amounts[i]));
-        INVALID(jc_set_task_budget(world, JC_BUDGET_SECONDS, amounts[i]));
+        INVALID(jc_set_task_budget(world, JC_BUDGET_TIME, amounts[i]));
         INVALID(jc_run_tasks(world, JC_BUDGET_STEPS, amounts[i]));
-        INVALID(jc_run_tasks(world, JC_BUDGET_SECONDS, amounts[i]));
+        INVALID(jc_run_tasks(world, JC_BUDGET_TIME, amounts[i]));
     }
     INVALID(jc_set_task_budget(world, JC_BUDGET_STEPS, 0.004));
     SAYS("no number of steps");

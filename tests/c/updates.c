@@ -55,7 +55,7 @@ static jc_status fetch_all(jc_update *update) {
 }
 
 static void *update_on_a_thread(void *update) {
-    jc_progress progress;
+    jc_progress progress = {.size = sizeof progress};
     bool changed = false;
     OK(fetch_all(update));
     OK(jc_update_progress(update, &progress));

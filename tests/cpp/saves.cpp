@@ -92,7 +92,9 @@ TEST(the_hosts_files_are_mounted_and_reloaded) {
         jc::Files{[](const std::string &) {
                       return std::vector<std::string>{"main.json", "lost.json"};
                   },
-                  [&](const std::string &file) { return file == "main.json" ? text : (jc::fail("bad CRC"), ""); }};
+                  [&](const std::string &file, size_t limit) {
+                      return file == "main.json" && text.size() < limit ? text : (jc::fail("bad CRC"), "");
+                  }};
     pak.name = "base";
     world.mount(pak);
     CHECK(world.load_order()[0].name == "base" && world.check("main") == 0);
@@ -122,8 +124,7 @@ TEST(a_recording_replays) {
     world.frame(0.1);
     uint64_t hash = world.hash();
     jc::Bytes recording = world.recording();
-    CHECK(world.is_recording());
-    world.stop_recording();
+    CHECK(world.is_recording() && world.stop_recording() == recording);
     world.sync_test(0.1);
     world.start_replay(recording);
     int frames = 0;

@@ -29,7 +29,7 @@ TEST(members_read_and_write_as_variables) {
     hero["pos"]["y"] += 0.5;
     hero["hp"] -= 2;
     hero["speed"] = hero["hp"];
-    CHECK(hero["name"] == "lamp" && hero[world.path("pos/y")] == 4.5 && hero["speed"] == 3 && hero["hp"] != 4);
+    CHECK(hero["name"] == "lamp" && hero[world.compile_path("pos/y")] == 4.5 && hero["speed"] == 3 && hero["hp"] != 4);
     CHECK(hero["hp"].kind() == jc::Kind::integer && hero["pos"].type_name() == "v2" && hero["pet"] == nullptr);
     CHECK(hero["pos"].fields()[1].first == "y" && hero.parent() == world["GAME"].handle() && has(hero.path(), "hero"));
 }

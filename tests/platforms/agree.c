@@ -238,8 +238,8 @@ static void system_services(void) {
     REFUSED(jc_save_file(world, "game.sav", NULL), "not supported");
     REFUSED(jc_load_file(world, "game.sav", NULL, NULL), "not supported");
     REFUSED(jc_run_loop(world, &loop, &left, NULL), "needs a clock");
-    REFUSED(jc_run_tasks(world, JC_BUDGET_SECONDS, 0.001), "needs a clock");
-    OK(jc_set_task_budget(world, JC_BUDGET_SECONDS, 0.001));
+    REFUSED(jc_run_tasks(world, JC_BUDGET_TIME, 0.001), "needs a clock");
+    OK(jc_set_task_budget(world, JC_BUDGET_TIME, 0.001));
     REFUSED(jc_frame(world, 0.1), "needs a clock");
     REFUSED(jc_set_clock(world, &clock, &time, NULL), "needs both");
 

@@ -98,7 +98,7 @@ static void a_save_in_mid_wait(jc_handle game) {
     jc_save_options saving = {.size = sizeof saving, .title = "hurt"};
     jc_load_options loading = {.size = sizeof loading};
     jc_value two = jc_int(2);
-    const jc_header *header;
+    const jc_save_header *header;
     const void *save;
     size_t len;
     jc_report report;
@@ -108,7 +108,7 @@ static void a_save_in_mid_wait(jc_handle game) {
     OK(jc_load(world, save, len, &loading, &report));
     OK(jc_read_header(world, save, len, &header));
     CHECK(report.count == 0 && int_at(game, "hero/hp") == 6);
-    CHECK(strcmp(header->title, "hurt") == 0 && strcmp(header->content[0].version, "1.0") == 0);
+    CHECK(strcmp(header->title, "hurt") == 0 && strcmp(header->content[0]->version, "1.0") == 0);
 }
 
 static void frames(void) {

@@ -23,12 +23,12 @@
 //            the world is freed. Only what has a `_free` function is the host's to free.
 // Text       is UTF-8. A `const char *` ends at a NUL, and a `jc_str` has a length.
 // Structs    that begin with `size` may grow. Zero one, set `size` to its `sizeof`, and then set what you need. So may
-//            those that JC only ever gives one at a time by a pointer, such as `jc_message`: never make or copy one.
-// Callbacks  A word, a native method or a connection may use the world as the host does, except to run a frame, tasks
-//            or the game loop, take or restore a snapshot, save, load, reload, clear, hash, collect cycles or free it.
-//            The game loop's callbacks may do all but free it, and an `attach` hook may read it. In any other callback
-//            the world is busy: each call on it is JC_ERROR_BUSY. A callback has to return: no C++ exception or
-//            `longjmp` may leave it.
+//            those that JC only ever gives each by a pointer of its own, such as `jc_message`: never make or copy one.
+// Callbacks  A word, a native method, a connection or a subsystem's hook may use the world as the host does, except to
+//            run a frame, tasks or the game loop, take or restore a snapshot, save, load, reload, clear, hash, collect
+//            cycles or free it. The game loop's callbacks, and a scene's that are given the world, may do all but free
+//            it. A type's `attach` hook may read it. In any other callback the world is busy: each call on it is
+//            JC_ERROR_BUSY. A callback has to return: no C++ exception or `longjmp` may leave it.
 // Threads    A world belongs to one thread at a time, where its callbacks run. A scene hands its world between its
 //            model's thread and the host's. Worlds share only the assets and services that they are given.
 
@@ -513,7 +513,7 @@ typedef struct jc_content {
 // except that each comes after those that its `_MOD.json` names. More can be mounted afterwards.
 // `JC_ERROR_NOT_FOUND` if a mod that is required is missing. `JC_ERROR_CONTENT` for a faulty `_MOD.json`, a wrong
 // version, a cycle, or two mods of one name. Any read of `DOCS` would fail with the same error.
-jc_status jc_load_order(jc_world *world, const jc_content **out, size_t *count);
+jc_status jc_load_order(jc_world *world, const jc_content *const **out, size_t *count);
 
 // A small RFC 6902 patch that makes `after` of `before`, valid until the next `jc_diff`. The paths are only for
 // messages. Warnings about the two texts go to the log.
@@ -876,7 +876,7 @@ typedef uint32_t jc_budget;
 #define JC_BUDGET_STEPS 0
 
 // Seconds of real time. How far a task gets then depends on the machine.
-#define JC_BUDGET_SECONDS 1
+#define JC_BUDGET_TIME 1
 
 // Tasks are left alone, even one that has long been passed over. The amount is ignored.
 #define JC_BUDGET_NONE 2
@@ -955,7 +955,7 @@ typedef struct jc_clock {
 // `JC_ERROR_INVALID` for an option out of range, and `JC_ERROR_BUSY` where `jc_frame` is.
 jc_status jc_run_loop(jc_world *world, const jc_loop *game, void *user, jc_destructor destructor);
 
-// Has `JC_BUDGET_SECONDS` and `jc_run_loop` use `clock`, in place of the system's or an earlier one.
+// Has `JC_BUDGET_TIME` and `jc_run_loop` use `clock`, in place of the system's or an earlier one.
 // On a platform with no clock they are `JC_ERROR_INVALID` until then, and so is this if either function is null.
 jc_status jc_set_clock(jc_world *world, const jc_clock *clock, void *user, jc_destructor destructor);
 
@@ -983,7 +983,7 @@ typedef struct jc_form {
     const jc_value *args;
     size_t count;
     // The members, in the order written.
-    jc_members object;
+    jc_members members;
 } jc_form;
 
 // Answers with the value that a form stands for, which can be anything but a handle. It runs when a member is first
@@ -1032,7 +1032,7 @@ jc_status jc_is_ticket_wanted(jc_world *world, jc_ticket ticket, bool *out);
 
 // The tickets that scripts are waiting on, valid until the next `jc_open_tickets`. A load gives each a new ticket, and
 // does not call its word again. So after a load, this says which dialogs to show again.
-jc_status jc_open_tickets(jc_world *world, const jc_open_ticket **out, size_t *count);
+jc_status jc_open_tickets(jc_world *world, const jc_open_ticket *const **out, size_t *count);
 
 // Registers a native method, whose result is its one `jc_reply_value`, or null. A file names it as `"=native NAME"`.
 // `out`, which may be null, is a handle that `jc_put` can store in an object.
@@ -1051,7 +1051,7 @@ jc_status jc_register_form(jc_world *world,
                            jc_destructor destructor);
 
 // The built-in words. The array is valid until the next `jc_built_in_words`.
-jc_status jc_built_in_words(jc_world *world, const jc_word_info **out, size_t *count);
+jc_status jc_built_in_words(jc_world *world, const jc_word_info *const **out, size_t *count);
 
 // ---- Templates: native state groups, actions and tasks --------------------------------------------------------------
 // A template is an object as a file would write it, but with native methods. Registered, it is a form, which files use
@@ -1107,7 +1107,7 @@ jc_status jc_register_template(jc_world *world,
                                void *user,
                                jc_destructor destructor);
 
-// Makes what the template `name` defines, which is the host's and is not started. The built-in ones are `delay`,
+// Makes what the template `name` defines, which is the host's and is not started. Built-in ones include `delay`,
 // `tween` and `preload`. Give it its parameters with `jc_put`. `JC_ERROR_NOT_FOUND` if there is no such template.
 jc_status jc_create_from(jc_world *world, const char *name, jc_handle *out);
 
@@ -1147,7 +1147,8 @@ typedef uint32_t jc_why;
 
 // Makes the resource for `value`, which is valid until it returns, and puts it in `*resource`.
 //
-// It may call the functions under "Reading", `jc_root`, `jc_borrow` and `jc_resource`; all others are `JC_ERROR_BUSY`.
+// It may call the functions under "Reading", `jc_root`, `jc_borrow`, `jc_resource`, `jc_owner`, `jc_components`,
+// `jc_world_matrix`, `jc_explain`, `jc_get_asset` and `jc_world_services`. All others are `JC_ERROR_BUSY`.
 // If it fails, the error goes to the log, the game goes on unchanged, and there is nothing to detach.
 typedef jc_status (*jc_attach)(jc_world *world,
                                jc_handle owner,
@@ -1411,22 +1412,22 @@ typedef uint32_t jc_format;
 #define JC_AS_BOOL 1
 
 // `int32_t`.
-#define JC_AS_INT32 2
+#define JC_AS_I32 2
 
 // `int64_t`.
-#define JC_AS_INT64 3
+#define JC_AS_I64 3
 
 // `float`.
-#define JC_AS_FLOAT 4
+#define JC_AS_F32 4
 
 // `double`.
-#define JC_AS_DOUBLE 5
+#define JC_AS_F64 5
 
 // `jc_vec2`.
-#define JC_AS_VEC2 6
+#define JC_AS_V2 6
 
 // `jc_vec3`.
-#define JC_AS_VEC3 7
+#define JC_AS_V3 7
 
 // Makes a query for this world, which the host frees with `jc_query_free`. `&/&/hp` is the `hp` of a component's owner.
 jc_status jc_query_new(jc_world *world,
@@ -1475,7 +1476,12 @@ jc_status jc_query_bounds(jc_world *world, const jc_query *query, jc_bounds *out
 
 // A component has joined. This may do what a `jc_attach` may, and call `jc_owner`, `jc_components` and
 // `jc_world_matrix`. If it fails, the subsystem does without that component.
-typedef jc_status (*jc_join)(jc_world *world, jc_handle component, jc_why why, void **data, jc_reply *reply, void *user);
+typedef jc_status (*jc_subsystem_attach)(jc_world *world,
+                                         jc_handle component,
+                                         jc_why why,
+                                         void **data,
+                                         jc_reply *reply,
+                                         void *user);
 
 // A component, and what `attach` made for it.
 typedef struct jc_attached {
@@ -1505,7 +1511,7 @@ typedef struct jc_subsystem {
     size_t size;
     // In each phase, a lower number comes first, and equal ones in the order registered.
     ptrdiff_t order;
-    jc_join attach;
+    jc_subsystem_attach attach;
     jc_detach detach;
     // In each step of the main timer: before the components' `update` methods, after those, and after the triggers.
     jc_hook pre_update;
@@ -1701,16 +1707,16 @@ typedef struct jc_report {
 } jc_report;
 
 // What a load menu can read of a save. No text in it is null. Later versions may add fields at the end.
-typedef struct jc_header {
+typedef struct jc_save_header {
     // The time on the main timer, in seconds.
     double time;
     const char *title;
     const void *data;
     size_t data_len;
     // The game's files, and then each mod.
-    const jc_content *content;
+    const jc_content *const *content;
     size_t content_count;
-} jc_header;
+} jc_save_header;
 
 // A value, an object, a state or a subscription is lost, and the files count in its place.
 #define JC_CHANGE_DROPPED 1
@@ -1759,10 +1765,10 @@ jc_status jc_check_save(jc_world *world,
 
 // The header of a save, of which only the beginning is needed. It is valid until the next header is read. The world
 // only keeps that or the error, so any will do, and its game is not touched.
-jc_status jc_read_header(jc_world *world, const void *data, size_t len, const jc_header **out);
+jc_status jc_read_header(jc_world *world, const void *data, size_t len, const jc_save_header **out);
 
 // The same, from a file. The rest of it is not read, but one that is cut short is refused.
-jc_status jc_read_header_file(jc_world *world, const char *path, const jc_header **out);
+jc_status jc_read_header_file(jc_world *world, const char *path, const jc_save_header **out);
 
 // Forgets the game, ready for `jc_start_game`. What is mounted and registered stays, and no `deinit` runs.
 // The random numbers begin again from `seed`.
@@ -1798,8 +1804,8 @@ jc_status jc_remount(jc_world *world,
                      jc_report *report);
 
 // ---- Rollback, recordings and replays -------------------------------------------------------------------------------
-// Each call but the three `jc_is_` ones is `JC_ERROR_BUSY` inside a callback. One recording or replay can be on at a
-// time, and starting another is `JC_ERROR_INVALID`.
+// Each call but the three `jc_is_` ones is `JC_ERROR_BUSY` inside a callback other than the game loop's. One recording
+// or replay can be on at a time, and starting another is `JC_ERROR_INVALID`.
 
 // Whether the frame that is running has been run before, and was undone by `jc_snapshot_restore`. Between frames, it
 // is about the next one. Mute sound and other effects while it is true. It is not game state.
@@ -1820,15 +1826,16 @@ jc_status jc_recording(jc_world *world, const void **out, size_t *count);
 // Writes the same to `file`, which is replaced whole or not at all. `JC_ERROR_IO` if it cannot be.
 jc_status jc_write_recording(jc_world *world, const char *file);
 
-// Ends the recording, and frees it. It fails where `jc_recording` would, but ends all the same.
-jc_status jc_stop_recording(jc_world *world);
+// Ends the recording and gives it, valid until the next `jc_stop_recording`. With a null `out` it is dropped.
+// It fails where `jc_recording` would, but ends all the same.
+jc_status jc_stop_recording(jc_world *world, const void **out, size_t *count);
 
 // Whether a recording is on.
 jc_status jc_is_recording(jc_world *world, bool *out);
 
 // Replaces the game with the one that a recording begins with. The world needs the files, limits and registered names
 // that the recorded one had. During a replay the host's words, methods and connections are not called, and a call that
-// would change the game is `JC_ERROR_INVALID`; `jc_random`, `jc_cancel` and `jc_set_paused` give zero instead.
+// would change the game is `JC_ERROR_INVALID`.
 // A recording that is damaged or too new is refused, and leaves the world as it was.
 jc_status jc_start_replay(jc_world *world, const void *data, size_t len);
 
@@ -1895,8 +1902,8 @@ typedef struct jc_update_options {
     size_t key_count;
     // The size of one file: 256 MiB.
     size_t file_bytes;
-    // The size of all that it unpacks, in MiB: 4096.
-    size_t total_mebibytes;
+    // The size of all that it unpacks: 4 GiB.
+    uint64_t total_bytes;
 } jc_update_options;
 
 // A file for the host to fetch. Later versions may add fields at the end.
@@ -1911,6 +1918,8 @@ typedef struct jc_update_request {
 
 // How far an update has got.
 typedef struct jc_progress {
+    // `sizeof(jc_progress)`, which the host sets.
+    size_t size;
     // The site's newest version, or 0 until the first file has arrived.
     uint64_t version;
     // The bytes of content that are here, from an earlier run too.
@@ -2136,14 +2145,14 @@ typedef struct jc_scene_options {
 } jc_scene_options;
 
 // A member to publish.
-typedef struct jc_published {
+typedef struct jc_column {
     // From the component.
     const char *path;
     // `JC_BOOL`, `JC_INT`, `JC_FLOAT`, `JC_V2` or `JC_V3`.
     jc_kind kind;
-} jc_published;
+} jc_column;
 
-// The same at the end of a step, with its number.
+// Is given the world at the end of a step, with its number, and may do all that a host can but free it.
 typedef jc_status (*jc_scene_hook)(jc_world *world, uint64_t step, void *user);
 
 // One turn of a controller, or of a view, for which `controller` is null. It must not use the world.
@@ -2184,10 +2193,7 @@ const jc_message *jc_scene_last_error(jc_scene *scene);
 
 // Has each frame hold the ids, bounds and cubes of a family, and these of its members, beginning with one now.
 // A component that has no such member fails this call, or the step in which it appears.
-jc_status jc_scene_publish(jc_scene *scene,
-                           const char *family,
-                           const jc_published *columns,
-                           size_t count);
+jc_status jc_scene_publish(jc_scene *scene, const char *family, const jc_column *columns, size_t count);
 
 // Has `hook` called on the model's thread at the end of each step, before its frame is published.
 jc_status jc_scene_after_step(jc_scene *scene, jc_scene_hook hook, void *user, jc_destructor destructor);
@@ -2237,7 +2243,7 @@ jc_status jc_scene_with_world(jc_scene *scene, jc_scene_visitor visitor, void *u
 
 // The model's timing, and then those of the other parts in the order added. It never waits for a turn.
 // The array is valid until the next `jc_scene_timings`, or until the scene is freed.
-jc_status jc_scene_timings(jc_scene *scene, const jc_timing **out, size_t *count);
+jc_status jc_scene_timings(jc_scene *scene, const jc_timing *const **out, size_t *count);
 
 // ---- Profiling ------------------------------------------------------------------------------------------------------
 

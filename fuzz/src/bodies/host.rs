@@ -33,14 +33,14 @@ impl Host {
         let limits = &mut options.limits;
         (limits.memory_bytes, limits.expansion, limits.steps) = (1 << 20, 5000, 3000);
         (limits.nesting, limits.chain, limits.call_depth) = (24, 16, 12);
-        let (mut world, is_cramped) = (World::with_options(options), self.is_cramped.clone());
+        let (mut world, is_cramped) = (World::with_options(options).unwrap(), self.is_cramped.clone());
         world.on_log(move |error| _ = is_cramped.fetch_or(is_about_memory(error), Ordering::Relaxed));
         world.on_print(|_| {});
         world.set_task_budget(Budget::Steps(300));
         world.register_type(native_type!(Tint as "tint" { r, g })).unwrap();
-        world.register_word("roll", |world, _, ()| Ok((world.random() * 6.0) as i64)).unwrap();
+        world.register_word("roll", |world, _, ()| Ok((world.random()? * 6.0) as i64)).unwrap();
         world.register_word("again", |world, this, ()| world.call(this, "deep", ()).map(drop)).unwrap();
-        world.register_waiting_word("ask", 0, true, |_, _, (), _| Ok(())).unwrap();
+        world.register_waiting_word("ask", true, |_, _, (), _| Ok(())).unwrap();
         mounts.iter().for_each(|mount| _ = self.heed(world.mount(mount.source())));
         world
     }

@@ -312,7 +312,7 @@ fn passed(message: &str, span: Span) -> SyntaxError {
 
 /// Whether a string in a file is a form.
 #[inline]
-pub(crate) fn is_form(text: &str) -> bool {
+pub fn is_form(text: &str) -> bool {
     text.strip_prefix('=').is_some_and(|name| name.starts_with(char::is_alphabetic))
 }
 

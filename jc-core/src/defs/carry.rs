@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::form::{Handler, Written};
 use super::locate::{Origin, Source};
-use super::{DefFlags, DefId, Defs, FormKind, Layer, LinkId, MethodId, Mode, Parser, PlaceId, PlaceStep, Site};
+use super::{DefFlags, Defs, FormKind, Layer, LinkId, MethodId, Mode, Parser, PlaceId, PlaceStep, Site};
 use crate::image::{Excerpt, ExcerptOrigin, HomeStep};
 use crate::{Digest, Error, Key, Result, Tag, Val, Visitor};
 
@@ -87,10 +87,7 @@ impl Defs {
         let (inner, (file_id, offset)) = (self.first_inside(raw).ok()?, self.site_number(layer.site));
         let inner = inner.map_or(0, |inner| self.inner_number(layer.site, inner));
         let name = |key| self.name(key).unwrap_or_default().to_owned();
-        let steps = |place| {
-            let outwards = self.places.outwards(place).filter(|place| *place != PlaceId::ROOT);
-            outwards.map(|place| self.places[place].step).collect::<Vec<_>>().into_iter().rev()
-        };
+        let steps = |place| self.places.inwards(place).map(|place| self.places[place].step);
         let home = steps(layer.home).map(|step| match step {
             PlaceStep::Member(key) => HomeStep::Member(name(key)),
             PlaceStep::Index(index) => HomeStep::Index(index),
@@ -190,13 +187,5 @@ impl Defs {
         let is_reference =
             |link: &LinkId| matches!(self.links[link.0 as usize].mode, Mode::Simple | Mode::Weak | Mode::Strong);
         link.filter(is_reference).ok_or_else(|| Error::content("it is not a reference"))
-    }
-
-    /// The layers of an item of the list `def`.
-    pub(crate) fn layers_of_item(&self, def: DefId, index: u32) -> Vec<Layer> {
-        match self.resolved(def) {
-            Some(_) => self.item_layers(def, index).to_vec(),
-            None => vec![Layer { site: Site(self.store[def].row + index), home: PlaceId::ROOT, loose: None }],
-        }
     }
 }

@@ -269,11 +269,9 @@ impl Defs {
     fn add_needs(&mut self, chart: &Chart, def: DefId, needs: &mut SmallVec<[usize; 2]>) -> Result<()> {
         let Some(slot) = self.slot(&self.store[def], Step::member(known::NEEDS)) else { return Ok(()) };
         let names = match self.member(def, slot)? {
-            list if list.tag() == Tag::LAZY && self.store[list.as_def()].flags.has(DefFlags::LIST) => {
-                (0..self.store.len(list.as_def())).map(|index| self.member(list.as_def(), index)).collect()
-            }
-            only => Ok(Vec::from_iter((only.tag() != Tag::NULL).then_some(only))),
-        }?;
+            none if none.tag() == Tag::NULL => Vec::new(),
+            names => self.one_or_many(names)?,
+        };
         for name in names {
             let need = match name.tag() {
                 _ if needs.len() >= self.limits.chain as usize => Err(self.too_many_needs()),

@@ -196,9 +196,7 @@ impl Node {
     pub fn equals(&self, other: &Self) -> bool {
         match (&self.data, &other.data) {
             (Data::Scalar(a), Data::Scalar(b)) => match (a.tag(), b.tag()) {
-                (Tag::FLOAT, Tag::FLOAT) => a.as_float() == b.as_float(),
-                (Tag::INT, Tag::FLOAT) => b.as_float().fract() == 0.0 && b.as_float() as i128 == a.as_int().into(),
-                (Tag::FLOAT, Tag::INT) => other.equals(self),
+                (Tag::INT | Tag::FLOAT, _) => a.is_same_number(*b),
                 (Tag::NULL, Tag::NULL) => true,
                 (x, y) => x == y && a.as_int() == b.as_int(),
             },

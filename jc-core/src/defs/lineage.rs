@@ -29,7 +29,7 @@ pub(crate) type Matches = HashMap<u32, (u32, bool)>;
 
 impl Defs {
     /// The items of a list, or else the one value.
-    fn one_or_many(&mut self, val: Val) -> Result<Vec<Val>> {
+    pub(super) fn one_or_many(&mut self, val: Val) -> Result<Vec<Val>> {
         match val.tag() == Tag::LAZY && self.store[val.as_def()].flags.has(DefFlags::LIST) {
             true => (0..self.store.len(val.as_def())).map(|index| self.member(val.as_def(), index)).collect(),
             false => Ok(vec![val]),
@@ -139,9 +139,7 @@ impl Defs {
                     PlaceStep::Member(key) => self.name(key).unwrap_or_default().to_owned(),
                     _ => self.step_to(place).index.to_string(),
                 };
-                let mut all: Vec<_> =
-                    self.places.outwards(start).filter(|place| *place != PlaceId::ROOT).map(name).collect();
-                all.reverse();
+                let mut all: Vec<_> = self.places.inwards(start).map(name).collect();
                 all.extend_from_slice(&names);
                 heirs.push(Heir { names: all, place, def });
             }

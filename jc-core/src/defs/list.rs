@@ -1,7 +1,7 @@
 //! A list as its items' layers, and the forms that change one.
 
 use hashbrown::HashMap;
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::fold::{At, Beneath};
 use super::form::{FormUse, Handler};
@@ -35,12 +35,16 @@ impl Defs {
         &layers[start as usize..ends[index as usize] as usize]
     }
 
+    /// The layers of an item of the list `def`, which may be raw.
+    pub(crate) fn layers_of_item(&self, def: DefId, index: u32) -> SmallVec<[Layer; 1]> {
+        match self.resolved(def) {
+            Some(_) => self.item_layers(def, index).into(),
+            None => smallvec![Layer::homeless(Site(self.store[def].row + index))],
+        }
+    }
+
     pub(super) fn items_of(&self, def: DefId) -> Items {
-        let plain =
-            |index| smallvec![Layer { site: Site(self.store[def].row + index), home: PlaceId::ROOT, loose: None }];
-        let layers =
-            |index| if self.resolved(def).is_some() { self.item_layers(def, index).into() } else { plain(index) };
-        (0..self.store.len(def)).map(layers).collect()
+        (0..self.store.len(def)).map(|index| self.layers_of_item(def, index)).collect()
     }
 
     pub(super) fn build_list(&mut self, items: Items, site: Site, at: &At) -> Result<Val> {
@@ -146,7 +150,7 @@ impl Defs {
 
     fn same_content(&mut self, a: Val, b: Val) -> Result<bool> {
         Ok(match (a.tag(), b.tag()) {
-            (Tag::INT, Tag::FLOAT) | (Tag::FLOAT, Tag::INT | Tag::FLOAT) => a.to_number() == b.to_number(),
+            (Tag::INT | Tag::FLOAT, _) => a.is_same_number(b),
             (x, y) if x != y => false,
             (Tag::TEXT, _) => self.store.text(a) == self.store.text(b),
             (Tag::V2 | Tag::V3, _) => a.lanes() == b.lanes(),

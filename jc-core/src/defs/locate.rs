@@ -229,11 +229,7 @@ impl Defs {
 
     /// The place of the file in which `site` is written.
     pub(crate) fn file_place(&self, site: Site) -> Option<PlaceId> {
-        match &self.region(site).origin {
-            Origin::BuiltIn => None,
-            Origin::File(source) => Some(source.place),
-            Origin::Form(form) => self.file_place(*form),
-        }
+        self.written_in(site).map(|(source, _)| source.place)
     }
 
     /// The line and column of `spot`, unless it is in no file.

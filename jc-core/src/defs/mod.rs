@@ -1,7 +1,8 @@
 //! Definitions: what the files say, with includes, copies and forms worked out. They only grow, and never change.
 //!
-//! A file is parsed into *raw* rows. A raw object or list with no form anywhere inside is already a definition. Any
-//! other is *active*: it becomes a layer of a *resolved* definition, whose members are each worked out on first use.
+//! A file is parsed into *raw* rows. A raw object or list with no form or special key (an include, `init`, `_WAS` and a
+//! few more) anywhere inside is already a definition. Any other is *active*: it becomes a layer of a *resolved* definition,
+//! whose members are each worked out on first use.
 
 mod builder;
 mod carry;
@@ -38,8 +39,8 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-pub use builder::{Builder, Span, SyntaxError};
-pub(crate) use builder::{INCLUDE, is_directive, is_form};
+pub use builder::{Builder, Span, SyntaxError, is_form};
+pub(crate) use builder::{INCLUDE, is_directive};
 pub use carry::{Codec, Sending};
 pub use chart::Chart;
 pub(crate) use chart::Groups;
@@ -78,6 +79,13 @@ pub(crate) struct Layer {
     pub home: PlaceId,
     /// The mixin or script literal around it, which has no original to point at.
     pub loose: Option<PlaceId>,
+}
+
+impl Layer {
+    /// For a value with no path in it, to which its home makes no difference.
+    fn homeless(site: Site) -> Self {
+        Self { site, home: PlaceId::ROOT, loose: None }
+    }
 }
 
 /// What a resolved definition has beyond a raw one.
@@ -212,7 +220,7 @@ impl Defs {
         let time = self.store.add_object(&[("=", timer), ("parent", Val::OPEN_NULL)], DefFlags::ACTIVE)?;
         let members = [("DOCS", Val::new(Tag::MOUNTS, 0, 0)), ("TIME", time), ("GAME", Val::OPEN_NULL)];
         let root = self.store.add_object(&members, DefFlags::ACTIVE)?;
-        let layer = Layer { site: self.store.add_root(root), home: PlaceId::ROOT, loose: None };
+        let layer = Layer::homeless(self.store.add_root(root));
         self.root = self.work_out_loose(&[layer], PlaceId::ROOT)?.as_def();
         let no_keys = self.store.shapes.intern(&[]).unwrap_or_default();
         self.empty =

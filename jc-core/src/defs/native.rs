@@ -14,7 +14,7 @@ use crate::{Digest, Error, ErrorKind, Key, Kind, NativeValue, Result, Step, Tag,
 /// ```
 /// # use jc_runtime::{Form, World};
 /// # let mut world = World::new();
-/// world.register_form("echo", |form: &Form| Ok(format!("{} {:?} {:?}", form.words, form.arguments, form.members)))?;
+/// world.register_form("echo", |form: &Form| Ok(format!("{} {:?} {:?}", form.words, form.args, form.members)))?;
 /// let game = world.start_json(r#"{ "said": { "=": "echo 2 d6", "bonus": 1 } }"#)?;
 /// assert_eq!(world.get_str(game, "said")?, r#"2 d6 [Int(2), String("d6")] [("bonus", Int(1))]"#);
 /// # Ok::<(), jc_runtime::Error>(())
@@ -25,7 +25,7 @@ pub struct Form {
     /// The text after the name, as it is written.
     pub words: String,
     /// The words and then the items. A word is a number, a bool or null if it reads as one, and else a string.
-    pub arguments: Vec<Value>,
+    pub args: Vec<Value>,
     /// The members, in the order written.
     pub members: Vec<(String, Value)>,
 }
@@ -42,7 +42,7 @@ impl Form {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn get(&self, index: usize, name: &str) -> Option<&Value> {
-        self.members.iter().find(|(key, _)| key == name).map(|(_, value)| value).or(self.arguments.get(index))
+        self.members.iter().find(|(key, _)| key == name).map(|(_, value)| value).or(self.args.get(index))
     }
 }
 
@@ -74,7 +74,7 @@ impl Defs {
             let value = self.given(member, at)?;
             members.push((self.name(key).unwrap_or_default().to_owned(), value));
         }
-        Ok(Form { words: form.words().to_owned(), arguments: self.arguments(form, layer, at)?, members })
+        Ok(Form { words: form.words().to_owned(), args: self.arguments(form, layer, at)?, members })
     }
 
     fn fields_written(&mut self, raw: DefId, layer: Layer) -> Result<Vec<(Key, Layer)>> {
@@ -170,7 +170,7 @@ impl Defs {
         let lane =
             |(index, name): (usize, &&str)| input.get(index, name)?.to_inert()?.to_number().map(|number| number as f32);
         let lanes: Option<Vec<f32>> = names.iter().enumerate().map(lane).collect();
-        match lanes.filter(|_| input.arguments.len() + input.members.len() == names.len()) {
+        match lanes.filter(|_| input.args.len() + input.members.len() == names.len()) {
             Some(lanes) if lanes.iter().all(|lane| lane.is_finite()) => {
                 Ok(Val::vector(tag, [lanes[0], lanes[1], lanes.get(2).copied().unwrap_or(0.0)]))
             }
@@ -189,13 +189,13 @@ impl Defs {
     ) -> Result<Val, Halt> {
         let input = self.form_input(form, layer, at)?;
         let mut native = info.default_value().ok_or_else(|| self.misuse(form, "is a type that has no form"))?;
-        let (fields, given) = (info.fields(), input.arguments.len());
+        let (fields, given) = (info.fields(), input.args.len());
         if given != 0 && (given > fields.len() || given + input.members.len() < fields.len()) {
             let names: Vec<&str> = fields.iter().map(|field| &*field.name).collect();
             return Err(self.misuse(form, &format!("takes {} values: {}", names.len(), names.join(" "))).into());
         }
         let words: Vec<&str> = form.words().split_whitespace().collect();
-        for (index, value) in input.arguments.into_iter().enumerate() {
+        for (index, value) in input.args.into_iter().enumerate() {
             // A word is text to a field of text, even if it reads as a number.
             let text = words.get(index).filter(|_| fields[index].kind == Kind::String);
             native.set_field(index, text.map_or(value, |word| Value::String((*word).to_owned())))?;

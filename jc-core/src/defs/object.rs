@@ -65,7 +65,7 @@ impl Defs {
                 resolved.bases.iter().for_each(|base| stack.add_base(*base));
             }
             // Nothing in a plain object asks where it is written.
-            None => stack.push(Layer { site: self.store[def].site, home: PlaceId::ROOT, loose: None }),
+            None => stack.push(Layer::homeless(self.store[def].site)),
         }
         stack
     }
@@ -235,7 +235,7 @@ impl Defs {
     pub(super) fn build_object(&mut self, mut stack: Stack, site: Site, at: &At) -> Result<Val> {
         for (marker, site) in [(DefFlags::TIMER, self.timer_defaults), (DefFlags::TASK, self.task_defaults)] {
             if stack.flags.has(marker) && !stack.sites.contains(&site) {
-                stack.layers.insert(0, Layer { site, home: PlaceId::ROOT, loose: None });
+                stack.layers.insert(0, Layer::homeless(site));
             }
         }
         let mut members = if stack.flags.has(DefFlags::MIXIN) { Vec::new() } else { self.gather(&stack.layers) };

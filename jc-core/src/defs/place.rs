@@ -69,6 +69,11 @@ impl Places {
         std::iter::successors(Some(place), |place| self[*place].parent)
     }
 
+    /// The places on the way from `ROOT`, which is left out, to `place`.
+    pub fn inwards(&self, place: PlaceId) -> impl Iterator<Item = PlaceId> {
+        Vec::from_iter(self.outwards(place).filter(|place| *place != PlaceId::ROOT)).into_iter().rev()
+    }
+
     pub fn up(&self, place: PlaceId, levels: u32) -> Option<PlaceId> {
         self.outwards(place).nth(levels as usize)
     }
@@ -155,11 +160,7 @@ impl Defs {
             PlaceStep::Index(index) => index.to_string(),
             PlaceStep::Written(site) => self.item_index(site).map_or("…".to_owned(), |index| index.to_string()),
         };
-        let mut names: Vec<_> = self.places.outwards(place).filter(|place| *place != PlaceId::ROOT).map(name).collect();
-        if !self.places[place].in_docs {
-            names.push("ROOT".to_owned());
-        }
-        names.reverse();
-        names.join("/")
+        let root = (!self.places[place].in_docs).then(|| "ROOT".to_owned());
+        Vec::from_iter(root.into_iter().chain(self.places.inwards(place).map(name))).join("/")
     }
 }

@@ -17,7 +17,7 @@ struct Shape {
     /// Where its open-addressed table begins in `probes`.
     probes: u32,
     shift: u8,
-    /// A key is `=`, an include or reserved, so a file's object of this shape is active.
+    /// A key is special (see `Builder::new_name`), so a file's object of this shape is active.
     special: bool,
 }
 

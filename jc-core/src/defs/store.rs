@@ -16,7 +16,7 @@ flag_set!(DefFlags);
 
 impl DefFlags {
     pub const LIST: Self = Self(1);
-    /// Raw, with a form, an include or a reserved key somewhere inside.
+    /// Raw, with a form or a special key (see `Builder::new_name`) somewhere inside.
     pub const ACTIVE: Self = Self(1 << 1);
     pub const FOLDER: Self = Self(1 << 2);
     pub const SORTED: Self = Self(1 << 3);
@@ -27,7 +27,7 @@ impl DefFlags {
     pub const HAS_BASES: Self = Self(1 << 7);
     /// A copy with `t` in it looks outside it, so the same layers may come to something else in another place.
     pub const PLACED: Self = Self(1 << 8);
-    /// `size`, `height` and the flags below are known.
+    /// `size`, `height`, `LIVELY`, `BINDS` and `FAULTY` are known.
     pub const SURVEYED: Self = Self(1 << 9);
     /// Starting or stopping it has work to do.
     pub const LIVELY: Self = Self(1 << 10);

@@ -130,20 +130,30 @@ impl Defs {
             }
         }
 
-        let built_in = |site| Layer { site, home: PlaceId::ROOT, loose: None };
-        let mut beneath = self.lay_all(Beneath::Nothing, &[built_in(template.site)], at)?;
+        let mut beneath = self.lay_all(Beneath::Nothing, &[Layer::homeless(template.site)], at)?;
         if !arguments.is_empty() {
-            // `a/b` sets the member or field `b` of `a`.
-            let member = |(name, value): (&String, Value)| match name.split_once('/') {
-                Some((outer, inner)) => (outer.to_owned(), Value::Object(vec![(inner.to_owned(), value)])),
-                None => (name.clone(), value),
-            };
-            let given = Value::Object(names.iter().zip(arguments).map(member).collect());
+            let given = as_object(names.iter().map(String::as_str).zip(arguments));
             let raw = self.adopt(given, form.head_site, at)?.as_def();
-            beneath = self.lay_object(beneath, raw, built_in(self.store[raw].site), DefFlags::NONE, at)?;
+            beneath = self.lay_object(beneath, raw, Layer::homeless(self.store[raw].site), DefFlags::NONE, at)?;
         }
         form.object
             .into_iter()
             .try_fold(beneath, |beneath, raw| self.lay_object(beneath, raw, layer, DefFlags::NONE, at))
     }
+}
+
+/// The object that has these values. `a/b` is the member or field `b` of `a`.
+fn as_object<'a>(given: impl Iterator<Item = (&'a str, Value)>) -> Value {
+    let mut members = Vec::<(String, Value)>::new();
+    for (name, value) in given {
+        let Some((outer, inner)) = name.split_once('/') else {
+            members.push((name.to_owned(), value));
+            continue;
+        };
+        match members.iter_mut().find(|(name, _)| name == outer) {
+            Some((_, Value::Object(others))) => others.push((inner.to_owned(), value)),
+            _ => members.push((outer.to_owned(), Value::Object(vec![(inner.to_owned(), value)]))),
+        }
+    }
+    Value::Object(members)
 }

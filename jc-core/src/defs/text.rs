@@ -49,10 +49,6 @@ impl Text {
         at as u32
     }
 
-    fn boundary(&self, offset: usize) -> usize {
-        (0..=offset.min(self.text.len())).rev().find(|at| self.text.is_char_boundary(*at)).unwrap_or(0)
-    }
-
     fn location(&self, span: Span) -> Location {
         let starts = self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
@@ -60,7 +56,7 @@ impl Text {
                 |at: &usize| bytes[*at] == b'\n' || bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
             std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
         });
-        let start = self.boundary(span.start as usize);
+        let start = self.text.floor_char_boundary(span.start as usize);
         let line = starts.partition_point(|line_start| *line_start as usize <= start);
         let line_start = starts[line - 1] as usize;
         let (counted, column) =
@@ -68,10 +64,10 @@ impl Text {
         let column = column + self.text[counted..start].chars().count() as u32;
         self.last.set((start, column));
 
-        let from = self.boundary(start.saturating_sub(CONTEXT).max(line_start));
-        let rest = &self.text[start..self.boundary(start + 2 * CONTEXT)];
+        let from = self.text.floor_char_boundary(start.saturating_sub(CONTEXT).max(line_start));
+        let rest = &self.text[start..self.text.floor_char_boundary(start + 2 * CONTEXT)];
         let to = start + rest.find(['\r', '\n']).unwrap_or(rest.len());
-        let end = self.boundary((span.end as usize).clamp(start, to));
+        let end = self.text.floor_char_boundary((span.end as usize).clamp(start, to));
         let (file, excerpt) = (self.label.clone(), self.text[from..to].to_owned());
         Location { file, line: line as u32, column, excerpt, span: start - from..end - from }
     }

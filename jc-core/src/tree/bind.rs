@@ -38,7 +38,7 @@ impl Tree {
             return self.walk_link(id, holder, walk);
         }
         if link.binds() && !self[holder].flags.has(Flags::STATIC) {
-            // The copy has not been placed, or this would have been bound.
+            // The copy has not been placed, or this could not be bound.
             return self.walk_link_or_null(id, holder, walk);
         }
         let is_weak = link.mode == Mode::Weak;
@@ -100,9 +100,7 @@ impl Tree {
 
     /// Whatever is at the path of `place` now.
     fn now_at(&mut self, place: PlaceId, walk: &mut Walk<'_>) -> Result<Found> {
-        let places = self.defs.places.outwards(place).filter(|place| *place != PlaceId::ROOT);
-        let mut steps: Vec<Step> = places.map(|place| self.defs.step_to(place)).collect();
-        steps.reverse();
+        let steps: Vec<Step> = self.defs.places.inwards(place).map(|place| self.defs.step_to(place)).collect();
         self.walk(Val::object(NodeId::ROOT).into(), &steps, walk)
     }
 
@@ -111,6 +109,12 @@ impl Tree {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Val::NULL.into()),
             found => found,
         }
+    }
+
+    /// Whether a slot holds a weak reference that the game stored, to something that is gone. A save has that as null, so
+    /// nothing may tell the two apart.
+    pub(super) fn is_dead_reference(&self, raw: Val) -> bool {
+        raw.tag() == Tag::OBJECT && !raw.is_bound() && !self.is_alive(raw.as_node())
     }
 
     /// The target of a reference that the game stored, or that has been bound.
@@ -178,7 +182,7 @@ impl Tree {
     }
 
     /// Binds the `-tw` and `-ts` references in a copy that has just been placed.
-    /// One that is faulty stays as it is, and so is an error when it is read.
+    /// One that is faulty stays as it is: each read follows its path, and a load or a reload tries again to bind it.
     pub(super) fn bind_all(&mut self, node: NodeId) {
         self[node].flags.clear(Flags::UNBOUND);
         if self[node].flags.has(Flags::STATIC) {

@@ -17,11 +17,8 @@ struct Removed {
 impl Tree {
     /// Frees the removed objects that nothing in use leads to, and returns how many nodes that freed.
     pub(crate) fn collect_cycles(&mut self) -> usize {
-        let ids = (0..).zip(&self.state.nodes).map(|(index, node)| NodeId { index, generation: node.generation });
-        let is_top = |node: &NodeId| {
-            node.generation != 0 && self[*node].flags.has(Flags::REMOVED) && self.parent(*node).is_none()
-        };
-        let tops: Vec<NodeId> = ids.filter(is_top).collect();
+        let is_top = |node: &NodeId| self[*node].flags.has(Flags::REMOVED) && self.parent(*node).is_none();
+        let tops: Vec<NodeId> = self.all_nodes().filter(is_top).collect();
 
         let mut removed: HashMap<NodeId, Removed> = tops.iter().map(|top| (*top, Removed::default())).collect();
         for top in &tops {

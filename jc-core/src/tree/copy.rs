@@ -140,3 +140,12 @@ impl Tree {
         Ok(())
     }
 }
+
+impl crate::World {
+    /// A copy that is paid for in steps, and removed when the entry ends unless it has been stored.
+    pub fn loose_copy(&mut self, source: NodeId) -> Result<NodeId> {
+        let (copy, slots) = self.tree.copy(source)?;
+        self.tree.orphan(copy);
+        self.spend(slots).map(|()| copy)
+    }
+}

@@ -132,7 +132,8 @@ impl Tree {
             let defined = self.defs.store.len(self[list].def).min(self.len(list));
             (0..defined).try_for_each(|pos| self.child(Loc { node: list, pos }).map(drop))?;
             self.each_child(list, Self::note_move);
-            self[list].flags.set(Flags::SHIFTED);
+            self.mark_dirty(list);
+            self[list].flags.set(Flags::SHIFTED.or(Flags::RESHAPED));
         }
         Ok(())
     }
@@ -180,7 +181,7 @@ impl Tree {
         if node == NodeId::ROOT {
             return Err(Error::new(ErrorKind::Invalid, "`ROOT` cannot be taken"));
         }
-        let stays = self[node].flags.has(Flags::DOOMED.or(Flags::REMOVED));
+        let stays = self[node].flags.has(Flags::DOOMED.or(Flags::REMOVED)) || self.is_half_stopped(node);
         let Some(loc) = self.loc_of(node).filter(|_| !stays) else { return Ok(()) };
         self.guard(loc)?;
         if self[loc.node].flags.has(Flags::LIST) {
@@ -190,6 +191,9 @@ impl Tree {
             self.unlink(old);
             self.mark_dirty(loc.node);
             self.set_raw(loc, Val::NULL.written_over(old));
+        }
+        if self.outwards(loc.node).any(|outer| self[outer].flags.has(Flags::UNBOUND)) {
+            self[node].flags.set(Flags::UNBOUND);
         }
         self.spare(node);
         self.update_muted(node);
@@ -383,5 +387,5 @@ impl World {
 /// `new`, which was stored for `val`, as a slot begins with it.
 #[inline]
 fn first_written(new: Val, val: Val) -> Val {
-    new.written_over(if val.tag() == Tag::NULL { Val::OPEN_NULL } else { Val::NULL })
+    new.written_over(Val::null(val.tag() == Tag::NULL))
 }

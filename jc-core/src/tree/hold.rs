@@ -1,6 +1,7 @@
 //! Counting what keeps strings, native values, packs and removed objects in memory, and freeing what nothing does.
 //!
-//! Only slots and packs count. Registers need not, since nothing that they could name is freed during an entry.
+//! Only slots and packs count. Registers need not: during an entry no object is freed, and a sweep spares the strings and
+//! native values that are on the stack.
 
 use hashbrown::HashSet;
 

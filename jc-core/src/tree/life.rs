@@ -169,6 +169,12 @@ impl Tree {
         self.defs.survey(self[node].def).map(drop)
     }
 
+    /// `error`, placed where the definition of `node` is written unless it has a place already.
+    #[cold]
+    pub fn at(&self, node: NodeId, error: Error) -> Error {
+        self.defs.at(self.site(node), error)
+    }
+
     /// Where the definition of `node` is written, for messages about it.
     pub fn site(&self, node: NodeId) -> crate::Site {
         self.defs.store[self[node].def].site

@@ -31,6 +31,7 @@ mod roster;
 mod rows;
 mod save;
 mod search;
+mod show;
 mod spawn;
 mod table;
 mod text;
@@ -149,6 +150,8 @@ pub struct Tree {
     unswept: usize,
     /// How many parts of objects that were being removed have been given a node.
     late_parts: u64,
+    /// The objects whose `exit` or `deinit` is running. What is around one of these is half stopped.
+    pub being_stopped: Vec<NodeId>,
     /// How many cursors and listed indices changes to lists have updated, for a script to be charged with.
     pub toil: usize,
 }
@@ -169,6 +172,7 @@ impl Tree {
             index_bytes: 0,
             unswept: 0,
             late_parts: 0,
+            being_stopped: Vec::new(),
             toil: 0,
         };
         tree.add_node(tree.defs.root, Flags::STATIC.or(Flags::MADE));

@@ -136,6 +136,12 @@ pub struct Node {
 }
 
 impl Tree {
+    /// All the nodes that exist.
+    pub(super) fn all_nodes(&self) -> impl Iterator<Item = NodeId> {
+        let ids = (0..).zip(&self.state.nodes).map(|(index, node)| NodeId { index, generation: node.generation });
+        ids.filter(|node| node.generation != 0)
+    }
+
     /// A parentless node that is exactly `def`, and has no id yet.
     #[inline(always)]
     pub(super) fn new_node(&self, def: DefId, mut flags: Flags) -> Node {

@@ -117,7 +117,7 @@ impl Tree {
     /// Counts `val` for a pack. An object comes back marked as written if it was pinned.
     #[inline]
     fn keep(&mut self, owner: NodeId, val: Val) -> Val {
-        let val = val.marked_like(Val::NULL);
+        let val = val.unmarked();
         let Some(node) = val.to_node() else {
             self.retain(val);
             return val;

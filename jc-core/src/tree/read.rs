@@ -180,6 +180,16 @@ impl Tree {
         self.lookup(node, step, walk)?.map(|loc| Ok(self.deref(loc, node, walk)?.val)).transpose()
     }
 
+    /// The same, for a member that the library needs for its work.
+    pub fn need(&mut self, node: NodeId, name: &str) -> Result<Val> {
+        self.member(node, Step::named(name), Intent::Use)?.ok_or_else(|| self.missing(node, name))
+    }
+
+    /// Whether the game has written this member of `node`.
+    pub fn is_written(&self, node: NodeId, key: Key) -> bool {
+        self.own_slot(node, Step::member(key)).is_some_and(|loc| self.raw(loc).is_written())
+    }
+
     /// Whether `node` itself has the member.
     pub fn has_own(&self, node: NodeId, key: Key) -> bool {
         self.own_slot(node, Step::member(key)).is_some()
@@ -324,6 +334,7 @@ impl Tree {
             Tag::GAUGE => val.retagged(Tag::FLOAT),
             Tag::FAULT => return Err(self.defs.fault_of(val)),
             Tag::LINK => return self.follow(LinkId(val.id()), loc.node, asked, walk),
+            Tag::OBJECT if self.is_dead_reference(val) => Val::NULL,
             Tag::OBJECT | Tag::STRONG | Tag::WEAK_MEMBER | Tag::STRONG_MEMBER => return self.bound_target(val, walk),
             _ => val,
         };

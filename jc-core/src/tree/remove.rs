@@ -77,6 +77,12 @@ impl Tree {
         self.each_child(node, Self::mark_stopping);
     }
 
+    /// Whether the stopping of a removed object has begun inside `node`, and not yet come to it.
+    pub(super) fn is_half_stopped(&self, node: NodeId) -> bool {
+        let is_inside = |inner: &NodeId| self.outwards(*inner).skip(1).any(|outer| outer == node);
+        self[node].flags.has(Flags::STOPPING) && self.being_stopped.iter().any(is_inside)
+    }
+
     /// `node` has been taken out of an object that is being removed, and goes on without it.
     pub(super) fn spare(&mut self, node: NodeId) {
         if self[node].flags.has(Flags::STOPPING) && !self[node].flags.has(Flags::DOOMED) {
@@ -120,7 +126,8 @@ impl Tree {
 
     /// The same for a deleted member, which is kept if a strong reference may be bound to it.
     pub(super) fn bury(&mut self, node: NodeId, step: Step, old: Val) {
-        let flags = self[node].flags;
+        let (flags, old) =
+            (self[node].flags, if self.is_dead_reference(old) { Val::NULL.marked_like(old) } else { old });
         let is_kept = old.tag() <= Tag::NATIVE
             && !old.is_bound()
             && !flags.has(Flags::LIST)

@@ -29,13 +29,9 @@ impl Pointer {
         if !text.is_empty() && !text.starts_with('/') {
             return Err(helped(fault(span, "a path in a patch begins with `/`"), "the whole file is \"\""));
         }
-        if text.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1'])) {
-            return Err(helped(fault(span, "this path has a stray `~`"), "write `~0` for `~`, and `~1` for `/`"));
-        }
-        Ok(Self {
-            names: text.split('/').skip(1).map(|name| name.replace("~1", "/").replace("~0", "~")).collect(),
-            span,
-        })
+        let stray = |_| helped(fault(span, "this path has a stray `~`"), "write `~0` for `~`, and `~1` for `/`");
+        let names = text.split('/').skip(1).map(|name| jc_core::Route::unescape(name).map(String::from));
+        Ok(Self { names: names.collect::<Result<_, _>>().map_err(stray)?, span })
     }
 
     /// What messages call the value that the first `len` names lead to.

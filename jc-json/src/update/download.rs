@@ -349,7 +349,7 @@ impl Update {
             };
             return self.want_changes(version - 1, earlier.filter(|_| version > 1).ok_or_else(other)?);
         }
-        let plan = Plan::new(&self.standing.files, self.chain.drain(..).rev(), self.limits)?;
+        let plan = Plan::new(&self.standing.files, self.chain.drain(..).rev(), &self.limits)?;
         self.wanted = plan.needed().into_iter().rev().collect();
         self.progress.total = self.wanted.iter().map(|(_, blob)| blob.len).sum();
         self.plan = Some(plan);

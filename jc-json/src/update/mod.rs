@@ -61,7 +61,7 @@ pub use self::{
 /// assert_eq!(fetch_all(&mut update).unwrap_err().kind(), ErrorKind::Limit);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct UpdateLimits {
     /// The size of one file: 256 MiB. Unpacking one takes up to four times its size in memory.

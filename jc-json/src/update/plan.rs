@@ -48,7 +48,7 @@ fn sum(lens: impl IntoIterator<Item = u64>) -> u64 {
 
 impl Plan {
     /// `chain` has each version's number and changes, from the one after `files`.
-    pub fn new(files: &Tree, chain: impl Iterator<Item = (u64, Changes)>, limits: UpdateLimits) -> Result<Self> {
+    pub fn new(files: &Tree, chain: impl Iterator<Item = (u64, Changes)>, limits: &UpdateLimits) -> Result<Self> {
         let files = files.iter().map(|(path, blob)| (path.clone(), Content::Here(*blob))).collect();
         let mut plan = Self { pieces: Vec::new(), files };
         chain.into_iter().try_for_each(|(version, changes)| plan.follow(version, changes))?;
@@ -96,7 +96,7 @@ impl Plan {
     }
 
     /// All sizes are announced, so nothing is fetched for an update that would pass a limit.
-    fn check_sizes(&self, limits: UpdateLimits) -> Result<()> {
+    fn check_sizes(&self, limits: &UpdateLimits) -> Result<()> {
         let (most, mut total) = (limits.file_bytes.clamp(SHARED_BYTES, pack::MOST.into()), 0_u64);
         for piece in self.pieces.iter().filter(|piece| piece.is_needed) {
             let (len, bases) = (sum(piece.lens.iter().copied()), sum(piece.bases.iter().map(|base| base.len())));

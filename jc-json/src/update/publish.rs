@@ -32,7 +32,7 @@ const DELTA_BYTES: u64 = 64 << 20;
 /// assert!(bytes < 1024);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Published {
     /// The site's newest version.
@@ -71,7 +71,7 @@ pub fn publish(mut folder: Source, site: &Path, keys: &[SecretKey], limits: Upda
     folder.find_folder()?;
     folder.path().into_iter().try_for_each(|folder| keep_apart(folder, site))?;
     let (site, files) = (Folder(site.to_owned()), &mut *folder.files);
-    let (new, latest) = (hash_files(files, limits)?, site.read_if_there(LATEST, LATEST_BYTES)?);
+    let (new, latest) = (hash_files(files, &limits)?, site.read_if_there(LATEST, LATEST_BYTES)?);
     let signed = latest.as_deref().map(Signed::open).transpose().map_err(|error| broken(&site, error))?;
     let before = signed.as_ref().map(Signed::head).transpose().map_err(|error| broken(&site, error))?;
     if before.is_none() && site.path("2").exists() {
@@ -112,7 +112,7 @@ fn broken(site: &Folder, error: Error) -> Error {
     Error::new(error.kind(), format!("cannot add to the site in {}: {why}", site.0.display()))
 }
 
-fn hash_files(files: &mut dyn Files, limits: UpdateLimits) -> Result<Tree> {
+fn hash_files(files: &mut dyn Files, limits: &UpdateLimits) -> Result<Tree> {
     let mut tree = Tree::new();
     for path in tree::paths_in(files)? {
         let bytes = tree::read(files, &path, limits.file_bytes)?;

@@ -177,7 +177,7 @@ impl<'a> Sender<'a, '_, '_> {
     }
 
     fn value(&mut self, text: &Text, is_string: bool, is_first: bool) -> Result {
-        let is_form = text.value.strip_prefix('=').is_some_and(|name| name.starts_with(char::is_alphabetic));
+        let is_form = jc_core::is_form(&text.value);
         // A list that began with a form would be that form, so the form gets a list of its own.
         if is_form && (is_string || is_first) {
             self.builder.begin(true, text.span)?;

@@ -74,6 +74,7 @@ pub(crate) fn install(world: &mut jc_core::World) -> Result<()> {
         });
         jc_script::register_word(world, name, HostWord { inputs, outputs: 1, waits: false, body })?;
     }
+    jc_script::adopt_words(world);
     jc_sched::set_end_of_step(world, step);
     Ok(())
 }

@@ -98,7 +98,7 @@ impl<S: Subsystem> Drop for Host<S> {
 fn report(world: &mut World, component: Handle, error: Error) {
     let (world, error) = (&mut world.0, error.with_prefix("a subsystem cannot attach the component: "));
     let node = crate::path::node_of(world, component, jc_core::Intent::Look);
-    world.report(node.into_iter().fold(error, |error, node| world.tree.defs.at(world.tree.site(node), error)));
+    world.report(node.into_iter().fold(error, |error, node| world.tree.at(node, error)));
 }
 
 struct Registered {
@@ -285,11 +285,7 @@ impl World {
         if !subsystems(self).is_running {
             return Err(Error::new(ErrorKind::Invalid, "only the hook of a subsystem can send an event to the others"));
         }
-        let mut values = Vec::new();
-        arguments.each(|value| {
-            values.push(value);
-            Ok(())
-        })?;
+        let values = crate::convert::gathered([], |each| arguments.each(each))?;
         subsystems(self).events.push_back((event.to_owned(), values));
         Ok(())
     }

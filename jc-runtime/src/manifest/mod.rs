@@ -64,7 +64,7 @@ impl World {
         limits.nesting = limits.nesting.saturating_mul(2).saturating_add(8);
         let document = jc_json::read_document(file, manifest.as_ref(), limits)?;
         let top = Entry::top(&document);
-        read::register(&mut Self::with_options(options), top)?;
+        read::register(&mut Self::with_options(options)?, top)?;
         document.warnings().iter().for_each(|warning| self.0.warn(warning.clone()));
         read::register(self, top)
     }

@@ -75,7 +75,7 @@ impl Outline {
         if registered.outline.has_own_form {
             let own = registered.clone();
             world.register_form(name, move |form| {
-                let items = form.arguments.iter().skip(form.words.split_whitespace().count());
+                let items = form.args.iter().skip(form.words.split_whitespace().count());
                 let members = form.members.iter().map(|(name, member)| format!("{name}: {}", shown(member)));
                 let words = [form.words.trim_end().to_owned()].into_iter().chain(items.map(shown)).chain(members);
                 let written = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");

@@ -38,9 +38,9 @@ pub(super) fn manifest(world: &mut World) -> Json {
     }
     let types = types.into_iter().map(|(name, info)| (name, native_type(info, forms.remove(name).is_some())));
     let types = Json::object(types);
-    let words = jc_script::host_words(world).skip(jc_scene::WORDS.len()).map(|(name, word)| {
+    let words = jc_script::host_words(world).map(|(name, word)| {
         let (inputs, outputs) = (Json::of(word.inputs), Json::of(word.outputs));
-        (name, Json::record([("inputs", Some(inputs)), ("outputs", Some(outputs)), ("waits", flag(word.waits))]))
+        (name, Json::record([("inputs", Some(inputs)), ("outputs", Some(outputs)), ("waits", Json::flag(word.waits))]))
     });
     let events: BTreeSet<&str> = jc_events::names_heard_by_host(world).collect();
     let registered = [
@@ -55,19 +55,15 @@ pub(super) fn manifest(world: &mut World) -> Json {
     Json::object(registered.into_iter().chain(declared))
 }
 
-fn flag(holds: bool) -> Option<Json> {
-    holds.then(|| Json::of(true))
-}
-
 fn native_type(info: &Arc<TypeInfo>, has_own_form: bool) -> Json {
     let default = info.default_value();
     let mut defaults = default.iter().flat_map(jc_core::fields_of).map(|(_, value)| value);
     let fields = info.fields().iter().map(|own| field(own, defaults.next()));
     Json::record([
-        ("has_default", flag(default.is_some())),
-        ("own_form", flag(has_own_form)),
-        ("asset", flag(info.is_shared())),
-        ("archive", flag(info.has_archive())),
+        ("has_default", Json::flag(default.is_some())),
+        ("own_form", Json::flag(has_own_form)),
+        ("asset", Json::flag(info.is_shared())),
+        ("archive", Json::flag(info.has_archive())),
         ("fields", Some(Json::list(fields))),
     ])
 }

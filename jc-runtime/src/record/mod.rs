@@ -72,14 +72,7 @@ fn taped_answer<O: Outputs>(
     if replay(world).is_some() {
         return replay::callback(world);
     }
-    recorder::callback(world, |world| {
-        let mut values = Vec::new();
-        callback(world)?.each(|value| {
-            values.push(value);
-            Ok(())
-        })?;
-        Ok(values)
-    })
+    recorder::callback(world, |world| crate::convert::gathered([], |each| callback(world)?.each(each)))
 }
 
 /// The same for a connection. A replay has stand-ins for those of the recorded host, and does not call the world's own.

@@ -41,7 +41,7 @@ impl World {
                 jc_sched::run_tasks(&mut self.0, allowance.into(), &mut Taped(Live::default())).map(null)
             }
             Verb::StartGame(way) => self.start_game(&way).map(Value::Handle),
-            Verb::Random => Ok(self.random().into()),
+            Verb::Random => self.random().map(Into::into),
             Verb::CollectCycles => self.collect_cycles().map(|freed| Value::Int(freed as i64)),
             Verb::Set(way) => self.set(next.handle()?, &way, next.value()?).map(null),
             Verb::Put(way, name) => {
@@ -83,9 +83,9 @@ impl World {
             Verb::Goto { state, force } => self.go(next.handle()?, &state, force).map(null),
             Verb::SetEnabled(enabled) => self.set_enabled(next.handle()?, enabled).map(null),
             Verb::CancelTask => self.cancel_task(next.handle()?).map(Value::Bool),
-            Verb::SetPaused { job, paused } => Ok(self.set_paused(Job(job), paused).into()),
+            Verb::SetPaused { job, paused } => self.set_paused(Job(job), paused).map(Into::into),
             Verb::Enqueue { job } => self.enqueue(Job(job), next.value()?).map(null),
-            Verb::Cancel { job } => Ok(self.cancel(Job(job)).into()),
+            Verb::Cancel { job } => self.cancel(Job(job)).map(Into::into),
             Verb::FinishTicket(number) => {
                 let ticket = replay::ticket(self, number);
                 self.finish_ticket(ticket, next.value()?).map(null)

@@ -15,6 +15,7 @@ use super::reader::Reader;
 use super::tickets::Tickets;
 use super::values::{handle, rebuild};
 use super::{Tape, tape};
+use crate::listener::with_source;
 use crate::{FromValue, World};
 
 /// The snapshots that a replay holds at once may take this many times the limit on the world's memory.
@@ -238,14 +239,7 @@ pub fn give_back(world: &mut jc_core::World) {
 
 fn connect(world: &mut jc_core::World, connection: Connection, behind: Option<u64>) -> Result<()> {
     let source = connection.source.map(|source| handle(world, source)).transpose()?;
-    let stand_in: Callback = Arc::new(|world, call| {
-        // The source is on the stack for a connection, which keeps it readable.
-        let top = world.top;
-        world.push(call.this.into());
-        let result = callback(world).map(drop);
-        world.top = top;
-        result
-    });
+    let stand_in: Callback = Arc::new(|world, call| with_source(world, call, |world| callback(world).map(drop)));
     let event = &connection.event;
     let id = match behind.map(|behind| usize::try_from(behind).unwrap_or(usize::MAX)) {
         Some(behind) => jc_events::connect_behind(world, source, event, behind, stand_in),

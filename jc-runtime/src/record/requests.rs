@@ -38,12 +38,7 @@ pub(super) fn refusal() -> Error {
 }
 
 fn operands(first: impl IntoIterator<Item = Value>, rest: impl Arguments) -> Result<Vec<Value>> {
-    let mut all: Vec<Value> = first.into_iter().collect();
-    rest.each(|value| {
-        all.push(value);
-        Ok(())
-    })?;
-    Ok(all)
+    crate::convert::gathered(first, |each| rest.each(each))
 }
 
 impl World {

@@ -11,8 +11,7 @@
 //! The head and the body follow. Numbers are little-endian. This much never changes, whatever the version.
 
 use jc_core::{Error, ErrorKind, Result};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 /// How many bytes come before the head.
 pub(crate) const PREFIX: usize = 36;
@@ -131,7 +130,7 @@ pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("plain data is written to memory")
 }
 
-pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     match postcard::take_from_bytes(bytes) {
         Ok((value, [])) => Ok(value),
         _ => Err(refused("it is corrupt: its content does not fit its format".to_owned())),

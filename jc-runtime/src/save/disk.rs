@@ -10,6 +10,10 @@ pub(crate) fn io_error(error: io::Error) -> Error {
     Error::new(ErrorKind::Io, error.to_string())
 }
 
+pub(super) fn too_long(limit: usize) -> Error {
+    Error::new(ErrorKind::Limit, format!("it passes the limit of {limit} bytes"))
+}
+
 /// Opens `path`, and says how long it is. Opening a pipe would block, so only a regular file will do.
 pub(crate) fn open(path: &Path) -> Result<(File, u64)> {
     match fs::metadata(path).map_err(io_error)? {
@@ -22,7 +26,7 @@ pub(crate) fn open(path: &Path) -> Result<(File, u64)> {
 pub(crate) fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let (file, len) = open(path)?;
     if len > limit as u64 {
-        return Err(Error::new(ErrorKind::Limit, format!("it passes the limit of {limit} bytes")));
+        return Err(too_long(limit));
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(len as usize).map_err(|error| io_error(error.into()))?;
@@ -74,15 +78,8 @@ fn claim(beside: &Path) -> io::Result<File> {
     }
 }
 
-#[cfg(unix)]
-fn is_named(file: &File, path: &Path) -> io::Result<bool> {
-    use std::os::unix::fs::MetadataExt;
-    let (open, named) = (file.metadata()?, fs::metadata(path)?);
-    Ok((open.dev(), open.ino()) == (named.dev(), named.ino()))
-}
-
 /// The times of creation would not do: Windows gives a new file that of the one that has just had its name.
-#[cfg(windows)]
+#[cfg(any(unix, windows))]
 fn is_named(file: &File, path: &Path) -> io::Result<bool> {
     Ok(same_file::Handle::from_file(file.try_clone()?)? == same_file::Handle::from_path(path)?)
 }

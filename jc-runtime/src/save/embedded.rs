@@ -10,7 +10,7 @@ impl World {
     /// A whole save, and the node of each of its objects.
     pub(crate) fn save_embedded(&mut self) -> Result<(Vec<u8>, Numbering)> {
         let (game, nodes, _) = self.capture(Keep::HostsObjects)?;
-        FORMAT.wrap(&encode(&SaveHeader::default()), &encode(&game)).map(|save| (save, nodes))
+        FORMAT.wrap(&SaveHeader::default().encode(), &encode(&game)).map(|save| (save, nodes))
     }
 
     /// Loads what [`World::save_embedded`] gave. `hold` is given the node of each object before any script runs, and before

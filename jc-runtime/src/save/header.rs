@@ -6,7 +6,7 @@ use std::path::Path;
 use jc_core::{Change, ChangeKind, Result};
 use serde::{Deserialize, Serialize};
 
-use super::container::{PREFIX, decode};
+use super::container::{PREFIX, decode, encode};
 use super::{FORMAT, cannot, disk};
 
 /// The name and the version of something that was mounted, from its `_MOD.json` or else
@@ -20,7 +20,7 @@ use super::{FORMAT, cannot, disk};
 /// assert_eq!((&*hats.name, &*hats.version), ("hats", "1.2"));
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Content {
     /// Its name, which may be empty.
@@ -42,7 +42,7 @@ pub struct Content {
 /// assert_eq!((header.time, &*header.content[0].version), (1.5, "1.0"));
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SaveHeader {
     /// The host's own title for it.
@@ -55,7 +55,28 @@ pub struct SaveHeader {
     pub time: f64,
 }
 
+/// A header as the file has it, so that the public types can grow.
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    title: &'a str,
+    data: &'a [u8],
+    /// Names and versions.
+    content: Vec<(&'a str, &'a str)>,
+    time: f64,
+}
+
 impl SaveHeader {
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let content = self.content.iter().map(|content| (&*content.name, &*content.version)).collect();
+        encode(&Stored { title: &self.title, data: &self.data, content, time: self.time })
+    }
+
+    pub(super) fn decode(head: &[u8]) -> Result<Self> {
+        let Stored { title, data, content, time } = decode(head)?;
+        let content = content.into_iter().map(|(name, version)| Content { name: name.into(), version: version.into() });
+        Ok(Self { title: title.into(), data: data.into(), content: content.collect(), time })
+    }
+
     /// A header with a title.
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
@@ -78,7 +99,10 @@ impl SaveHeader {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn from_bytes(save: &[u8]) -> Result<Self> {
-        FORMAT.prefix(save).and_then(|prefix| decode(prefix.head(save)?)).map_err(|error| cannot("read", None, error))
+        FORMAT
+            .prefix(save)
+            .and_then(|prefix| Self::decode(prefix.head(save)?))
+            .map_err(|error| cannot("read", None, error))
     }
 
     /// The header of the save at `path`. The rest is not read, but a file that is cut short is refused.
@@ -99,7 +123,7 @@ impl SaveHeader {
             let prefix = FORMAT.prefix(&bytes)?;
             prefix.check_len(len)?;
             file.take(prefix.head_end() - PREFIX as u64).read_to_end(&mut bytes).map_err(disk::io_error)?;
-            decode(prefix.head(&bytes)?)
+            Self::decode(prefix.head(&bytes)?)
         };
         read().map_err(|error| cannot("read", Some(path.as_ref()), error))
     }

@@ -9,11 +9,11 @@ mod reload;
 mod show;
 
 use std::collections::VecDeque;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 
 use jc_core::{
-    Change, Defs, Error, ErrorKind, Intent, Key, Loaded, Loader, Memory, NodeId, Numbering, Result, Saver, Step,
-    ZoneKind,
+    Change, Defs, Error, Intent, Key, Loaded, Loader, Memory, NodeId, Numbering, Result, Saver, Step, ZoneKind,
 };
 use serde::{Deserialize, Serialize};
 
@@ -48,7 +48,7 @@ pub(crate) struct Game {
 /// assert_eq!(patched.load(&save, LoadOptions::default().drop_lost_objects())?[0].kind, ChangeKind::Dropped);
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LoadOptions {
     /// Drop the spawned objects whose prefab is gone, and report them. Otherwise such a save is refused.
@@ -75,15 +75,15 @@ pub(crate) enum Keep {
 }
 
 /// The nodes that the objects of recent saves have had in this world, by a digest of each save, the newest last.
-/// A save has no such ids itself, so that the same game always gives the same bytes.
+/// A save has no such ids itself, so that the same run always gives the same bytes.
 #[derive(Default)]
 pub(crate) struct Recent(VecDeque<(Key, Numbering)>);
 
 impl Recent {
     fn digest(body: &[u8]) -> Key {
-        let words =
-            body.chunks(8).map(|chunk| chunk.iter().fold(1, |word, byte| word << 8 ^ word >> 56 ^ u64::from(*byte)));
-        Key::from_bits(words.fold(jc_core::Digest::default(), jc_core::Digest::and).finish())
+        let mut hasher = DefaultHasher::new();
+        hasher.write(body);
+        Key::from_bits(hasher.finish())
     }
 
     fn find(&self, save: Key) -> Numbering {
@@ -110,7 +110,7 @@ fn cannot(verb: &str, path: Option<&Path>, error: Error) -> Error {
 /// The header and the body of a save, and a digest of that.
 fn unpack(save: &[u8]) -> Result<(SaveHeader, Game, Key)> {
     let (_, head, body) = FORMAT.unwrap(save)?;
-    Ok((decode(head)?, decode(body)?, Recent::digest(body)))
+    Ok((SaveHeader::decode(head)?, decode(body)?, Recent::digest(body)))
 }
 
 /// Fills `world`, in which nothing has happened, with `game`. No script runs.
@@ -177,7 +177,8 @@ impl World {
 
     /// The whole game as bytes, which any later version can load, on any platform and under changed files.
     ///
-    /// It holds only what differs from the files. It fails inside a callback, or if a native value cannot be saved.
+    /// It holds only what differs from the files. It fails inside a callback, if a native value cannot be saved, or if
+    /// it would be too long to load, which is past [`Limits::memory_bytes`](crate::Limits::memory_bytes).
     ///
     /// ```
     /// # use jc_runtime::{LoadOptions, SaveHeader, World};
@@ -202,8 +203,11 @@ impl World {
         );
         let time = time.ok().and_then(jc_core::Val::to_number).unwrap_or_default();
         let (header, body) = (SaveHeader { content: self.load_order()?, time, ..header.clone() }, encode(&game));
+        let save = FORMAT.wrap(&header.encode(), &body)?;
+        // It must not take the place of a save that can be loaded.
+        self.check_size(&save).map_err(|error| cannot("write", None, error))?;
         self.host().recent.add(Recent::digest(&body), nodes);
-        FORMAT.wrap(&encode(&header), &body)
+        Ok(save)
     }
 
     /// The same, to a file. It is written beside `path`, synced and renamed, so a crash leaves the old one or the new one.
@@ -266,12 +270,13 @@ impl World {
             .map_err(|error| cannot("load", Some(path.as_ref()), error))
     }
 
-    fn unpack_within_limit(&self, save: &[u8]) -> Result<(SaveHeader, Game, Key)> {
+    fn check_size(&self, save: &[u8]) -> Result<()> {
         let limit = self.0.tree.defs.limits.memory_bytes;
-        if save.len() > limit {
-            return Err(Error::new(ErrorKind::Limit, format!("it passes the limit of {limit} bytes")));
-        }
-        unpack(save)
+        if save.len() > limit { Err(disk::too_long(limit)) } else { Ok(()) }
+    }
+
+    fn unpack_within_limit(&self, save: &[u8]) -> Result<(SaveHeader, Game, Key)> {
+        self.check_size(save).and_then(|()| unpack(save))
     }
 
     fn load_named(&mut self, save: &[u8], options: LoadOptions) -> Result<Vec<Change>> {

@@ -70,7 +70,7 @@ impl Application {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn new_world(&self, options: Options) -> Result<World> {
-        let mut world = World::with_options(options);
+        let mut world = World::with_options(options)?;
         world.services().fall_back_on(&self.services);
         world.use_assets(&self.assets).map(|()| world)
     }

@@ -26,7 +26,7 @@ use crate::World;
 /// assert_eq!(scene.viewer().read().0.step(), 2);
 /// # Ok::<(), jc_runtime::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SceneOptions {
     pub(super) pace: Pace,
     /// How many steps a model that is late makes up for, at least 1. The game loses the time beyond. 8 by default, as

@@ -11,10 +11,17 @@ use super::{AnyAsset, Assets, cache};
 pub struct AssetName(pub String);
 
 impl AssetName {
+    /// The value that names this asset.
+    pub fn value(world: &World, kind: &str, name: &str) -> Result<NativeValue> {
+        let info = world.tree.defs.types().iter().find(|info| info.name() == kind);
+        let value = info.and_then(|info| info.wrap(Self(name.to_owned())));
+        value.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("`{kind}` is not a kind of asset in this world")))
+    }
+
     /// The name that a form gives. All its words are one name, so that it can have spaces or look like a number.
     pub fn from_form(form: &Form) -> Result<Self> {
         let words = form.words.trim();
-        let items = form.arguments.get(words.split_whitespace().count()..).unwrap_or_default();
+        let items = form.args.get(words.split_whitespace().count()..).unwrap_or_default();
         match (words, items, &form.members[..]) {
             (name, [], []) => Ok(Self(name.to_owned())),
             ("", [Value::String(name)], []) => Ok(Self(name.clone())),

@@ -32,14 +32,10 @@ fn invoke(world: &mut World, _: MethodId, call: &Invocation) -> Outcome {
     match slice(world, call.this) {
         Ok(is_done) => Outcome::Done(Val::bool(is_done)),
         Err(error) => {
-            let error = world.tree.defs.at(world.tree.site(call.this), error);
+            let error = world.tree.at(call.this, error);
             world.fail(error)
         }
     }
-}
-
-fn member(world: &mut World, task: NodeId, name: &str) -> Result<Val> {
-    world.tree.member(task, Step::named(name), Intent::Use)?.ok_or_else(|| world.tree.missing(task, name))
 }
 
 fn text(world: &World, val: Val) -> Result<String> {
@@ -48,7 +44,7 @@ fn text(world: &World, val: Val) -> Result<String> {
 
 /// The assets at the task's path, each once, as `KIND NAME` and with the first place that asks for it.
 fn find(world: &mut World, task: NodeId) -> Result<Vec<(String, Site)>> {
-    let path = member(world, task, "path").and_then(|path| text(world, path))?;
+    let path = world.tree.need(task, "path").and_then(|path| text(world, path))?;
     let found = Route::parsed(&path, |route| world.tree.read(task.into(), route, Intent::Look))?;
     let (node, mut seen) = (world.tree.node(found)?, HashSet::new());
     let named = world.tree.shared_values(node)?.into_iter().filter(|(value, _)| !AssetName::of(value).is_empty());
@@ -58,14 +54,12 @@ fn find(world: &mut World, task: NodeId) -> Result<Vec<(String, Site)>> {
 
 fn value_of(world: &World, wanted: &str) -> Result<NativeValue> {
     let (kind, name) = wanted.split_once(' ').unwrap_or((wanted, ""));
-    let info = world.tree.defs.types().iter().find(|info| info.name() == kind);
-    let value = info.and_then(|info| info.wrap(AssetName(name.to_owned())));
-    value.ok_or_else(|| Error::new(ErrorKind::NotFound, format!("`{kind}` is not a kind of asset")))
+    AssetName::value(world, kind, name)
 }
 
 fn slice(world: &mut World, task: NodeId) -> Result<bool> {
     let [wanted, assets] =
-        ["wanted", "assets"].map(|name| member(world, task, name).and_then(|it| world.tree.list(it)));
+        ["wanted", "assets"].map(|name| world.tree.need(task, name).and_then(|it| world.tree.list(it)));
     let (wanted, assets) = (wanted?, assets?);
     if world.tree.len(wanted) == 0 {
         for (spelled, _) in find(world, task)? {

@@ -176,7 +176,7 @@ impl Bindings {
             return;
         }
         let error = error.with_prefix(&format!("in the bindings at {what}: "));
-        self.faults.push(if error.location().is_some() { error } else { tree.defs.at(tree.site(node), error) });
+        self.faults.push(tree.at(node, error));
     }
 
     fn read_context(&mut self, tree: &mut Tree, id: i64, node: NodeId) -> Result<()> {

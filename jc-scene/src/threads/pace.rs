@@ -5,7 +5,7 @@ use std::time::Duration;
 use jc_core::{Error, ErrorKind, Result};
 
 /// The timers' unit, in which the periods of common rates are exact.
-const PER_SECOND: i128 = 705_600_000;
+const PER_SECOND: i128 = jc_sched::PER_SECOND as i128;
 
 const NANOSECONDS: i128 = 1_000_000_000;
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use jc_core::{Error, ErrorKind, Handle, Path, Result, Route, Value};
-use jc_sched::Message;
+use jc_core::{Error, ErrorKind, Handle, Path, Result, Value};
+use jc_sched::{Message, method_path};
 use parking_lot::Mutex;
 
 use crate::input::check_input;
@@ -175,7 +175,7 @@ impl Controller {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn call(&self, from: Option<Handle>, path: &str, arguments: Vec<Value>) -> Result<()> {
-        self.send(Order::Call(Message { from, path: method(path)?, arguments }))
+        self.send(Order::Call(Message { from, path: method_path(path)?, arguments }))
     }
 
     /// The same from the object with a lasting id, such as a row of a frame. If that has been removed by then, which a
@@ -195,7 +195,7 @@ impl Controller {
     /// # Ok::<(), jc_runtime::Error>(())
     /// ```
     pub fn call_id(&self, id: i64, path: &str, arguments: Vec<Value>) -> Result<()> {
-        self.send(Order::CallId(id, method(path)?, arguments))
+        self.send(Order::CallId(id, method_path(path)?, arguments))
     }
 
     fn send(&self, order: Order) -> Result<()> {
@@ -215,13 +215,5 @@ impl Controller {
         let place = (step, self.source, state.sequence);
         state.waiting.push(Waiting { place, order });
         Ok(())
-    }
-}
-
-fn method(path: &str) -> Result<Path> {
-    let path = Path::new(path)?;
-    match Route::from(&path).steps {
-        [] => Err(Error::new(ErrorKind::Invalid, "a call needs the name of a method")),
-        _ => Ok(path),
     }
 }

@@ -68,11 +68,10 @@ pub fn load(
     let mut to_begin: Vec<NodeId> = loader.started().into_iter().map(|(_, node)| node).collect();
     to_begin.retain(|node| {
         let world = &mut *loader.world;
-        let is_idle = || {
-            world.tree.peek(*node, &[Step::member(Key::new("status"))]).and_then(|status| world.tree.text(status))
-                == Some("idle")
-        };
-        world.tree.is_task(*node) && is_idle() && !state(world).task_of.contains_key(node)
+        // Beginning a task writes all of these, so one that lacks any is a task only by the new files.
+        let has_begun =
+            ["status", "progress", "result"].iter().all(|name| world.tree.is_written(*node, Key::new(name)));
+        world.tree.is_task(*node) && !has_begun && !state(world).task_of.contains_key(node)
             || world.tree.is_timer(*node) && state(world).timer_of.get(node).is_none_or(|id| !started.contains(id))
     });
     Ok(CatchUp { events, to_end, to_begin })

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use hashbrown::HashMap;
-use jc_core::{Digest, Error, Flags, Hasher, Intent, Invocation, Key, Name, NodeId, PackId, Result, Step, Val, World};
+use jc_core::{Digest, Error, Flags, Hasher, Invocation, Key, Name, NodeId, PackId, Result, Step, Val, World};
 use jc_events::{Kind, TieId};
 use slotmap::{Key as _, new_key_type};
 
@@ -70,10 +70,6 @@ impl Task {
     }
 }
 
-fn member(world: &mut World, node: NodeId, name: &str) -> Result<Val> {
-    world.tree.member(node, Step::named(name), Intent::Use)?.ok_or_else(|| world.tree.missing(node, name))
-}
-
 fn set_member(world: &mut World, node: NodeId, name: &str, val: Val) -> Result<()> {
     let name = Name { step: Step::named(name), val: world.tree.string(name)? };
     world.put(node, name, val)
@@ -86,7 +82,7 @@ fn set_status(world: &mut World, node: NodeId, status: &str) -> Result<Val> {
 
 /// Reports `error` at the place where the task `node` is written.
 fn complain(world: &mut World, node: NodeId, error: Error) {
-    let error = world.tree.defs.at(world.tree.site(node), error);
+    let error = world.tree.at(node, error);
     world.fail(error);
 }
 

@@ -2,7 +2,7 @@
 
 use jc_core::{Error, ErrorKind, Flags, Intent, NodeId, PackId, Result, Route, Start, Tag, Val, World};
 
-use super::{End, Task, TaskId, complain, end, member, set_member};
+use super::{End, Task, TaskId, complain, end, set_member};
 use crate::state;
 
 /// Whether a task can have its turns.
@@ -61,7 +61,7 @@ fn look(world: &mut World, id: TaskId, node: NodeId, place: Option<usize>) -> Re
 fn look_at(world: &mut World, after: PackId, place: usize) -> Result<(Standing, bool)> {
     // A load has dropped it.
     let Some(other) = world.tree.pack(after)[place].to_node() else { return Ok((Standing::Ended, false)) };
-    let (is_pending, status) = (state(world).task_of.contains_key(&other), member(world, other, "status")?);
+    let (is_pending, status) = (state(world).task_of.contains_key(&other), world.tree.need(other, "status")?);
     let standing = match world.tree.text(status) {
         Some("done") if !is_pending => Standing::Free,
         Some("failed" | "cancelled") if !is_pending => Standing::Ended,
@@ -78,7 +78,7 @@ fn earlier(world: &mut World, id: TaskId) -> Vec<NodeId> {
 
 /// `after` is a task, the path of one from the object around this one, or a list of those.
 fn read_after(world: &mut World, node: NodeId) -> Result<Vec<Val>> {
-    let after = member(world, node, "after")?;
+    let after = world.tree.need(node, "after")?;
     let items = match after.to_node().filter(|list| world.tree.flags(*list).has(Flags::LIST)) {
         Some(list) => world.tree.values(list, Intent::Use)?,
         None => vec![after],
@@ -106,7 +106,7 @@ pub(super) fn gather_progress(world: &mut World, id: TaskId) -> Result<()> {
     }
     let mut sum = 0.0;
     for other in &earlier {
-        sum += member(world, *other, "progress")?.to_number().unwrap_or_default();
+        sum += world.tree.need(*other, "progress")?.to_number().unwrap_or_default();
     }
     set_member(world, node, "progress", Val::float(sum / earlier.len() as f64))
 }

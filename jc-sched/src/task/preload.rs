@@ -7,7 +7,7 @@ use jc_core::{
     Value, World,
 };
 
-use super::{complain, member, set_member};
+use super::{complain, set_member};
 
 pub(crate) fn register(world: &mut World) -> Result<()> {
     let defs = &mut world.tree.defs;
@@ -39,7 +39,7 @@ fn invoke(world: &mut World, _: MethodId, call: &Invocation) -> Outcome {
 }
 
 fn count(world: &mut World, task: NodeId, name: &str) -> Result<u32> {
-    let count = member(world, task, name).and_then(|count| world.tree.whole(count))?;
+    let count = world.tree.need(task, name).and_then(|count| world.tree.whole(count))?;
     Ok(count.try_into().unwrap_or(u32::MAX))
 }
 
@@ -51,10 +51,10 @@ fn at(world: &mut World, task: NodeId, path: Val) -> Result<(String, Val)> {
 /// `folders` and `files` are the paths found so far, and `read` how many of both have been dealt with, the folders first.
 fn slice(world: &mut World, task: NodeId) -> Result<bool> {
     let [folders, files] =
-        ["folders", "files"].map(|name| member(world, task, name).and_then(|list| world.tree.list(list)));
+        ["folders", "files"].map(|name| world.tree.need(task, name).and_then(|list| world.tree.list(list)));
     let (folders, files, read) = (folders?, files?, count(world, task, "read")?);
     if world.tree.len(folders) + world.tree.len(files) == 0 {
-        let path = member(world, task, "path")?;
+        let path = world.tree.need(task, "path")?;
         let is_folder = at(world, task, path)?.1.to_node().is_some_and(|node| world.tree.is_folder(node));
         world.add(if is_folder { folders } else { files }, path)?;
     }

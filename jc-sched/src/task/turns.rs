@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use jc_core::{Error, ErrorKind, NodeId, Result, Val, World, ZoneKind};
 
 use super::order::{self, Standing};
-use super::{End, TaskId, complain, end, member, slice};
+use super::{End, TaskId, complain, end, slice};
 use crate::{Outside, scheduler, state};
 
 /// A task that has been passed over in this many frames in a row gets a slice whether that fits or not.
@@ -108,7 +108,7 @@ fn fail(world: &mut World, id: TaskId, node: NodeId, error: Error) {
 }
 
 fn priority(world: &mut World, node: NodeId) -> Result<i64> {
-    let priority = member(world, node, "priority")?;
+    let priority = world.tree.need(node, "priority")?;
     world.tree.whole(priority).map_err(|_| Error::new(ErrorKind::WrongKind, "a task's `priority` is a whole number"))
 }
 

@@ -51,12 +51,8 @@ fn invoke(world: &mut World, method: MethodId, call: &Invocation) -> Outcome {
     METHODS[world.tree.defs.method(method).data as usize].1(world, call).unwrap_or_else(|error| world.fail(error))
 }
 
-fn member(world: &mut World, action: NodeId, name: &str) -> Result<Val> {
-    world.tree.member(action, Step::named(name), Intent::Use)?.ok_or_else(|| world.tree.missing(action, name))
-}
-
 fn number(world: &mut World, action: NodeId, name: &str) -> Result<f64> {
-    let val = member(world, action, name)?;
+    let val = world.tree.need(action, name)?;
     val.to_number().ok_or_else(|| world.tree.wrong_kind(&format!("a number as `{name}`"), val))
 }
 
@@ -74,7 +70,7 @@ fn with_target<T>(
     tween: NodeId,
     then: impl FnOnce(&mut World, Val, Route<'_>) -> Result<T>,
 ) -> Result<T> {
-    let (actor, path) = (member(world, tween, "actor")?, member(world, tween, "member")?);
+    let (actor, path) = (world.tree.need(tween, "actor")?, world.tree.need(tween, "member")?);
     let text = world.tree.text(path).ok_or_else(|| world.tree.wrong_kind("a path as `member`", path))?;
     // The text is on the stack unless it is long, since a steady frame should allocate nothing.
     let text = smallvec::SmallVec::<[u8; 64]>::from_slice(text.as_bytes());
@@ -82,7 +78,7 @@ fn with_target<T>(
 }
 
 fn begin_tween(world: &mut World, call: &Invocation) -> Result<Outcome> {
-    if member(world, call.this, "from")?.tag() == jc_core::Tag::NULL {
+    if world.tree.need(call.this, "from")?.tag() == jc_core::Tag::NULL {
         let from = with_target(world, call.this, |world, actor, route| world.tree.read(actor, route, Intent::Use))?;
         between(world, call.this, from, 0.0)?;
         set(world, call.this, "from", from)?;
@@ -91,7 +87,7 @@ fn begin_tween(world: &mut World, call: &Invocation) -> Result<Outcome> {
 }
 
 fn between(world: &mut World, tween: NodeId, from: Val, t: f64) -> Result<Val> {
-    let to = member(world, tween, "to")?;
+    let to = world.tree.need(tween, "to")?;
     words::lerp(from, to, Val::float(t)).map_err(|_| {
         let [from, to] = [from, to].map(|val| jc_core::with_article(world.tree.type_name(val)));
         Error::new(
@@ -104,12 +100,13 @@ fn between(world: &mut World, tween: NodeId, from: Val, t: f64) -> Result<Val> {
 fn update_tween(world: &mut World, call: &Invocation) -> Result<Outcome> {
     let (tween, dt) = (call.this, world.stack[call.args..][..call.count].first().and_then(|dt| dt.to_number()));
     let elapsed = jc_sched::add_times(number(world, tween, "elapsed")?, dt.unwrap_or_default())?;
-    let (seconds, from) = (jc_sched::add_times(number(world, tween, "seconds")?, 0.0)?, member(world, tween, "from")?);
-    let easing = member(world, tween, "ease")?;
+    let (seconds, from) =
+        (jc_sched::add_times(number(world, tween, "seconds")?, 0.0)?, world.tree.need(tween, "from")?);
+    let easing = world.tree.need(tween, "ease")?;
     let easing = world.tree.text(easing).ok_or_else(|| world.tree.wrong_kind("the name of an easing", easing))?;
     let val = match elapsed < seconds {
         true => between(world, tween, from, ease(easing, elapsed / seconds)?)?,
-        false => member(world, tween, "to")?,
+        false => world.tree.need(tween, "to")?,
     };
     set(world, tween, "elapsed", Val::float(elapsed))?;
     with_target(world, tween, |world, actor, route| world.write(actor, route, val))?;

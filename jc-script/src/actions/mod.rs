@@ -175,17 +175,11 @@ fn begin_inside(world: &mut World, run: Run, item: &Item, arguments: PackId) -> 
             Ok(together(world, run, &items.collect::<Vec<_>>(), arguments))
         }
         (_, Some(source)) => {
-            let action = if is_fresh { source } else { copy(world, source)? };
+            let action = if is_fresh { source } else { world.loose_copy(source)? };
             action::begin(world, run, action, arguments)
         }
         _ => Err(world.tree.wrong_kind("an action", val)),
     }
-}
-
-fn copy(world: &mut World, source: NodeId) -> Result<NodeId> {
-    let (copy, slots) = world.tree.copy(source)?;
-    world.tree.orphan(copy);
-    world.spend(slots).map(|()| copy)
 }
 
 fn together(world: &mut World, run: Run, items: &[Item], arguments: PackId) -> Outcome {
@@ -254,7 +248,7 @@ pub fn enqueue(world: &mut World, job: i64, action: Val) -> Result<()> {
         return Err(Error::new(ErrorKind::WrongKind, "the job is not an action list"));
     }
     let action = copy_item(world, action, 0)?;
-    let queue = jc_sched::luggage(world, routine, Some(&[Val::int(0)]))?;
+    let queue = jc_sched::luggage_or(world, routine, &[Val::int(0)])?;
     queue.into_iter().try_for_each(|queue| world.tree.push_in_pack(queue, action))
 }
 
@@ -265,7 +259,7 @@ fn copy_item(world: &mut World, item: Val, depth: u32) -> Result<Val> {
         return item.to_method().map(|_| item).ok_or_else(|| world.tree.wrong_kind(wanted, item));
     };
     if !world.tree.flags(source).has(Flags::LIST) {
-        return copy(world, source).map(Val::from);
+        return world.loose_copy(source).map(Val::from);
     }
     if depth >= world.tree.defs.limits.nesting {
         return Err(world.tree.defs.limits.nesting_error());
@@ -280,13 +274,13 @@ fn copy_item(world: &mut World, item: Val, depth: u32) -> Result<Val> {
 }
 
 fn has_appended(world: &mut World, routine: RoutineId) -> bool {
-    let queue = jc_sched::luggage(world, routine, None).ok().flatten().map(|queue| world.tree.pack(queue));
+    let queue = jc_sched::luggage(world, routine).map(|queue| world.tree.pack(queue));
     queue.and_then(<[Val]>::split_first).is_some_and(|(taken, rest)| count_in(*taken) < rest.len())
 }
 
 /// A run's luggage is how many of the values that follow have been taken, and then what was appended.
 fn next_appended(world: &mut World, routine: RoutineId) -> Option<Val> {
-    let (queue, tree) = (jc_sched::luggage(world, routine, None).ok()??, &mut world.tree);
+    let (queue, tree) = (jc_sched::luggage(world, routine)?, &mut world.tree);
     let mut taken = count_in(*tree.pack(queue).first()?).checked_add(1)?;
     let next = *tree.pack(queue).get(taken)?;
     tree.set_in_pack(queue, taken, Val::NULL);

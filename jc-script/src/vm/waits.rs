@@ -212,7 +212,7 @@ fn issue(world: &mut World, word: usize, call: &Invocation) -> Result<(Ticket, R
     let name = world.tree.defs.interned(&world.layers.get::<crate::Scripts>().host.names[word])?;
     let values: SmallVec<[Val; 4]> = [name].iter().chain(&world.stack[call.args..][..call.count]).copied().collect();
     let (ticket, routine) = jc_sched::issue(world, call.this)?;
-    jc_sched::luggage(world, routine, Some(&values)).inspect_err(|_| jc_sched::abandon(world, &[routine]))?;
+    jc_sched::luggage_or(world, routine, &values).inspect_err(|_| jc_sched::abandon(world, &[routine]))?;
     Ok((ticket, routine))
 }
 

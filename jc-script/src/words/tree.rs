@@ -143,9 +143,7 @@ fn alive(world: &mut World, inputs: Inputs) -> Result<Val> {
 
 fn copy(world: &mut World, inputs: Inputs) -> Result<Val> {
     let Some(source) = inputs.val(world, 0).to_node() else { return Ok(inputs.val(world, 0)) };
-    let (copy, slots) = world.tree.copy(source)?;
-    world.tree.orphan(copy);
-    world.spend(slots).map(|()| copy.into())
+    world.loose_copy(source).map(Val::from)
 }
 
 fn strong(world: &mut World, inputs: Inputs) -> Result<Val> {

@@ -73,7 +73,7 @@ fn the_host_subscribes_methods_and_counts_events() {
 }
 
 fn bouncing(options: Options) -> (World, Handle) {
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let bounce = |world: &mut World, this, (n,): (i64,)| {
         world.set(this, "seen", n)?;
         if n == 0 { Ok("".into()) } else { world.call(this, "down", (n - 1,)) }
@@ -101,7 +101,7 @@ fn the_depth_limit_covers_calls_through_the_host() {
 fn the_budget_covers_calls_through_the_host_even_if_it_ignores_their_errors() {
     let mut options = Options::default();
     options.limits.steps = 10_000;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     world.register_word("again", |world, this, ()| Ok(world.call(this, "spin", ()).is_ok())).unwrap();
     let main = r#"{ "n": 0, "spin": ["=fn", "[ true ] [ ] while"], "f": ["=fn", "again drop 1 !n"] }"#;
     let game = jc_tests::start(&mut world, main);
@@ -167,7 +167,7 @@ fn a_listening_host_does_not_change_where_a_budget_runs_out() {
     let turns = |listeners: usize| {
         let mut options = Options::default();
         options.limits.steps = 1000;
-        let mut world = World::with_options(options);
+        let mut world = World::with_options(options).unwrap();
         let game = jc_tests::start(&mut world, r#"{ "n": 0, "spin": ["=fn", "[ true ] [ .ping  @n 1 + !n ] while"] }"#);
         (0..listeners).for_each(|_| _ = world.connect(game, "ping", |_, _, ()| Ok(())).unwrap());
         assert_eq!(failure(world.call(game, "spin", ())), ErrorKind::Limit);

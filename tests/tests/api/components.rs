@@ -46,7 +46,7 @@ impl Subsystem for Physics {
 
     fn update(&mut self, world: &mut World, bodies: &mut Components<'_, i64>, _: f64) -> Result<()> {
         bodies.awake().try_for_each(|(body, _)| {
-            let speed = world.random();
+            let speed = world.random()?;
             world.set(body, "v/x", speed)
         })
     }

@@ -78,7 +78,7 @@ fn collected_events_are_drained_in_the_order_raised() {
     world.collect(a, "hit").and_then(|_| world.collect(None, "died")).unwrap();
     world.call_many([(a, "hit", (1,)), (b, "hit", (2,)), (b, "died", (3,)), (a, "hit", (4,))]).unwrap();
     world.destroy(b).unwrap();
-    let events: Vec<_> = world.drain_events().map(|event| (event.source, event.event, event.arguments)).collect();
+    let events: Vec<_> = world.drain_events().map(|event| (event.source, event.key, event.args)).collect();
     let expected = [(a, "hit", 1), (b, "died", 3), (a, "hit", 4)];
     assert_eq!(events, expected.map(|(source, event, n)| (source, Key::new(event), vec![Value::from(n)])));
     assert_eq!(world.drain_events().len(), 0);

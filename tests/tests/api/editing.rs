@@ -169,8 +169,8 @@ fn random_numbers_follow_the_seed() {
     let numbers = |seed| {
         let mut options = Options::default();
         options.seed = seed;
-        let mut world = World::with_options(options);
-        (0..100).map(|_| world.random()).collect::<Vec<_>>()
+        let mut world = World::with_options(options).unwrap();
+        (0..100).map(|_| world.random().unwrap()).collect::<Vec<_>>()
     };
     assert_eq!(numbers(1), numbers(1));
     assert_ne!(numbers(1), numbers(2));

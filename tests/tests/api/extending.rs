@@ -69,7 +69,7 @@ fn a_form_is_given_its_words_items_and_members() {
     let main = r#"{ "n": 5, "a": "=echo 1 x true", "b": ["=echo 1", "=p -c FILE/n", [2]], "c": { "=": "echo", "k": "=v2 1 2" },
         "first": { "=": "first", "x": 3 }, "root": "=root", "over": "=v3" }"#;
     let (mut world, game) = game_with(main, |world| {
-        let echo = |form: &Form| Ok(vec![Value::List(form.arguments.clone()), Value::Object(form.members.clone())]);
+        let echo = |form: &Form| Ok(vec![Value::List(form.args.clone()), Value::Object(form.members.clone())]);
         let root = world.root();
         world.register_form("echo", echo)?;
         world.register_form("first", |form| Ok(form.get(0, "x").cloned()))?;
@@ -102,7 +102,7 @@ fn loading() -> (World, Handle, Printed) {
     let main = r#"{ "job": { "f": ["=fn x", "[ 'end' print ] defer", "'got ' $x load concat print"],
         "race": ["=fn", "[ [ 1 load drop ] [ 1 wait ] ] race"] } }"#;
     let (mut world, game) = game_with(main, |world| {
-        world.register_waiting_word("load", 1, true, |world, _, (x,): (i64,), ticket| {
+        world.register_waiting_word("load", true, |world, _, (x,): (i64,), ticket| {
             world.set_data(ticket);
             match x {
                 0 => world.finish_ticket(ticket, "at once"),

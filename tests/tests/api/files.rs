@@ -73,7 +73,7 @@ fn a_later_mount_is_laid_over_an_earlier_one_until_something_is_read() {
 fn plain_files_have_no_forms() {
     let mut options = Options::default();
     options.plain = true;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let text = r#"{"a":"=nothing 1","_INCL__b":["=fn"]}"#;
     let game = jc_tests::start(&mut world, text);
     assert_eq!(json(&mut world, game, ""), text);
@@ -88,12 +88,12 @@ fn check_reports_every_fault_and_runs_nothing() {
         .unwrap();
     world.collect(None, "to_host").unwrap();
     let hash = world.hash();
-    assert_eq!(world.check_file("main"), Ok(0));
+    assert_eq!(world.check_at("main"), Ok(0));
     let warnings = world.take_messages();
     assert!(
         matches!(&warnings[..], [only] if only.severity() == Severity::Warning && only.message().contains("to_nobody")),
         "{warnings:?}"
     );
-    assert_eq!((world.check_file("bad/a"), world.check(), world.hash()), (Ok(2), 2, hash));
-    assert_eq!(failure(world.check_file("none")), ErrorKind::NotFound);
+    assert_eq!((world.check_at("bad/a"), world.check(), world.hash()), (Ok(2), 2, hash));
+    assert_eq!(failure(world.check_at("none")), ErrorKind::NotFound);
 }

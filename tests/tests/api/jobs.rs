@@ -25,16 +25,16 @@ fn a_list_is_paused_added_to_and_rolled_back() {
     let (mut world, game) = game(MAIN);
     let (job, line) = (world.play(game, "scene", ("Ann",)).unwrap().unwrap(), at(&mut world, game, "line"));
     run(&mut world, 1);
-    assert!(world.set_paused(job, true));
+    assert!(world.set_paused(job, true).unwrap());
     for text in ["one", "two"] {
         world.set(line, "text", text).and_then(|()| world.enqueue(job, line)).unwrap();
     }
     assert!(run(&mut world, 5).is_empty() && world.is_running(job));
     let snapshot = world.snapshot().unwrap();
     for _ in 0..2 {
-        assert!(world.set_paused(job, false));
+        assert!(world.set_paused(job, false).unwrap());
         assert_eq!(run(&mut world, 3), ["7", "one Ann 8", "two Ann 9"]);
-        assert!(!world.is_running(job) && !world.set_paused(job, true));
+        assert!(!world.is_running(job) && !world.set_paused(job, true).unwrap());
         assert_eq!(failure(world.enqueue(job, line)), ErrorKind::Stale);
         world.restore(&snapshot).unwrap();
     }
@@ -59,9 +59,9 @@ fn the_hosts_own_jobs_can_be_paused() {
     let (mut world, game) = game(MAIN);
     let job = world.schedule(game, "say", ("due",), Schedule::Every(2.0), None).unwrap();
     run(&mut world, 1);
-    world.set_paused(job, true);
+    world.set_paused(job, true).unwrap();
     assert!(run(&mut world, 4).is_empty());
-    world.set_paused(job, false);
+    world.set_paused(job, false).unwrap();
     assert_eq!(run(&mut world, 1), ["due"]);
 }
 
@@ -70,19 +70,19 @@ fn an_answer_is_kept_for_a_paused_job_and_for_a_task() {
     let main = r#"{ "f": ["=fn", "ask print"], "t": { "=": "task", "run": ["=fn", "ask print"] } }"#;
     let (mut world, game) = game_with(main, |world| {
         world.set_data(Vec::<Ticket>::new());
-        world.register_waiting_word("ask", 0, true, |world, _, (), ticket| {
+        world.register_waiting_word("ask", true, |world, _, (), ticket| {
             world.data::<Vec<Ticket>>().map(|open| open.push(ticket))
         })
     });
     let job = world.play(game, "f", ()).unwrap().unwrap();
-    world.set_paused(job, true);
+    world.set_paused(job, true).unwrap();
     run(&mut world, 1);
     let printed = Printed::by(&mut world);
     for (ticket, answer) in world.data::<Vec<Ticket>>().unwrap().clone().into_iter().zip(["job", "task"]) {
         world.finish_ticket(ticket, answer).unwrap();
     }
     assert!(printed.take().is_empty());
-    world.set_paused(job, false);
+    world.set_paused(job, false).unwrap();
     assert_eq!(printed.take(), ["job"]);
     assert_eq!(run(&mut world, 1), ["task"]);
 }

@@ -35,7 +35,7 @@ struct Sound {
 pub(crate) fn host() -> World {
     let mut world = World::new();
     world.register_word("distance", |_, _, (_, _): (V2, V2)| Ok(1.0)).unwrap();
-    world.register_waiting_word("ask", 1, true, |_, _, (_,): (String,), _| Ok(())).unwrap();
+    world.register_waiting_word("ask", true, |_, _, (_,): (String,), _| Ok(())).unwrap();
     world.register_method("explode", |_, _, ()| Ok(())).unwrap();
     world.register_form("dice", |_: &Form| Ok(7)).unwrap();
     world.register_form("loot", |_: &Form| Ok(Value::Object(vec![("gold".into(), 5.into())]))).unwrap();

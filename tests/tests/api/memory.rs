@@ -150,7 +150,7 @@ fn cycles_of_strong_references_are_freed_when_the_host_asks() {
 fn the_memory_limit_refuses_more_until_there_is_room_again() {
     let mut options = Options::default();
     options.limits.memory_bytes = 1 << 20;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let (list, text) = (world.create(Value::List(vec![])).unwrap(), "x".repeat(1000));
     let refused = (0..2000).find_map(|_| world.push(list, "", vec![&text]).err()).unwrap();
     assert_eq!(refused.kind(), ErrorKind::Limit);

@@ -20,7 +20,7 @@ fn diff(old: &Value, new: &Value) -> Vec<Value> {
 fn limited(change: impl FnOnce(&mut jc_runtime::Limits)) -> World {
     let mut options = Options::default();
     change(&mut options.limits);
-    World::with_options(options)
+    World::with_options(options).unwrap()
 }
 
 #[test]

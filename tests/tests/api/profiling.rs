@@ -70,7 +70,7 @@ fn a_method_is_a_zone_each_time_that_it_goes_on() {
     world.call(game, "go", ()).unwrap();
     assert_eq!(trace.take(), "inner(last())outer(last())");
     let job = world.play(game, "inner", ()).unwrap().unwrap();
-    world.cancel(job);
+    world.cancel(job).unwrap();
     assert_eq!(trace.take(), "inner()inner(last())");
 }
 
@@ -78,7 +78,7 @@ fn a_method_is_a_zone_each_time_that_it_goes_on() {
 fn zones_end_when_methods_fail_or_pass_a_limit() {
     let mut options = Options::default();
     (options.limits.call_depth, options.limits.steps) = (3, 1000);
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let main = r#"{ "a": ["=fn", ".b"], "b": ["=fn", "@gone"], "deep": ["=fn", ".deep"],
         "spin": ["=fn", "[ true ] [ ] while"] }"#;
     let (game, trace) = (start(&mut world, main), Trace::of(&mut world));

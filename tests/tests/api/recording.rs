@@ -35,7 +35,7 @@ fn world_with(main: &str, is_live: bool) -> World {
         world.set_data(ticket);
         Ok(())
     };
-    world.register_waiting_word("ask", 0, true, ask).unwrap();
+    world.register_waiting_word("ask", true, ask).unwrap();
     let late = include_str!("../../fixtures/recordings/1/game/late.json");
     world.mount(Source::texts([("main.json", main), ("late.json", late)])).unwrap();
     world
@@ -95,7 +95,7 @@ fn sample(hash_every: u32) -> Result<Vec<u8>> {
     world.schedule(game, "add", (1000,), Schedule::After(0.05), None)?;
     world.play(game, "scene", ())?;
     world.id(mob)?;
-    world.random();
+    world.random()?;
     assert!(world.set(game, "sum", "text").is_err());
     world.release(game)?;
     world.sync_test(0.1).unwrap_err();
@@ -225,7 +225,10 @@ fn a_replay_refuses_the_hosts_changes_until_it_is_stopped() {
         world.start_recording(1),
     ];
     assert_eq!(refused.map(failure), [ErrorKind::Invalid; 9]);
-    assert_eq!((world.random(), world.replay_frame(), world.drain_events().len()), (0.0, Ok(true), 1));
+    let job = jc_runtime::Job::default();
+    assert_eq!([failure(world.random()), failure(world.cancel(job))], [ErrorKind::Invalid; 2]);
+    assert_eq!(failure(world.set_paused(job, true)), ErrorKind::Invalid);
+    assert_eq!((world.replay_frame(), world.drain_events().len()), (Ok(true), 1));
 
     let connection = *world.data().unwrap();
     world.disconnect(connection).and_then(|()| world.stop_replay()).unwrap();
@@ -355,4 +358,15 @@ fn a_recording_can_be_written_while_it_goes_on() {
     world.frame(0.1).unwrap();
     replayed(&mut world);
     assert_eq!(replay(&std::fs::read(file).unwrap(), MAIN).unwrap().hash(), hash);
+}
+
+#[test]
+fn a_first_state_that_loads_as_another_game_changes_nothing() {
+    let (mut world, _) = crate::game(r#"{ "n": 1, "init": ["=fn", "2 !n"] }"#);
+    world.start_recording(1).unwrap();
+    let recording = world.stop_recording().unwrap();
+    let (mut other, _) = crate::game(r#"{ "m": 1, "init": ["=fn", "5 !m"] }"#);
+    let hash = other.hash();
+    assert_eq!(failure(other.start_replay(&recording)), ErrorKind::Diverged);
+    assert_eq!((other.hash(), other.is_replaying()), (hash, false));
 }

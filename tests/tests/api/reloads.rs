@@ -131,7 +131,7 @@ fn all_that_the_host_has_survives() {
 #[test]
 fn a_ticket_survives() {
     let mut world = World::new();
-    world.register_waiting_word("ask", 0, true, |_, _, (), _| Ok(())).unwrap();
+    world.register_waiting_word("ask", true, |_, _, (), _| Ok(())).unwrap();
     jc_tests::start(&mut world, r#"{ "init": ["=fn", "ask print"] }"#);
     let (printed, ticket) = (Printed::by(&mut world), world.open_tickets()[0].ticket);
     world.remount([Source::texts([("main.json", "{}")])], LoadOptions::default()).unwrap();

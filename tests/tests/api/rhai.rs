@@ -79,9 +79,8 @@ mod with_the_feature {
     #[test]
     fn a_waiting_word_is_refused() {
         for code in ["fade()", r#"word("fade")"#] {
-            let (mut world, game) = game_with(&object("", code), |world| {
-                world.register_waiting_word("fade", 0, false, |_, _, (), _| Ok(()))
-            });
+            let (mut world, game) =
+                game_with(&object("", code), |world| world.register_waiting_word("fade", false, |_, _, (), _| Ok(())));
             assert_eq!(world.call(game, "f", ()).unwrap_err().message(), "`fade` waits, and Rhai cannot wait");
         }
     }
@@ -172,7 +171,7 @@ mod with_the_feature {
             held[0] + held[1].text"#;
         let mut options = Options::default();
         options.limits.memory_bytes = 16 << 20;
-        let mut world = World::with_options(options);
+        let mut world = World::with_options(options).unwrap();
         world.register_type(native_type!(Sign as "sign" { text, at })).unwrap();
         let game = jc_tests::start(&mut world, &object(members, code));
         assert_eq!(world.call(game, "f", ()), Ok(Value::from("kept1too")));

@@ -141,7 +141,7 @@ fn both_runs_get_the_same_posts_and_slices() {
 fn the_tickets_of_the_first_run_are_the_ones_that_count() {
     let main = r#"{ "answer": 0, "init": ["=fn", "yield ask !answer"] }"#;
     let (mut world, game) = game_with(main, |world| {
-        world.register_waiting_word("ask", 0, true, |world, _, (), ticket| {
+        world.register_waiting_word("ask", true, |world, _, (), ticket| {
             if !world.is_rerun() {
                 world.set_data(ticket);
             }

@@ -72,10 +72,10 @@ const NATIVE: &str = r#"{ "tint": "=color 1 2 3", "roll": "=dice", "bag": "=loot
 #[test]
 fn stand_ins_check_the_save_of_a_game_with_native_parts() {
     let (save, options) = (save_of(host(), NATIVE), LoadOptions::default());
-    assert!(mounted(World::new(), NATIVE).check_save(&save, options).is_err());
+    assert!(mounted(World::new(), NATIVE).check_save(&save, options.clone()).is_err());
 
     let lines = |main: &str| -> Vec<String> {
-        mounted(stand_ins(), main).check_save(&save, options).unwrap().iter().map(ToString::to_string).collect()
+        mounted(stand_ins(), main).check_save(&save, options.clone()).unwrap().iter().map(ToString::to_string).collect()
     };
     assert_eq!(lines(NATIVE), ["guessed DOCS/main__json/bag: it is not checked: only the host can work out `=loot`"]);
     let changed = lines(&NATIVE.replace("=color 1 2 3", "=label"));
@@ -92,8 +92,8 @@ fn an_archived_value_loads_as_opaque_only_if_the_host_still_has_hooks() {
         world
     };
     let save = save_of(with(true), main);
-    assert_eq!(mounted(with(true), main).check_save(&save, options).unwrap(), []);
-    let error = mounted(with(false), main).check_save(&save, options).unwrap_err();
+    assert_eq!(mounted(with(true), main).check_save(&save, options.clone()).unwrap(), []);
+    let error = mounted(with(false), main).check_save(&save, options.clone()).unwrap_err();
     assert!(error.message().contains("`blob`"), "{error}");
 }
 

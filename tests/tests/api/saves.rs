@@ -186,7 +186,7 @@ fn a_type_that_is_not_registered_refuses_the_load() {
 }
 
 fn ask(world: &mut World) -> Result<()> {
-    world.register_waiting_word("ask", 1, true, |_, _, _: (String,), _| Ok(()))
+    world.register_waiting_word("ask", true, |_, _, _: (String,), _| Ok(()))
 }
 
 #[test]
@@ -248,10 +248,59 @@ fn a_save_that_does_not_fit_in_memory_is_refused() {
     world.call(game, "fill", ()).unwrap();
     let mut options = Options::default();
     options.limits.memory_bytes = 500_000;
-    let mut small = World::with_options(options);
+    let mut small = World::with_options(options).unwrap();
     let game = jc_tests::start(&mut small, r#"{ "all": [], "one": { "n": 1 } }"#);
     assert_eq!(failure(load(&mut small, &save(&mut world))), ErrorKind::Limit);
     assert_eq!(json(&mut small, game, "all"), "[]");
+}
+
+#[test]
+fn a_string_that_slots_share_is_saved_and_loaded_once() {
+    let main = r#"{ "all": [], "one": {}, "init": ["=fn", "'x' ->long  16 [ drop $long $long concat ->long ] times",
+        "1000 [ drop @one @all spawn $long $long put ] times"] }"#;
+    let (mut world, _) = game(main);
+    let (saved, hash) = (save(&mut world), world.hash());
+    assert_eq!(load(&mut world, &saved), Ok(0));
+    assert_eq!(world.hash(), hash);
+    assert!(saved.len() < 100_000 && world.memory() < 1_000_000, "{} and {}", saved.len(), world.memory());
+}
+
+#[test]
+fn a_save_that_would_be_too_long_to_load_is_not_made() {
+    let mut options = Options::default();
+    options.limits.memory_bytes = 500_000;
+    let mut world = World::with_options(options).unwrap();
+    assert_eq!(failure(world.save(&SaveHeader::default().with_data(vec![0; 500_000]))), ErrorKind::Limit);
+}
+
+/// Each of these leaves the game in a state that few do. `later` is called in the game that was saved and in its load.
+#[test]
+fn rare_states_load_as_the_same_game() {
+    let games = [
+        // A `deinit` that refills its own slot, so that the list does not close up.
+        r#""mobs": [{ "deinit": ["=fn", "@&/& 0 null put"] }, { "hp": 1 }], "init": ["=fn", "2 !mobs/1/hp @mobs/0 destroy"]"#,
+        // A part that is taken from a copy before that is placed.
+        r#""ship": { "=": "prefab", "gun": { "aim": "=p -tw &/&/target" } }, "target": {}, "held": null,
+            "init": ["=fn", "@ship copy 'gun' get take !held"]"#,
+        // A weak reference whose target is gone, which is saved as null.
+        r#""mob": {}, "target": null, "init": ["=fn", "@mob !target  @mob destroy"], "later": ["=fn", "self 'target' delete"]"#,
+        r#""mob": {}, "target": null, "alias": "=p -r target", "init": ["=fn", "@mob !target  @mob destroy"],
+            "later": ["=fn", "5 !alias"]"#,
+    ];
+    for members in games {
+        let main = format!("{{ {members} }}");
+        let (mut world, _) = game(&main);
+        let mut twin = unstarted(&main, |_| Ok(()));
+        assert_eq!(load(&mut twin, &save(&mut world)), Ok(0), "{main}");
+        let [ours, theirs] = [&mut world, &mut twin].map(|world| {
+            let (root, before) = (world.root(), world.hash().unwrap());
+            if world.has(root, "GAME/later").unwrap() {
+                world.call(root, "GAME/later", ()).unwrap();
+            }
+            (before, world.hash().unwrap(), world.take_messages())
+        });
+        assert!(ours == theirs && ours.2.is_empty(), "{main}: {ours:?} and {theirs:?}");
+    }
 }
 
 #[test]

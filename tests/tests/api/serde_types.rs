@@ -240,7 +240,7 @@ fn references_are_followed_unless_a_handle_is_asked_for() {
 fn chains_and_fans_of_references_meet_the_limits() {
     let mut options = Options::default();
     options.limits.expansion = 5000;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let level = |n: u32| format!(r#""n{n}": [0, "=p -r FILE/n{0}", "=p -r FILE/n{0}"],"#, n + 1);
     let game = start(&mut world, &format!(r#"{{ {} "n200": 0 }}"#, (0..200).map(level).collect::<String>()));
     assert!(world.deserialize::<Json>(game, "n195").is_ok());

@@ -108,7 +108,7 @@ fn a_spawn_is_a_copy_that_is_pushed_and_started() {
 fn spawns_run_into_the_limit_on_memory() {
     let mut options = Options::default();
     options.limits.memory_bytes = 1 << 20;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let game = world.start_json(r#"{ "orc": { "=": "prefab" }, "mobs": [] }"#).unwrap();
     let (orc, mobs) = (at(&mut world, game, "orc"), at(&mut world, game, "mobs"));
     let refusal = (0..30_000).find_map(|_| world.spawn(orc, mobs, ()).err());

@@ -78,7 +78,7 @@ fn the_host_hears_enter_and_exit_and_its_goto_from_there_waits_in_line() {
     world.connect(air, "enter", die).unwrap();
     ["enter", "exit"].into_iter().for_each(|event| _ = world.collect(up, event).unwrap());
     world.goto(hero, "move/air").unwrap();
-    let heard: Vec<_> = world.drain_events().map(|event| (event.source, event.event)).collect();
+    let heard: Vec<_> = world.drain_events().map(|event| (event.source, event.key)).collect();
     assert_eq!(heard, [(up, Key::new("enter")), (up, Key::new("exit"))]);
     assert_eq!(world.states(hero).unwrap(), ["life/dead"]);
 }

@@ -119,7 +119,7 @@ fn a_native_action_in_each_spelling_and_from_the_host() {
     world.enqueue(job, tween).and_then(|()| world.enqueue(job, lift)).unwrap();
     let heights = [(); 7].map(|()| world.frame(1.0).and_then(|()| world.get::<f64>(game, "vy")).unwrap());
     assert_eq!(heights, [1.0, 2.0, 12.0, 112.0, 56.0, 0.0, 1.0]);
-    world.cancel(job);
+    world.cancel(job).unwrap();
     assert_eq!(json(&mut world, game, "log"), r#"["begin","end","begin","end","end","begin","end"]"#);
     assert_eq!((world.get(lift, "steps"), world.take_messages()), (Ok(9), vec![]));
 }
@@ -219,4 +219,13 @@ fn a_preload_that_is_copied_after_its_end_reads_its_own_path() {
     let again = world.spawn(load, all, ()).unwrap();
     frames(&mut world, 1);
     assert_eq!((world.error_count(), world.get_str(again, "status")), (2, Ok("done")));
+}
+
+#[test]
+fn several_parameters_can_be_parts_of_one_member() {
+    let mut world = World::new();
+    let spot = Template::object().value("pos", jc_runtime::V2::default()).parameter("pos/x").parameter("pos/y");
+    world.register_template("spot", spot).unwrap();
+    let game = jc_tests::start(&mut world, r#"{ "a": "=spot 1 2" }"#);
+    assert_eq!(world.get(game, "a/pos"), Ok(jc_runtime::V2::new(1.0, 2.0)));
 }

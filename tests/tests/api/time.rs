@@ -43,7 +43,10 @@ fn host_and_script_cancel_each_others_jobs() {
     let scripts = world.call(game, "later", ()).and_then(jc_runtime::FromValue::from_value).map(Job).unwrap();
     let snapshot = world.snapshot().unwrap();
     world.call(game, "stop", (own.0,)).unwrap();
-    assert_eq!([own, scripts, scripts, Job::default()].map(|job| world.cancel(job)), [false, true, false, false]);
+    assert_eq!(
+        [own, scripts, scripts, Job::default()].map(|job| world.cancel(job).unwrap()),
+        [false, true, false, false]
+    );
     assert!(run(&mut world, 2).is_empty());
     world.restore(&snapshot).unwrap();
     assert_eq!(run(&mut world, 2), ["host 1", "script"]);
@@ -69,7 +72,7 @@ fn calls_from_each_thread_arrive_in_order_at_the_next_frame() {
 fn a_sender_never_blocks() {
     let mut options = Options::default();
     options.inbox = 2;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let sender = world.sender();
     let post = |from| sender.post(from, "e", vec![]).map_err(|error| error.kind());
     assert_eq!([None, Some(Handle::default()), None].map(post), [Ok(()), Ok(()), Err(ErrorKind::Limit)]);
@@ -78,4 +81,13 @@ fn a_sender_never_blocks() {
     assert_eq!(failure(sender.post(None, "", vec![])), ErrorKind::Invalid);
     drop(world);
     assert_eq!(post(None), Err(ErrorKind::Stale));
+}
+
+#[test]
+fn a_cycle_of_timers_is_blamed_on_those_in_it() {
+    let under = |parent| format!(r#"{{ "=": "timer", "parent": "=p -r FILE/{parent}" }}"#);
+    let (mut world, _) = game(&format!(r#"{{ "a": {}, "b": {}, "c": {} }}"#, under("b"), under("a"), under("a")));
+    world.frame(1.0).unwrap();
+    let is_cycle = |error: &jc_runtime::Error| error.message().starts_with("a cycle of timers' parents");
+    assert_eq!(Vec::from_iter(world.take_messages().iter().map(is_cycle)), [true; 2]);
 }

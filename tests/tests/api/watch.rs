@@ -62,7 +62,7 @@ mod on_disk {
 
         run_until_int(&mut world, game, "speed", 2);
         assert_eq!(world.get::<i64>(game, "hp"), Ok(4));
-        let files: Vec<Value> = world.drain_events().flat_map(|event| event.arguments).collect();
+        let files: Vec<Value> = world.drain_events().flat_map(|event| event.args).collect();
         assert_eq!(files, ["main.json".into()]);
         let [report] = &world.take_messages()[..] else { panic!("the report has one line") };
         assert!(report.severity() == Severity::Warning && report.message().starts_with("dropped DOCS/main__json/gone"));

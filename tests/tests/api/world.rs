@@ -1,6 +1,6 @@
 //! The world as a whole: its log, its data and its snapshots.
 
-use jc_runtime::{ErrorKind, Sender, Snapshot, Source, Value, World};
+use jc_runtime::{ErrorKind, Options, Sender, Snapshot, Source, Value, World};
 
 use crate::{failure, game};
 
@@ -48,7 +48,7 @@ fn without_a_log_the_first_messages_are_kept() {
 fn a_game_that_cannot_be_started_does_not_become_the_game() {
     let mut options = jc_runtime::Options::default();
     options.limits.expansion = 20;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let main = r#"{ "a": [1, 2, 3, 4, 5, 6], "b": "=p -l a", "c": "=p -l a", "d": "=p -l a" }"#;
     world.mount(Source::texts([("main.json", main)])).unwrap();
     let (root, hash) = (world.root(), world.hash());
@@ -67,4 +67,11 @@ fn the_hosts_data_is_kept_by_type_and_is_not_game_state() {
     assert_eq!(world.hash(), hash);
     world.restore(&snapshot).unwrap();
     assert_eq!((world.data::<u8>().copied(), world.data::<&str>().copied()), (Ok(2), Ok("text")));
+}
+
+#[test]
+fn options_out_of_range_are_refused() {
+    let (mut inbox, mut nesting) = (Options::default(), Options::default());
+    (inbox.inbox, nesting.limits.nesting) = (usize::MAX, u32::MAX);
+    assert_eq!([inbox, nesting].map(|options| failure(World::with_options(options))), [ErrorKind::Invalid; 2]);
 }

@@ -133,7 +133,7 @@ fn depth_and_memory_are_limited() {
 
     let mut options = Options::default();
     options.limits.memory_bytes = 1 << 20;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     world.mount(Source::texts([("main.xml", format!("<r>{}</r>", "<a/>".repeat(20_000)))])).unwrap();
     assert_eq!(dump(&mut world).unwrap_err().kind(), ErrorKind::Limit);
 }

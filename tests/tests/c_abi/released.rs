@@ -10,8 +10,19 @@ use tempfile::TempDir;
 use crate::{Program, compiler, declared_functions, shared_library, succeed};
 
 /// Beside those that begin with `size`, these may grow: JC makes them, and gives them one at a time by a pointer.
-const GIVEN_SINGLY: [&str; 7] =
-    ["jc_form", "jc_header", "jc_invocation", "jc_message", "jc_step", "jc_update_request", "jc_zone"];
+const GIVEN_SINGLY: [&str; 11] = [
+    "jc_content",
+    "jc_form",
+    "jc_invocation",
+    "jc_message",
+    "jc_open_ticket",
+    "jc_save_header",
+    "jc_step",
+    "jc_timing",
+    "jc_update_request",
+    "jc_word_info",
+    "jc_zone",
+];
 
 fn read(path: &str) -> String {
     fs::read_to_string(repository().join(path)).unwrap()

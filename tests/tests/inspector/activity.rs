@@ -31,7 +31,7 @@ fn states_are_shown_and_can_be_entered() {
 #[test]
 fn each_wait_says_what_for_and_at_which_word() {
     let mut world = World::new();
-    world.register_waiting_word("fade", 0, false, |_, _, (), _| Ok(())).unwrap();
+    world.register_waiting_word("fade", false, |_, _, (), _| Ok(())).unwrap();
     let main = r#"{ "slow": { "=": "timer", "scale": 0.5 },
         "cat": { "name": "Tom", "_CLOCK": "=p -r FILE/slow", "init": ["=fn", "3 wait"] },
         "outer": ["=fn", "?inner"], "inner": ["=fn", "@cat 'woke' await drop"], "dim": ["=fn", "fade"],

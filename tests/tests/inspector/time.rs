@@ -63,7 +63,7 @@ fn the_history_is_dense_near_the_present_and_reaches_the_beginning() {
 fn the_history_keeps_to_a_quarter_of_the_memory_limit() {
     let mut options = Options::default();
     options.limits.memory_bytes = 16 << 20;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let game = world.start_json(r#"{ "tiles": [] }"#).unwrap();
     world.set(game, "tiles", vec![0; 50_000]).unwrap();
     ask(&mut world, json!({ "op": "status" }));

@@ -11,7 +11,7 @@ use jc_tests::{Printed, start};
 fn world_with(change: impl FnOnce(&mut Limits)) -> World {
     let mut options = Options::default();
     change(&mut options.limits);
-    World::with_options(options)
+    World::with_options(options).unwrap()
 }
 
 fn mounted(mut world: World, main: &str) -> World {

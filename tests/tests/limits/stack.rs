@@ -67,7 +67,7 @@ fn forms_that_need_the_whole_of_each_other() {
     for levels in [1, 120] {
         on_a_small_stack(move || {
             let mut world = World::new();
-            world.register_form("count", |form| Ok(form.arguments.len() as i64)).unwrap();
+            world.register_form("count", |form| Ok(form.args.len() as i64)).unwrap();
             let link = format!(r#"["=count", {}]"#, nested(r#"{"a":"#, r##""=p -c FILE/#""##, "}", levels));
             let mut world = mounted(world, &series("0", &link, 200));
             assert_eq!(dump(&mut world, "m2").unwrap(), "1");

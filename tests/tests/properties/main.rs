@@ -48,7 +48,7 @@ struct Badge {
 fn world_of<P: AsRef<str>, T: AsRef<str>>(files: &[(P, T)]) -> World {
     let mut options = Options::default();
     options.limits.steps = 200_000;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     world.register_type(native_type!(Badge as "badge" { rank, label })).unwrap();
     world.mount(Source::texts(files.iter().map(|(path, text)| (path.as_ref(), text.as_ref())))).unwrap();
     world

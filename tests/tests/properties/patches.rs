@@ -69,7 +69,7 @@ fn patching_with_a_diff_gives_the_new_value() {
 
         let mut options = Options::default();
         options.plain = true;
-        let mut world = World::with_options(options);
+        let mut world = World::with_options(options).unwrap();
         world.mount(Source::texts([("a.json", old.to_string())])).unwrap();
         world.mount(Source::texts([("a.json.patch", patch)])).unwrap();
         let root = world.root();

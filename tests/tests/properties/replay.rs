@@ -113,7 +113,7 @@ fn act(world: &mut World, rng: &mut Rng) -> Result<()> {
         }
         16 if world.path_of(one)?.is_none() => world.start(one, (value,)),
         17 => world.id(one).map(drop),
-        18 => Ok(_ = world.random()),
+        18 => world.random().map(drop),
         19 | 20 => world.call(one, method, (value,)).map(|result| {
             if let Value::Handle(result) = result {
                 keep(world, result);
@@ -134,8 +134,8 @@ fn act(world: &mut World, rng: &mut Rng) -> Result<()> {
             world.schedule(one, method, (value,), when, timer).map(|job| host(world).jobs.push(job))
         }
         29 => world.play(one, "scene", (value,)).map(|job| host(world).jobs.extend(job)),
-        30 if rng.bool() => Ok(_ = world.set_paused(job, rng.bool())),
-        30 => Ok(_ = world.cancel(job)),
+        30 if rng.bool() => world.set_paused(job, rng.bool()).map(drop),
+        30 => world.cancel(job).map(drop),
         31 => world.handle(root, "DOCS/kinds/step").and_then(|step| world.enqueue(job, step)),
         32 => world.finish_ticket(ticket, value),
         33 => world.fail_ticket(ticket, Error::new(ErrorKind::Io, "no answer")),
@@ -187,7 +187,7 @@ fn hosted(files: &[(&'static str, String)], body: fn(&mut World) -> Result<Value
         host(world).tickets.push(ticket);
         body(world).map(drop)
     };
-    world.register_waiting_word("ask", 0, true, ask).unwrap();
+    world.register_waiting_word("ask", true, ask).unwrap();
     let on = Template::object().listener("watch", "CLOCK/tick", move |world, _, ()| body(world).map(drop));
     world.register_template("guard", Template::states("off").child("off", Template::object()).child("on", on)).unwrap();
     world

@@ -116,9 +116,9 @@ fn what_is_attached_is_the_members_of_started_objects() {
                 0 | 1 => snapshots.push(world.snapshot().unwrap()),
                 2 | 3 if !snapshots.is_empty() => world.restore(&snapshots[rng.usize(..snapshots.len())]).unwrap(),
                 4 => saves.push(world.save(&SaveHeader::default()).unwrap()),
-                5 if !saves.is_empty() => drop(world.load(&pick(rng, &saves), options).unwrap()),
+                5 if !saves.is_empty() => drop(world.load(&pick(rng, &saves), options.clone()).unwrap()),
                 6 => {
-                    world.remount([files(rng)], options).unwrap();
+                    world.remount([files(rng)], options.clone()).unwrap();
                     snapshots.clear();
                 }
                 _ => edit(&mut world, game, rng),

@@ -59,7 +59,7 @@ fn reloaded(main: &str, change: impl FnOnce(&mut World, Handle)) -> (World, Hand
     let mut again = world_of(&[("main.json", &*text), ("bases.json", BASES)]);
     let root = again.root();
     let plain = JsonOptions::default();
-    assert_eq!(again.to_json(root, "DOCS/main", plain), world.to_json(game, "", plain), "{text}");
+    assert_eq!(again.to_json(root, "DOCS/main", plain.clone()), world.to_json(game, "", plain), "{text}");
     assert_eq!(again.check(), 0, "{text}: {:?}", again.take_messages());
     let game = again.start_game("main").unwrap();
     (again, game)

@@ -94,7 +94,7 @@ fn an_error_deep_in_calls_names_them_all() {
 fn recursion_meets_the_same_limit_however_often_it_has_run() {
     let mut options = Options::default();
     options.limits.call_depth = 50;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let game = start(&mut world, r#"{ "down": ["=fn n", "$n 1 > [ ( $n 1 - ) ?down return ] if 0"] }"#);
     for _ in 0..3 {
         world.call(game, "down", (50,)).unwrap();

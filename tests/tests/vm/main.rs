@@ -92,7 +92,7 @@ fn each_subscriber_of_a_tick_runs_as_it_would_alone() {
 fn each_subscriber_of_a_tick_has_a_budget_of_its_own() {
     let mut options = jc_runtime::Options::default();
     options.limits.steps = 1000;
-    let mut world = World::with_options(options);
+    let mut world = World::with_options(options).unwrap();
     let main = r#"{ "all": [], "init": ["=fn", "6 [ ->i @worker @all ( $i ) spawn drop ] times"],
         "worker": { "=": "prefab", "turns": 600, "done": 0, "init": ["=fn i", "$i 3 == [ 5000 ] [ 600 ] ifelse !turns"],
                     "work": ["=on CLOCK/tick", "0 ->n [ $n @turns < ] [ $n 1 + ->n ] while  @done 1 + !done"] } }"#;

@@ -47,7 +47,7 @@ impl Tree {
     pub(super) fn stack(&self, def: DefId) -> Vec<Layer> {
         match self.defs.resolved(def) {
             Some(resolved) => resolved.layers.to_vec(),
-            None => vec![Layer { site: self.defs.store[def].site, home: PlaceId::ROOT, loose: None }],
+            None => vec![Layer::homeless(self.defs.store[def].site)],
         }
     }
 

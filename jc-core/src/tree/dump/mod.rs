@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 
 use super::{Flags, Loc, NodeId, Tree};
 use crate::defs::{DefFlags, INCLUDE, is_form};
-use crate::{DefId, Error, ErrorKind, Result, Tag, Val};
+use crate::{Error, ErrorKind, Result, Tag, Val};
 
 /// Receives a JSON value piece by piece.
 pub trait Visitor {
@@ -85,7 +85,12 @@ impl Dump<'_> {
         self.form(&form)
     }
 
-    fn def_members(&mut self, def: DefId, mut member: impl FnMut(&mut Self, Val) -> Result<()>) -> Result<()> {
+    /// A plain definition, which needs no nodes to be read.
+    fn plain(&mut self, val: Val) -> Result<()> {
+        if val.tag() != Tag::LAZY {
+            return self.value(val);
+        }
+        let def = val.as_def();
         let (is_list, shape) = (self.tree.defs.store[def].flags.has(DefFlags::LIST), self.tree.defs.store[def].shape);
         self.out.begin(is_list);
         for slot in 0..self.tree.defs.store.len(def) as usize {
@@ -93,15 +98,10 @@ impl Dump<'_> {
             if !is_list {
                 self.out.key(store.name(store.shapes.keys(shape)[slot]).unwrap_or_default());
             }
-            member(self, store.row(def)[slot])?;
+            self.plain(store.row(def)[slot])?;
         }
         self.out.end(is_list);
         Ok(())
-    }
-
-    /// A plain definition, which needs no nodes to be read.
-    fn plain(&mut self, val: Val) -> Result<()> {
-        if val.tag() == Tag::LAZY { self.def_members(val.as_def(), Self::plain) } else { self.value(val) }
     }
 
     fn node(&mut self, node: NodeId) -> Result<()> {

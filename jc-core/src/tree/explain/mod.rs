@@ -174,7 +174,10 @@ impl Tree {
         let fields = [&found.fields[..], &member.fields].concat();
         Ok(match found.val.to_node() {
             Some(node) => Some(self.subject_of(node)),
-            None => found.loc.map(|loc| Subject::Member(Member { asked: loc.node, loc, fields })),
+            None => found
+                .loc
+                .filter(|loc| *loc != member.loc)
+                .map(|loc| Subject::Member(Member { asked: loc.node, loc, fields })),
         })
     }
 

@@ -51,9 +51,9 @@ impl World {
         if tree.defs.types().iter().all(|info| info.attacher().is_none()) {
             return;
         }
-        let all = (0..).zip(&tree.state.nodes).map(|(index, node)| NodeId { index, generation: node.generation });
-        let is_top = |node: &NodeId| node.generation != 0 && tree.is_alive(*node) && tree.parent(*node).is_none();
-        let (tops, fresh): (Vec<NodeId>, _) = (all.filter(is_top).collect(), fresh.iter().copied().collect());
+        let is_top = |node: &NodeId| tree.is_alive(*node) && tree.parent(*node).is_none();
+        let (tops, fresh): (Vec<NodeId>, _) =
+            (tree.all_nodes().filter(is_top).collect(), fresh.iter().copied().collect());
         let mut found = Vec::new();
         tops.into_iter().for_each(|top| self.find_members(top, (&fresh, false), &mut found));
         let mut members: Vec<(Member, u64)> = found.into_iter().zip(0..).collect();

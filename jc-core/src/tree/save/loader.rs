@@ -6,6 +6,7 @@ use super::members::Pending;
 use super::resolve::Resolver;
 use super::{Change, ChangeKind, FLAGS, Memory, Named, Numbering};
 use crate::defs::{DefFlags, LinkId, Mode};
+use crate::image::names::Owners;
 use crate::image::{At, FirstUse, Image, Member, Role, Value, flag};
 use crate::tree::{Flags, Loc, Node, NodeId, Origin, PackId};
 use crate::{Codec, DefId, Error, ErrorKind, MethodId, Result, Step, Tag, Target, Val, World};
@@ -24,11 +25,13 @@ pub struct Loader<'a> {
     pub(super) codec: Codec,
     pub(super) memory: &'a Memory,
     pub(super) resolver: Resolver<'a>,
-    pub(super) owners: Vec<Option<(u32, u32)>>,
+    pub(super) owners: Owners,
     pub(super) parts: Vec<Vec<u32>>,
     pub(super) nodes: Numbering,
     pub(super) methods: Vec<Result<MethodId>>,
     pub(super) packs: Vec<PackId>,
+    /// For each text, the string that the game has and the one that the definitions have, or null until it is needed.
+    pub(super) strings: Vec<[Val; 2]>,
     pub(super) changes: Vec<Change>,
     pub(super) pending: Vec<Pending>,
     /// The objects that have a node and no members yet, each with its depth.
@@ -80,7 +83,7 @@ impl<'a> Loader<'a> {
         #[rustfmt::skip]
         let mut loader = Self {
             world, image, codec, memory, resolver, owners, parts, nodes, methods, packs, changes, pending, unfilled, displaced,
-            homeless, former: former.to_vec(), may_drop, keeps_hosts, fresh,
+            homeless, strings: vec![[Val::NULL; 2]; image.texts.len()], former: former.to_vec(), may_drop, keeps_hosts, fresh,
         };
         loader.build().map(|()| loader)
     }
@@ -195,7 +198,7 @@ impl<'a> Loader<'a> {
         {
             Ok(def) => def,
             Err(error) if is_made && !self.may_drop && !self.is_removed(number) => {
-                let path = self.image.object_path(&self.owners, number);
+                let path = self.object_path(number);
                 return Err(error.with_prefix(&format!("the prefab of {path} is gone: ")));
             }
             Err(error) => {
@@ -370,7 +373,7 @@ impl<'a> Loader<'a> {
         let is_game = |member: &&Member| self.image.member_name(member, 0) == "GAME";
         match self.image.objects[0].members.iter().find(is_game).map(|member| &member.value) {
             Some(&Value::Weak(game)) if self.object(game)?.is_none() => {
-                let path = self.image.object_path(&self.owners, game);
+                let path = self.object_path(game);
                 Err(Error::new(ErrorKind::NotFound, format!("its game was {path}, which is not in the files")))
             }
             _ => Ok(()),

@@ -128,17 +128,18 @@ impl<'a> Loader<'a> {
                 let name = if let At::Member { name, .. } = &saved.at { name.as_str() } else { "" };
                 (self.step(place, def)?, name, &saved.family)
             }
-            Slot::Added(ref name) if !self.world.tree[node].flags.has(Flags::LIST) => {
+            Slot::Added(text) if !self.world.tree[node].flags.has(Flags::LIST) => {
+                let name = self.text(text)?;
                 let key = self.renamed(def, Key::new(name), None)?;
                 if let Some(new) = self.world.tree.defs.name(key).filter(|_| key != Key::new(name)) {
                     self.note(
                         ChangeKind::Renamed,
                         Some(number),
-                        Some(name.clone()),
+                        Some(name.to_owned()),
                         format!("it is now called `{new}`"),
                     );
                 }
-                (Some(Step::member(key)), name.as_str(), &Family::Absent)
+                (Some(Step::member(key)), name, &Family::Absent)
             }
             _ => return Err(corrupt("a member")),
         };
@@ -168,7 +169,7 @@ impl<'a> Loader<'a> {
         let open = if now == *was { member.open } else { now == Family::Null };
         if let Some(val) = self.slot_value(number, position, step, depth)? {
             self.displace(loc)?;
-            self.world.tree.set_raw(loc, val.written_over(if open { Val::OPEN_NULL } else { Val::NULL }));
+            self.world.tree.set_raw(loc, val.written_over(Val::null(open)));
         }
         Ok(())
     }
@@ -180,11 +181,16 @@ impl<'a> Loader<'a> {
             return Ok(());
         }
         let val = self.slot_value(number, position, step, depth)?;
-        let (Some(val), tree) = (val.filter(|_| !is_dropped), &mut self.world.tree) else { return Ok(()) };
-        let name = tree.defs.name_as_value(step.key).map_or_else(|| tree.string(name), Ok)?;
+        let Some(val) = val.filter(|_| !is_dropped) else { return Ok(()) };
+        let name = match (self.world.tree.defs.name_as_value(step.key), &member.slot) {
+            (Some(known), _) => known,
+            (None, Slot::Added(text)) => self.string(*text, false)?,
+            (None, _) => self.world.tree.string(name)?,
+        };
+        let tree = &mut self.world.tree;
         tree.reserve(MEMBER_BYTES)?;
         tree.own(node)?;
-        tree.add_slot(node, step.key, name, val.written_over(if member.open { Val::OPEN_NULL } else { Val::NULL }));
+        tree.add_slot(node, step.key, name, val.written_over(Val::null(member.open)));
         tree.mark_dirty(node);
         tree[node].flags.set(Flags::RESHAPED);
         Ok(())
@@ -207,6 +213,11 @@ impl<'a> Loader<'a> {
                 Ok(Some(Val::NULL))
             }
             Value::Gauge(_) => Err(corrupt("an item")),
+            Value::Faulty => {
+                let message = "it was faulty in the files, and is now null".to_owned();
+                self.note(ChangeKind::Dropped, Some(number), Some(position.to_string()), message);
+                Ok(Some(Val::NULL))
+            }
             plain => match self.value(plain, Some(number))? {
                 Ok(val) => {
                     self.world.tree.retain(val);
@@ -250,7 +261,7 @@ impl<'a> Loader<'a> {
             else {
                 continue;
             };
-            let marks = if member.open { Val::OPEN_NULL } else { Val::NULL };
+            let marks = Val::null(member.open);
             let is_written = *written || is_intact;
             self.world.tree.insert_slot(
                 node,
@@ -313,7 +324,7 @@ impl<'a> Loader<'a> {
                         .value(value, None)?
                         .ok()
                         .inspect(|val| self.world.tree.retain(*val))
-                        .map(|val| (step.key, val.written_over(if *open { Val::OPEN_NULL } else { Val::NULL }))),
+                        .map(|val| (step.key, val.written_over(Val::null(*open)))),
                     None => None,
                 }
             }

@@ -11,6 +11,7 @@ mod places;
 mod report;
 mod resolve;
 mod saver;
+mod texts;
 mod values;
 
 pub use self::loader::{Loaded, Loader};

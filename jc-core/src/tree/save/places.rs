@@ -87,12 +87,13 @@ impl Saver<'_> {
     /// The slot for a member that the game has added to an object, whose definition is at `of`.
     pub(super) fn added_slot(&mut self, of: u32, loc: Loc) -> Slot {
         let tree = &self.world.tree;
-        let (key, name) = (tree.step_at(loc).key, tree.text(tree.name_at(loc)).unwrap_or_default().to_owned());
+        let (key, name) = (tree.step_at(loc).key, tree.name_at(loc));
         let defined = tree.defs.slot(&tree.defs.store[tree[loc.node].def], tree.step_at(loc));
         match (defined, self.renamed(of, key)) {
             (Some(slot), _) => Slot::Place(self.slot_place(of, slot)),
-            (None, None) => Slot::Added(name),
+            (None, None) => Slot::Added(self.text(name)),
             (None, not) => {
+                let name = self.world.tree.text(name).unwrap_or_default().to_owned();
                 self.image.places.push(Place { at: At::Member { of, name, not }, family: Family::Absent });
                 self.places.defs.push(None);
                 Slot::Place(self.image.places.len() as u32 - 1)

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::Loader;
-use crate::image::{At, Member, Role, Slot, Value, flag};
-use crate::{Route, V2, V3, Val};
+use crate::image::names::{outwards, path};
+use crate::image::{At, Role, Value, flag};
+use crate::{V2, V3, Val};
 
 /// What happened to something in a save.
 ///
@@ -74,79 +75,16 @@ impl fmt::Display for Change {
     }
 }
 
-fn joined(names: impl IntoIterator<Item = String>) -> String {
-    let path = names.into_iter().collect::<Vec<_>>().join("/");
-    path.strip_prefix("ROOT/").filter(|rest| rest.starts_with("DOCS")).map_or(path.clone(), str::to_owned)
-}
-
-impl crate::image::Image {
-    /// The last name in the path of a place, and the place around it.
-    fn last_name(&self, place: u32) -> (String, Option<u32>) {
-        match self.places.get(place as usize).map(|place| &place.at) {
-            Some(At::Member { of, name, .. }) => (Route::escape(name).into_owned(), Some(*of).filter(|of| *of < place)),
-            Some(At::Item { of, index }) => (index.to_string(), Some(*of).filter(|of| *of < place)),
-            Some(At::Kept { item, .. })
-                if matches!(self.places.get(*item as usize).map(|item| &item.at), Some(At::Item { .. })) =>
-            {
-                self.last_name(*item)
-            }
-            Some(At::Root) => ("ROOT".to_owned(), None),
-            Some(At::Template(name)) => (format!("(the template `{name}`)"), None),
-            Some(At::Written(_)) => ("(an object in a method)".to_owned(), None),
-            _ => ("(new)".to_owned(), None),
-        }
-    }
-
-    /// The path of a place in the files.
-    pub fn place_path(&self, place: u32) -> String {
-        let names = std::iter::successors(Some(self.last_name(place)), |(_, of)| of.map(|of| self.last_name(of)));
-        joined(names.take(1024).map(|(name, _)| name).collect::<Vec<_>>().into_iter().rev())
-    }
-
-    /// The name of the member of an object that is at `position` among those in the image.
-    pub fn member_name(&self, member: &Member, position: usize) -> String {
-        match &member.slot {
-            Slot::Place(place) => self.last_name(*place).0,
-            Slot::Added(name) => Route::escape(name).into_owned(),
-            Slot::Next => position.to_string(),
-        }
-    }
-
-    /// For each object, the one that has it as a member, and the position of that member.
-    pub fn owners(&self) -> Vec<Option<(u32, u32)>> {
-        let mut owners = vec![None; self.objects.len()];
-        for (owner, object) in (0..).zip(&self.objects) {
-            for (position, member) in (0..).zip(&object.members) {
-                if let Value::Child(child) = member.value {
-                    owners.get_mut(child as usize).into_iter().for_each(|own| *own = Some((owner, position)));
-                }
-            }
-        }
-        owners
-    }
-
-    /// The path of an object in the game.
-    pub fn object_path(&self, owners: &[Option<(u32, u32)>], object: u32) -> String {
-        let name =
-            |object: u32| match (self.objects.get(object as usize), owners.get(object as usize).copied().flatten()) {
-                (_, Some((owner, position))) => (
-                    self.member_name(&self.objects[owner as usize].members[position as usize], position as usize),
-                    Some(owner),
-                ),
-                (Some(crate::image::Object { role: Role::Part(parent), place, .. }), _) => {
-                    (self.last_name(*place).0, Some(*parent))
-                }
-                _ if object == 0 => ("ROOT".to_owned(), None),
-                _ => (format!("(object {object}, outside the tree)"), None),
-            };
-        let names = std::iter::successors(Some(name(object)), |(_, around)| around.map(name));
-        joined(names.take(1024).map(|(name, _)| name).collect::<Vec<_>>().into_iter().rev())
-    }
-}
+/// Only a forged image has a longer path.
+const MOST_NAMES: usize = 1024;
 
 impl Loader<'_> {
     pub(super) fn place_path(&self, place: u32) -> String {
-        self.image.place_path(place)
+        path(outwards(place, |place| self.image.place_link(place)).take(MOST_NAMES).collect())
+    }
+
+    pub(super) fn object_path(&self, object: u32) -> String {
+        path(outwards(object, |object| self.image.object_link(&self.owners, object)).take(MOST_NAMES).collect())
     }
 
     /// The names from `ROOT` to a place, if it is in the files.
@@ -168,7 +106,7 @@ impl Loader<'_> {
         if object.is_some_and(|object| self.is_removed(object)) {
             return;
         }
-        let path = object.map_or("(a local)".to_owned(), |object| self.image.object_path(&self.owners, object));
+        let path = object.map_or("(a local)".to_owned(), |object| self.object_path(object));
         self.changes.push(Change {
             kind,
             path: member.map_or(path.clone(), |member| format!("{path}/{member}")),
@@ -185,7 +123,7 @@ impl Loader<'_> {
             Role::Part(parent) => Some(parent),
             _ => self.owners[*object as usize].map(|(owner, _)| owner),
         };
-        let top = std::iter::successors(Some(object), around).take(1024).last();
+        let top = std::iter::successors(Some(object), around).take(MOST_NAMES).last();
         top.and_then(|top| self.image.objects.get(top as usize)).is_some_and(|top| top.flags & flag::REMOVED != 0)
     }
 
@@ -202,8 +140,8 @@ impl Loader<'_> {
             Value::Float(value) => show(Val::float(value)),
             Value::V2([x, y]) => show(V2 { x, y }.into()),
             Value::V3([x, y, z]) => show(V3 { x, y, z }.into()),
-            Value::Text(ref text) | Value::String(ref text) => {
-                was = format!("{:?}", text.chars().take(80).collect::<String>())
+            Value::Text(text) | Value::String(text) => {
+                was = format!("{:?}", self.image.text(text).unwrap_or_default().chars().take(80).collect::<String>())
             }
             Value::Native(ref native) => was = crate::with_article(&native.type_name),
             Value::InMemory(_) => was.push_str("a native value"),

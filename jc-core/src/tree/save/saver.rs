@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use super::places::Places;
+use super::texts::Texts;
 use super::{FLAGS, Memory, Named, Numbering};
 use crate::defs::DefFlags;
 use crate::image::{FirstUse, Hidden, Image, Member, Object, Role, Slot, flag};
@@ -16,6 +17,7 @@ pub struct Saver<'w> {
     pub(super) codec: Codec,
     pub(super) image: Image,
     pub(super) places: Places,
+    pub(super) texts: Texts,
     pub(super) excerpts: HashMap<Site, u32>,
     pub(super) methods: HashMap<MethodId, u32>,
     pub(super) packs: HashMap<u32, u32>,
@@ -46,9 +48,21 @@ impl<'w> Saver<'w> {
         let mut moved: Vec<_> = moved.map(|(origin, node)| (world.tree.defs.places[origin.path].id, *node)).collect();
         moved.sort_unstable();
         let first_uses: Vec<_> = state.first_uses.values().copied().collect();
-        let (places, excerpts, methods, packs, nodes, numbers) = Default::default();
-        let mut saver =
-            Self { world, codec, image, places, excerpts, methods, packs, memory: None, nodes, numbers, written: 0 };
+        let (places, texts, excerpts, methods, packs, nodes, numbers) = Default::default();
+        let mut saver = Self {
+            world,
+            codec,
+            image,
+            places,
+            texts,
+            excerpts,
+            methods,
+            packs,
+            memory: None,
+            nodes,
+            numbers,
+            written: 0,
+        };
         saver.object(NodeId::ROOT)?;
         moved.into_iter().try_for_each(|(_, node)| saver.object(node).map(drop))?;
         for (bound, holder) in first_uses {
@@ -60,13 +74,9 @@ impl<'w> Saver<'w> {
 
     /// Also saves the objects that only the host has.
     pub fn add_hosts_objects(&mut self) -> Result<()> {
-        let state = &self.world.tree.state;
-        let all = (0..).zip(&state.nodes).map(|(index, node)| NodeId { index, generation: node.generation });
-        let is_hosts = |node: &NodeId| {
-            node.generation != 0
-                && (self.world.tree[*node].flags.has(Flags::HOST_OWNED) || state.host_held.contains_key(node))
-        };
-        let nodes: Vec<NodeId> = all.filter(is_hosts).chain(state.lent.iter().copied()).collect();
+        let (tree, state) = (&self.world.tree, &self.world.tree.state);
+        let is_hosts = |node: &NodeId| tree[*node].flags.has(Flags::HOST_OWNED) || state.host_held.contains_key(node);
+        let nodes: Vec<NodeId> = tree.all_nodes().filter(is_hosts).chain(state.lent.iter().copied()).collect();
         nodes.into_iter().try_for_each(|node| self.object(node).map(drop))
     }
 
@@ -150,6 +160,7 @@ impl<'w> Saver<'w> {
             }
         }
         self.mark_lists();
+        self.image.texts = self.texts.into_table();
         Ok((self.image, self.nodes, self.memory.unwrap_or_default()))
     }
 

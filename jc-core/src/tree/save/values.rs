@@ -7,10 +7,14 @@ use crate::image::{Binding, HomeStep, Kept, Method, Name, Pack, Value};
 use crate::tree::{NodeId, PackId};
 use crate::{Error, Key, MethodId, Result, Step, Tag, Val};
 
+/// A save repeats a name for each subscription and posted call.
+const LONGEST_NAME: usize = 256;
+
 impl Saver<'_> {
     /// A key, with its text if the world has that.
     pub fn name(&self, key: Key) -> Name {
-        self.world.tree.defs.name(key).map_or(Name::Key(key.to_bits()), |name| Name::Text(name.to_owned()))
+        let text = self.world.tree.defs.name(key).filter(|text| text.len() <= LONGEST_NAME);
+        text.map_or(Name::Key(key.to_bits()), |name| Name::Text(name.to_owned()))
     }
 
     /// The number of a method in the image, which carries its code.
@@ -36,7 +40,7 @@ impl Saver<'_> {
         let kept = |val: Val| {
             let value = match val.to_node() {
                 Some(node) if val.tag() == Tag::OBJECT => Value::Weak(self.object(node)?),
-                _ => self.value(val.marked_like(Val::NULL))?,
+                _ => self.value(val.unmarked())?,
             };
             Ok(Kept { value, pins: val.is_written() })
         };
@@ -65,8 +69,8 @@ impl Saver<'_> {
             Tag::GAUGE => Value::Gauge(val.as_float()),
             Tag::V2 => Value::V2([x, y]),
             Tag::V3 => Value::V3([x, y, z]),
-            Tag::TEXT => Value::Text(tree.text(val).unwrap_or_default().to_owned()),
-            Tag::STRING => Value::String(tree.text(val).unwrap_or_default().to_owned()),
+            Tag::TEXT => Value::Text(self.text(val)),
+            Tag::STRING => Value::String(self.text(val)),
             Tag::METHOD => Value::Method(self.method(MethodId(val.id()))?),
             Tag::DEF_NATIVE | Tag::NATIVE => self.native(val)?,
             Tag::OBJECT if tree.is_alive(val.as_node()) => Value::Weak(self.object(val.as_node())?),
@@ -74,6 +78,7 @@ impl Saver<'_> {
             Tag::CHILD => Value::Child(self.object(val.as_node())?),
             Tag::PACK => Value::Pack(self.pack(PackId(val.id()))?),
             Tag::LINK => Value::Link(self.excerpt(tree.defs.links[val.id() as usize].layer)?),
+            Tag::FAULT => Value::Faulty,
             _ => Value::Null,
         })
     }
@@ -161,7 +166,7 @@ impl Loader<'_> {
             }
             packs.push(pack);
         }
-        // Until now, a pack in a pack was refused as one that is not there.
+        // Set last, so that a pack in a pack is refused as one that is not there.
         self.packs = packs;
         Ok(())
     }
@@ -177,8 +182,8 @@ impl Loader<'_> {
             Value::Gauge(value) => Val::float(value).retagged(Tag::GAUGE),
             Value::V2([x, y]) => Val::vector(Tag::V2, [x, y, 0.0]),
             Value::V3(lanes) => Val::vector(Tag::V3, lanes),
-            Value::Text(ref text) => tree.defs.interned(text).or_else(|_| tree.string(text))?,
-            Value::String(ref text) => tree.string(text)?,
+            Value::Text(text) => self.string(text, true)?,
+            Value::String(text) => self.string(text, false)?,
             Value::Native(ref native) => {
                 self.native(native, holder).and_then(|native| self.world.tree.native(native))?
             }
@@ -190,7 +195,7 @@ impl Loader<'_> {
                 self.reference(object)?.map_or(Val::NULL, |node| Val::object(node).retagged(Tag::STRONG))
             }
             Value::Link(excerpt) => return Ok(self.link(excerpt)?.map(|link| Val::new(Tag::LINK, 0, link.0.into()))),
-            Value::Bound(_) | Value::Child(_) | Value::Pack(_) => return Err(corrupt("a value")),
+            Value::Bound(_) | Value::Child(_) | Value::Pack(_) | Value::Faulty => return Err(corrupt("a value")),
         }))
     }
 

@@ -12,10 +12,6 @@ fn seconds(units: i64) -> Json {
     Json::of(jc_sched::seconds(units))
 }
 
-fn flag(holds: bool) -> Option<Json> {
-    holds.then(|| Json::of(true))
-}
-
 fn numbers(numbers: &[u32]) -> Option<Json> {
     Some(Json::list(numbers.iter().map(Json::of)))
 }
@@ -24,7 +20,7 @@ impl Show<'_> {
     pub(super) fn timers(&mut self) -> Json {
         Json::object(self.game.scheduler.timers.iter().map(|&Timer { object, is_started, now, carried, .. }| {
             let carried = (carried != 0).then(|| seconds(carried));
-            let shown = [("now", Some(seconds(now))), ("not_stepped", carried), ("stopped", flag(!is_started))];
+            let shown = [("now", Some(seconds(now))), ("not_stepped", carried), ("stopped", Json::flag(!is_started))];
             (self.paths.object(object), Json::record(shown))
         }))
     }
@@ -65,7 +61,7 @@ impl Show<'_> {
             ("state", state),
             ("method", method),
             ("calls", calls),
-            ("paused", flag(routine.is_paused)),
+            ("paused", Json::flag(routine.is_paused)),
             ("until", Some(self.until(&routine.waits, awaited))),
             ("inner_waits", numbers(&routine.children)),
             (if is_ticket { "word_and_inputs" } else { "enqueued" }, luggage),

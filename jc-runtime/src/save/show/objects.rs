@@ -2,6 +2,7 @@
 
 use jc_core::image::{Hidden, Object, Role, Slot, flag};
 use jc_events::image::{Channel, Listener, Machine};
+use serde_json::value::RawValue;
 
 use super::Show;
 use super::values::float;
@@ -105,10 +106,9 @@ impl Show<'_> {
         let excerpts = (0..).zip(&self.game.tree.excerpts);
         Json::list(excerpts.map(|(number, excerpt)| {
             // A line for each of a method's, and no more: indenting all that is nested could take far more room.
-            let json = match serde_json::from_str(&excerpt.json) {
-                Ok(serde_json::Value::Array(items)) => Json::list(items.iter().map(Json::of)),
-                Ok(other) => Json::of(other),
-                Err(_) => Json::of(&excerpt.json),
+            let json = match serde_json::from_str::<Vec<&RawValue>>(&excerpt.json) {
+                Ok(items) => Json::list(items.iter().map(Json::of)),
+                Err(_) => serde_json::from_str::<&RawValue>(&excerpt.json).map_or(Json::of(&excerpt.json), Json::of),
             };
             Json::object([("at", Json::of(self.paths.excerpt(number))), ("was", json)])
         }))

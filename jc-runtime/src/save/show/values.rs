@@ -47,7 +47,9 @@ impl Show<'_> {
             Value::Float(value) | Value::Gauge(value) => float(*value),
             Value::V2(lanes) => vector(lanes),
             Value::V3(lanes) => vector(lanes),
-            Value::Text(text) | Value::String(text) => Json::of(text),
+            Value::Text(text) | Value::String(text) => {
+                self.paths.text(*text).map_or_else(|| tagged("text", Json::of(text)), Json::of)
+            }
             Value::Native(native) => self.native(native),
             Value::Method(method) => tagged("method", Json::of(self.paths.method(*method))),
             Value::Child(object) => tagged("object", self.path(*object)),
@@ -56,6 +58,7 @@ impl Show<'_> {
             Value::Pack(number) => tagged("shared", Json::of(number)),
             Value::Link(excerpt) => tagged("reference_as_at", Json::of(self.paths.excerpt(*excerpt))),
             Value::Bound(binding) => self.binding(binding),
+            Value::Faulty => tagged("faulty", Json::null()),
             Value::InMemory(_) => tagged("type", Json::null()),
         }
     }
