@@ -209,9 +209,9 @@ public:
     void register_template(const Text &name, const Template &definition) { definition.register_with(*core, name); }
 
     // Tell `check` of what the host does that no registration shows, as `jc_declare` does.
-    void declare_event(const Text &name) { core->call(jc_declare, JC_DECLARED_EVENT, name); }
-    void declare_member(const Text &name) { core->call(jc_declare, JC_DECLARED_MEMBER, name); }
-    void declare_family(const Text &name) { core->call(jc_declare, JC_DECLARED_FAMILY, name); }
+    void declare_event(const Text &name) { core->call(jc_declare, jc_declared{JC_DECLARED_EVENT}, name); }
+    void declare_member(const Text &name) { core->call(jc_declare, jc_declared{JC_DECLARED_MEMBER}, name); }
+    void declare_family(const Text &name) { core->call(jc_declare, jc_declared{JC_DECLARED_FAMILY}, name); }
 
     // What has been registered and declared, for `jctool --host`.
     std::string manifest() const { return text(jc_manifest); }
