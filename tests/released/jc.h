@@ -23,7 +23,7 @@
 //            the world is freed. Only what has a `_free` function is the host's to free.
 // Text       is UTF-8. A `const char *` ends at a NUL, and a `jc_str` has a length.
 // Structs    that begin with `size` may grow. Zero one, set `size` to its `sizeof`, and then set what you need. So may
-//            those that JC only ever gives each by a pointer of its own, such as `jc_message`: never make or copy one.
+//            those that JC gives only by pointer, one for each, such as `jc_message`: never make or copy one.
 // Callbacks  A word, a native method, a connection or a subsystem's hook may use the world as the host does, except to
 //            run a frame, tasks or the game loop, take or restore a snapshot, save, load, reload, clear, hash, collect
 //            cycles or free it. The game loop's callbacks, and a scene's that are given the world, may do all but free

@@ -36,7 +36,7 @@ impl Machine {
     fn groups(&self, saver: &mut Saver<'_>) -> image::Groups {
         let Some(chart) = &self.chart else { return image::Groups::NoneYet };
         let mut left_out = saver.world.tree.groups(self.owner).unwrap_or_default();
-        left_out.retain(|(name, _)| !chart.group(*name).is_some_and(|group| chart.groups[group].inside.is_none()));
+        left_out.retain(|(name, _)| chart.group(*name).is_none_or(|group| chart.groups[group].inside.is_some()));
         match left_out.is_empty() {
             true => image::Groups::All,
             false => image::Groups::AllBut(left_out.iter().map(|(name, _)| saver.name(*name)).collect()),

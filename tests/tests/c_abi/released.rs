@@ -1,4 +1,4 @@
-//! Today's header and library, against what has been released.
+//! The current header and library, against what has been released.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
