@@ -264,7 +264,7 @@ pub struct Binding {
     pub link: u32,
     pub object: Option<u32>,
     /// The steps from there to a plain value.
-    pub steps: Vec<(Name, u32)>,
+    pub steps: Vec<(MemberName, u32)>,
 }
 
 /// A reference that leaves `DOCS`, in the object or list at a place.
@@ -279,6 +279,14 @@ pub struct FirstUse {
 pub enum Name {
     Text(String),
     Key(u64),
+}
+
+/// The name of a member or an event of some object, whose `_WAS` may rename it.
+#[derive(Serialize, Deserialize)]
+pub struct MemberName {
+    pub name: Name,
+    /// As in [`At::Member`].
+    pub not: Option<u64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -57,6 +57,8 @@ pub struct jc_update_request {
 pub struct jc_progress {
     /// `sizeof(jc_progress)`, which the host sets.
     pub size: usize,
+    /// Zero.
+    pub reserved: usize,
     /// The site's newest version, or 0 until the first file has arrived.
     pub version: u64,
     /// The bytes of content that are here, from an earlier run too.
@@ -160,7 +162,11 @@ pub unsafe extern "C" fn jc_update_progress(update: *mut jc_update, out: *mut jc
     with(update, |update, _| {
         let update = update.as_ref().ok_or_else(ended)?;
         let (version, progress) = (update.version().unwrap_or(0), update.progress().unwrap_or_default());
-        output_sized(out, jc_progress { size: 0, version, received: progress.received, total: progress.total }, "out")
+        output_sized(
+            out,
+            jc_progress { size: 0, reserved: 0, version, received: progress.received, total: progress.total },
+            "out",
+        )
     })
 }
 

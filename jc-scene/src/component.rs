@@ -8,7 +8,7 @@ use jc_core::{
 /// The member that marks a component, and that value's type.
 pub const MARK: (&str, &str) = ("_FAMILY", "component_family");
 
-const FAMILY: Key = Key::new(MARK.0);
+pub(crate) const FAMILY: Key = Key::new(MARK.0);
 
 pub(crate) const ANCHOR: &str = "anchor";
 pub(crate) const TRANSFORM: &str = "transform";
@@ -55,7 +55,7 @@ pub(crate) fn family_of(tree: &mut Tree, node: NodeId) -> Option<Val> {
     }
     tree.member(node, Step::member(FAMILY), Intent::Look).ok()?;
     // A reference to another's mark is not one: nothing would tell when that changes.
-    tree.peek(node, &[Step::member(FAMILY)]).filter(|mark| tree.type_name(*mark) == MARK.1)?;
+    tree.own_native(node, FAMILY).filter(|mark| tree.type_name(*mark) == MARK.1)?;
     tree.read(node.into(), Route::here(&[Step::member(FAMILY), Step::named("name")]), Intent::Look).ok()
 }
 

@@ -155,6 +155,10 @@ impl Attacher for Marks {
         let left = token.downcast::<Token>().ok().and_then(|token| token.0);
         self.0.lock().extend(left.map(|left| (left, why)));
     }
+
+    fn only_in(&self) -> Option<Key> {
+        Some(component::FAMILY)
+    }
 }
 
 /// Adds the layer. Returns the hooks for the type that marks a component.
@@ -165,7 +169,6 @@ pub(crate) fn install(world: &mut World) -> Box<dyn Attacher> {
     Box::new(marks)
 }
 
-/// A mark in any member but the right one does not make a component, nor a second of one that is.
 fn join(world: &mut World, handle: Handle, why: Why) -> Option<(u32, u64)> {
     let Ok(Target::Node(node)) = world.target(handle) else { return None };
     let name = component::family_of(&mut world.tree, node).filter(|_| scene(world).by_node.get(node).is_none())?;

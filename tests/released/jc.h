@@ -1920,6 +1920,8 @@ typedef struct jc_update_request {
 typedef struct jc_progress {
     // `sizeof(jc_progress)`, which the host sets.
     size_t size;
+    // Zero.
+    size_t reserved;
     // The site's newest version, or 0 until the first file has arrived.
     uint64_t version;
     // The bytes of content that are here, from an earlier run too.

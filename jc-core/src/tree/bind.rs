@@ -147,7 +147,10 @@ impl Tree {
     /// What a slot holds to stay with `found`, counted. It remembers the link, which a copy goes back to.
     fn binding(&mut self, id: LinkId, found: &Found) -> Val {
         match (found.val.to_node(), found.loc) {
-            (None, Some(loc)) => self.bind_to(id, Some(loc.node), &[&[self.step_at(loc)][..], &found.fields].concat()),
+            (None, Some(loc)) => {
+                let owner = self.owner_of_annex(loc.node).unwrap_or(loc.node);
+                self.bind_to(id, Some(owner), &[&[self.step_at(loc)][..], &found.fields].concat())
+            }
             (node, _) => self.bind_to(id, node, &[]),
         }
     }
@@ -244,6 +247,12 @@ impl Tree {
     #[inline]
     pub(super) fn annex(&self, node: NodeId) -> Option<NodeId> {
         self[node].flags.has(Flags::HAS_ANNEX).then(|| self.state.annexes[&node.index])
+    }
+
+    /// A strong reference to a deleted member leads into an annex, which nothing else may name.
+    fn owner_of_annex(&self, node: NodeId) -> Option<NodeId> {
+        let may_be = self[node].def == self.defs.empty[1] && self.parent(node).is_none();
+        may_be.then(|| self.all_nodes().find(|owner| self.annex(*owner) == Some(node))).flatten()
     }
 
     /// Moves `val`, which is counted, into the annex of `node`, which lacks `key`.

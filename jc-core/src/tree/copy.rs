@@ -88,6 +88,7 @@ impl Tree {
             let (loc, old) = (Loc { node: copy, pos }, self.raw(Loc { node: copy, pos }));
             let new = match old.tag() {
                 _ if old.is_bound() => self.unbound(old),
+                _ if self.is_dead_reference(old) => Val::NULL.marked_like(old),
                 Tag::CHILD => self.clone_child(old, copy, cloning),
                 Tag::GAUGE => Val::new(Tag::GAUGE, 0, 0),
                 tag => {

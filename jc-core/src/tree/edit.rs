@@ -184,6 +184,7 @@ impl Tree {
         let stays = self[node].flags.has(Flags::DOOMED.or(Flags::REMOVED)) || self.is_half_stopped(node);
         let Some(loc) = self.loc_of(node).filter(|_| !stays) else { return Ok(()) };
         self.guard(loc)?;
+        self.restart_idle_parts(node);
         if self[loc.node].flags.has(Flags::LIST) {
             self.close_up(loc)?;
         } else {

@@ -185,9 +185,9 @@ impl Tree {
         self.member(node, Step::named(name), Intent::Use)?.ok_or_else(|| self.missing(node, name))
     }
 
-    /// Whether the game has written this member of `node`.
-    pub fn is_written(&self, node: NodeId, key: Key) -> bool {
-        self.own_slot(node, Step::member(key)).is_some_and(|loc| self.raw(loc).is_written())
+    /// The member of `node` itself, if that is a native value and no reference to one.
+    pub fn own_native(&self, node: NodeId, key: Key) -> Option<Val> {
+        self.own_slot(node, Step::member(key)).map(|loc| self.raw(loc)).filter(|val| val.is_native())
     }
 
     /// Whether `node` itself has the member.
@@ -334,6 +334,8 @@ impl Tree {
             Tag::GAUGE => val.retagged(Tag::FLOAT),
             Tag::FAULT => return Err(self.defs.fault_of(val)),
             Tag::LINK => return self.follow(LinkId(val.id()), loc.node, asked, walk),
+            // One whose target is gone is saved as this.
+            Tag::NULL if val.is_bound() => return Ok(Val::NULL.into()),
             Tag::OBJECT if self.is_dead_reference(val) => Val::NULL,
             Tag::OBJECT | Tag::STRONG | Tag::WEAK_MEMBER | Tag::STRONG_MEMBER => return self.bound_target(val, walk),
             _ => val,

@@ -45,6 +45,9 @@ impl World {
             if self.tree[node].holds > 0 {
                 self.tree.hold(holder);
             }
+        } else if !self.tree[node].flags.has(Flags::REMOVED) {
+            // It is a stopped part like any other, and so is spared if its holder is.
+            self.tree[node].flags.clear(Flags::DOOMED);
         }
     }
 
@@ -81,6 +84,23 @@ impl Tree {
     pub(super) fn is_half_stopped(&self, node: NodeId) -> bool {
         let is_inside = |inner: &NodeId| self.outwards(*inner).skip(1).any(|outer| outer == node);
         self[node].flags.has(Flags::STOPPING) && self.being_stopped.iter().any(is_inside)
+    }
+
+    /// Whether `node` need not have had a node, so that it is only by chance if stopping has come to it.
+    fn is_idle_part(&self, node: NodeId) -> bool {
+        let own = [Flags::MADE, Flags::MOVED, Flags::DIRTY, Flags::PREFAB, Flags::HEARD, Flags::SCOPED];
+        !own.into_iter().any(|flag| self[node].flags.has(flag)) && !self.is_lively(node)
+    }
+
+    /// Gives the idle parts at and in `node`, which is about to be taken out of what is being removed, the mark that they
+    /// would have if they only now got their nodes.
+    pub(super) fn restart_idle_parts(&mut self, node: NodeId) {
+        if self[node].flags.has(Flags::STOPPING) {
+            let around = self.outwards(node).find(|outer| !self.is_idle_part(*outer));
+            let started = around.map_or(Flags::NONE, |around| self[around].flags.only(Flags::STARTED));
+            self[node].flags.set(started);
+            self.each_child(node, Self::restart_idle_parts);
+        }
     }
 
     /// `node` has been taken out of an object that is being removed, and goes on without it.

@@ -1,7 +1,7 @@
 //! The events' part of a save. As in [`jc_core::image`], these types are the file format.
 #![allow(missing_docs, reason = "a field has a comment unless its name and type say all")]
 
-use jc_core::image::Name;
+use jc_core::image::{MemberName, Name};
 use serde::{Deserialize, Serialize};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -21,8 +21,17 @@ pub struct Machine {
     pub active: Vec<u32>,
     /// Those of the states that groups with history last had.
     pub history: Vec<u32>,
-    /// Each waiting `goto`: its group, its state, and whether it is forced.
-    pub queue: Vec<(Name, Name, bool)>,
+    pub queue: Vec<Goto>,
+}
+
+/// One that is waiting.
+#[derive(Serialize, Deserialize)]
+pub struct Goto {
+    pub group: Name,
+    pub state: Name,
+    /// The object of that state, if the owner has it, by which it is found under another name.
+    pub object: Option<u32>,
+    pub force: bool,
 }
 
 /// Which of its owner's groups a machine runs.
@@ -38,7 +47,7 @@ pub enum Groups {
 #[derive(Serialize, Deserialize)]
 pub struct Channel {
     pub source: u32,
-    pub event: Name,
+    pub event: MemberName,
     /// If the event is registered: how often it has been raised, and when it last was.
     pub record: Option<(i64, Option<f64>)>,
     pub listeners: Vec<Listener>,
@@ -46,12 +55,12 @@ pub struct Channel {
 
 #[derive(Serialize, Deserialize)]
 pub enum Listener {
-    /// An object and its method, subscribed by `subscribe`.
-    Method(u32, Name),
-    /// The same, by an `=on`.
-    Declared(u32, Name),
+    /// An object and its method, subscribed by `subscribe`, and whether the files gave it that method.
+    Method(u32, MemberName, bool),
+    /// An object and its `=on`.
+    Declared(u32, MemberName),
     /// An active state and its method.
-    State(u32, Name),
+    State(u32, MemberName),
     /// A routine that waits with `await`.
     Waiter(u32),
     /// One of the host's subscriptions, which keeps its place through a reload. No file has one.
@@ -61,6 +70,6 @@ pub enum Listener {
 /// A method that subscribes by itself, and a digest of the path of its event.
 #[derive(Serialize, Deserialize)]
 pub struct Declared {
-    pub method: Name,
+    pub method: MemberName,
     pub path: u64,
 }

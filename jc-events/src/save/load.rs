@@ -3,9 +3,10 @@
 use hashbrown::{HashMap, HashSet};
 use jc_core::{ChangeKind, Flags, Invocation, Key, Loader, MethodId, NodeId, Result, Scope, World};
 use slotmap::Key as _;
+use smallvec::SmallVec;
 
-use super::declared;
 use super::image::{Channel, Image, Listener};
+use super::{OWN_NAME, declared};
 use crate::scope::ScopeId;
 use crate::{HostId, SubscriptionId, channel, events, life, states};
 
@@ -78,16 +79,17 @@ impl<'a> Loading<'a> {
             .map(|(index, declaration)| ((declaration.holder, declaration.name), index))
             .collect();
         for Channel { source: number, event, record, listeners } in &self.image.channels {
-            let (source, event) = (loader.live_object(*number)?, loader.key(event)?);
+            let (source, old) = (loader.live_object(*number)?, loader.key(&event.name)?);
+            let event = loader.key_now(*number, old, event.not)?;
             let mut is_missed = record.is_some();
             if let Some((source, record)) = source.zip(*record) {
                 channel::set_record(loader.world, source, event, record)?;
             }
             for listener in listeners {
                 let (holder_number, name) = match listener {
-                    Listener::Method(holder, name)
+                    Listener::Method(holder, name, _)
                     | Listener::Declared(holder, name)
-                    | Listener::State(holder, name) => (*holder, loader.key(name)?),
+                    | Listener::State(holder, name) => (*holder, loader.member_key(*holder, name)?),
                     Listener::Waiter(routine) => {
                         if let Some((source, id)) = source.and_then(|source| Some((source, waiter(*routine)?))) {
                             let subscription = channel::wait_for(loader.world, source, event, id)?;
@@ -104,15 +106,16 @@ impl<'a> Loading<'a> {
                         continue;
                     }
                 };
+                if let Listener::Method(.., was_defined) = *listener {
+                    is_missed |=
+                        resubscribe(loader, source.map(|source| (source, event)), (holder_number, name), was_defined)?;
+                    continue;
+                }
                 let Some(holder) = loader.live_object(holder_number)? else { continue };
-                if let Listener::Method(..) = listener {
-                    is_missed = true;
-                    source
-                        .into_iter()
-                        .try_for_each(|source| channel::subscribe(loader.world, source, event, holder, name))?;
-                } else if let Some(declaration) = by_name.get(&(holder, name)).map(|index| &mut declarations[*index]) {
+                if let Some(declaration) = by_name.get(&(holder, name)).map(|index| &mut declarations[*index]) {
                     let stays = source.filter(|source| {
-                        !declaration.is_due || declaration.event(loader.world).ok() == Some((*source, event))
+                        !declaration.is_due && event == old
+                            || declaration.event(loader.world).ok() == Some((*source, event))
                     });
                     declaration.is_due = stays.is_none();
                     stays.into_iter().try_for_each(|source| subscribe(loader.world, *declaration, (source, event)))?;
@@ -158,7 +161,7 @@ impl<'a> Loading<'a> {
     fn declarations(&self, loader: &mut Loader<'_>, started: &[(u32, NodeId)]) -> Result<(Vec<Declaration>, Names)> {
         let mut sets = Vec::new();
         for set in &self.image.declarations {
-            sets.push(set.iter().map(|old| Ok((loader.key(&old.method)?, old.path))).collect::<Result<HashSet<_>>>()?);
+            sets.push(set.iter().map(|old| Ok((loader.key(&old.method.name)?, old))).collect::<Result<Vec<_>>>()?);
         }
         let had: HashMap<u32, u32> = self.image.declared.iter().copied().collect();
         let (mut declarations, mut gone) = (Vec::new(), Names::new());
@@ -170,18 +173,40 @@ impl<'a> Loading<'a> {
             .map(|(number, _)| *number);
         for number in plain.chain(states).collect::<Vec<_>>() {
             let Some(holder) = loader.object(number)? else { continue };
-            let (scope, old) =
-                (self.scopes.get(&number).copied(), had.get(&number).and_then(|set| sets.get(*set as usize)));
-            let now = declared(loader.world, holder);
+            let mut old = SmallVec::<[(Key, u64); 4]>::new();
+            for (name, saved) in had.get(&number).and_then(|set| sets.get(*set as usize)).into_iter().flatten() {
+                // Under another name, such a method hears another event.
+                let name =
+                    if saved.path == OWN_NAME { *name } else { loader.key_now(number, *name, saved.method.not)? };
+                old.push((name, saved.path));
+            }
+            old.sort_unstable();
+            let (scope, now) = (self.scopes.get(&number).copied(), declared(loader.world, holder));
             let is_gone = |name: &Key| now.iter().all(|(own, ..)| own != name);
-            gone.extend(old.into_iter().flatten().map(|(name, _)| *name).filter(is_gone).map(|name| (holder, name)));
+            gone.extend(old.iter().map(|(name, _)| *name).filter(is_gone).map(|name| (holder, name)));
             for (name, path, method) in now {
-                let is_due = old.is_none_or(|old| !old.contains(&(name, path)));
+                let is_due = old.binary_search(&(name, path)).is_err();
                 declarations.push(Declaration { holder, scope, name, method, is_due });
             }
         }
         Ok((declarations, gone))
     }
+}
+
+/// Makes again a subscription that the game made, if it has its `event`. Returns false if its method is gone.
+fn resubscribe(
+    loader: &mut Loader<'_>,
+    event: Option<(NodeId, Key)>,
+    (number, name): (u32, Key),
+    was_defined: bool,
+) -> Result<bool> {
+    let holder = loader.live_object(number)?;
+    let Some(holder) = holder.filter(|holder| !was_defined || loader.world.tree.defines(*holder, name)) else {
+        loader.note_loss(number, Some(name), "the method is gone, and its subscription with it");
+        return Ok(false);
+    };
+    event.into_iter().try_for_each(|(source, event)| channel::subscribe(loader.world, source, event, holder, name))?;
+    Ok(true)
 }
 
 fn subscribe(world: &mut World, declaration: Declaration, (source, event): (NodeId, Key)) -> Result<()> {

@@ -4,12 +4,16 @@ pub mod image;
 mod load;
 
 use hashbrown::HashMap;
+use jc_core::image::MemberName;
 use jc_core::{Digest, Flags, Key, MethodId, NodeId, Result, Saver, Start, World};
 use smallvec::SmallVec;
 
 use self::image::{Channel, Declared, Image, Listener};
 pub use self::load::{CatchUp, Loading};
 use crate::{Events, Kind, channel, events, states};
+
+/// In place of the digest of a path, for the method of a state that hears the event of its own name.
+const OWN_NAME: u64 = 0;
 
 /// The methods of `node` that subscribe by themselves, each with a digest of the path of its event.
 fn declared(world: &mut World, node: NodeId) -> SmallVec<[(Key, u64, MethodId); 4]> {
@@ -33,7 +37,9 @@ fn declared(world: &mut World, node: NodeId) -> SmallVec<[(Key, u64, MethodId); 
                 .fold(Digest::of(start), Digest::and)
                 .finish()
         });
-        declared.extend(path.or((is_state && states::hears_owner(name)).then_some(0)).map(|path| (name, path, method)));
+        declared.extend(
+            path.or((is_state && states::hears_owner(name)).then_some(OWN_NAME)).map(|path| (name, path, method)),
+        );
     }
     declared
 }
@@ -60,11 +66,16 @@ pub fn save(saver: &mut Saver<'_>, waiter: impl Fn(u64) -> u32, is_reload: bool)
         for (listener, id) in &own.listeners {
             listeners.push(match *listener {
                 channel::Listener::Method(node, name) if state.subscriptions[*id].is_declared => {
-                    Listener::Declared(saver.object(node)?, saver.name(name))
+                    Listener::Declared(saver.object(node)?, saver.member_name(node, name))
                 }
-                channel::Listener::Method(node, name) => Listener::Method(saver.object(node)?, saver.name(name)),
+                channel::Listener::Method(node, name) => Listener::Method(
+                    saver.object(node)?,
+                    saver.member_name(node, name),
+                    saver.world.tree.defines(node, name),
+                ),
                 channel::Listener::State(scope, name) => {
-                    Listener::State(saver.object(state.scopes[scope].state)?, saver.name(name))
+                    let node = state.scopes[scope].state;
+                    Listener::State(saver.object(node)?, saver.member_name(node, name))
                 }
                 channel::Listener::Waiter(id) => Listener::Waiter(waiter(id)),
                 channel::Listener::Host(id) if is_reload => Listener::Host(id.to_bits()),
@@ -72,7 +83,7 @@ pub fn save(saver: &mut Saver<'_>, waiter: impl Fn(u64) -> u32, is_reload: bool)
             });
         }
         if own.record.is_some() || !listeners.is_empty() {
-            let (source, event) = (saver.object(own.source)?, saver.name(own.event));
+            let (source, event) = (saver.object(own.source)?, saver.member_name(own.source, own.event));
             channels.push((own.event, Channel { source, event, record: own.record, listeners }));
         }
     }
@@ -83,7 +94,7 @@ pub fn save(saver: &mut Saver<'_>, waiter: impl Fn(u64) -> u32, is_reload: bool)
 
     let active: hashbrown::HashSet<u32> =
         image.machines.iter().flat_map(|machine| machine.active.iter().copied()).collect();
-    let mut sets = HashMap::<SmallVec<[(Key, u64); 4]>, u32>::new();
+    let mut sets = HashMap::<SmallVec<[(Key, Option<u64>, u64); 4]>, u32>::new();
     for (number, node) in (0..).zip(saver.write_objects()?.to_vec()) {
         let flags = saver.world.tree.flags(node);
         let acts = if flags.has(Flags::STATE) { active.contains(&number) } else { flags.has(Flags::STARTED) };
@@ -91,13 +102,13 @@ pub fn save(saver: &mut Saver<'_>, waiter: impl Fn(u64) -> u32, is_reload: bool)
             .then(|| declared(saver.world, node))
             .into_iter()
             .flatten()
-            .map(|(name, path, _)| (name, path))
+            .map(|(name, path, _)| (name, saver.renamed_in(node, name), path))
             .collect();
         if !set.is_empty() {
             let set = sets.entry(set).or_insert_with_key(|set| {
-                image
-                    .declarations
-                    .push(set.iter().map(|(name, path)| Declared { method: saver.name(*name), path: *path }).collect());
+                let declared =
+                    |&(name, not, path)| Declared { method: MemberName { name: saver.name(name), not }, path };
+                image.declarations.push(set.iter().map(declared).collect());
                 image.declarations.len() as u32 - 1
             });
             image.declared.push((number, *set));

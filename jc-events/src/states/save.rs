@@ -25,12 +25,15 @@ impl Machine {
         for (chart, last) in self.slots.iter().filter_map(|slot| self.chart.as_ref().zip(slot.last)) {
             history.push(node_of(saver.world, chart, self.owner, last).and_then(|node| saver.object(node))?);
         }
-        let queue = self
-            .queue
-            .iter()
-            .map(|request| (saver.name(request.group), saver.name(request.state), request.force))
-            .collect();
+        let queue = self.queue.iter().map(|request| self.goto(saver, request)).collect::<Result<_>>()?;
         Ok(image::Machine { owner: saver.object(self.owner)?, groups: self.groups(saver), active, history, queue })
+    }
+
+    fn goto(&self, saver: &mut Saver<'_>, &Request { group, state, force, .. }: &Request) -> Result<image::Goto> {
+        let chart = saver.world.tree.chart(self.owner).unwrap_or_default();
+        let node = chart.state(group, state).and_then(|state| node_of(saver.world, &chart, self.owner, state).ok());
+        let object = node.map(|node| saver.object(node)).transpose()?;
+        Ok(image::Goto { group: saver.name(group), state: saver.name(state), object, force })
     }
 
     fn groups(&self, saver: &mut Saver<'_>) -> image::Groups {
@@ -62,31 +65,54 @@ fn chart_of(loader: &mut Loader<'_>, owner: NodeId, saved: &image::Machine) -> R
 
 /// The state of `owner` that the object `number` is now, and its node.
 fn state_of(loader: &mut Loader<'_>, chart: &Chart, owner: NodeId, number: u32) -> Result<Option<(usize, NodeId)>> {
+    let named = names_of(loader, owner, number)?;
+    Ok(named.and_then(|((group, state), node)| Some((chart.state(group, state)?, node))))
+}
+
+/// The same, by the names of the group and the state.
+fn names_of(loader: &Loader<'_>, owner: NodeId, number: u32) -> Result<Option<((Key, Key), NodeId)>> {
     let (node, tree) = (loader.object(number)?, &loader.world.tree);
     let node = node.filter(|node| tree.flags(*node).has(Flags::STATE) && tree.owner_of(*node) == Some(owner));
-    Ok(node.and_then(|node| Some((chart.state(tree.key_of(tree.parent(node)?)?, tree.key_of(node)?)?, node))))
+    Ok(node.and_then(|node| Some(((tree.key_of(tree.parent(node)?)?, tree.key_of(node)?), node))))
+}
+
+fn request(loader: &mut Loader<'_>, owner: NodeId, saved: &image::Goto) -> Result<Option<Request>> {
+    let names = match saved.object {
+        Some(object) => names_of(loader, owner, object)?.map(|(names, _)| names),
+        None => Some((loader.key(&saved.group)?, loader.key(&saved.state)?)),
+    };
+    if let (Some(object), None) = (saved.object, names) {
+        loader.note_loss(object, None, "the state is gone, and so is the `goto` that was waiting for it");
+    }
+    Ok(names.map(|(group, state)| Request { group, state, force: saved.force, caller: None }))
 }
 
 /// Adds the scopes of the states that are still active to `scopes`.
 pub(crate) fn load(loader: &mut Loader<'_>, saved: &image::Machine, scopes: &mut HashMap<u32, ScopeId>) -> Result<()> {
-    let Some(owner) = loader.live_object(saved.owner)? else { return Ok(()) };
+    let Some(owner) = loader.live_object(saved.owner)? else {
+        saved.active.iter().for_each(|state| loader.note_loss(*state, None, "the active state goes with its owner"));
+        return Ok(());
+    };
     if find(loader.world, owner).is_some() {
         return Err(Loader::corrupt("a state machine"));
     }
     let Some(id) = open(loader.world, owner)? else { return Ok(()) };
-    for (group, state, force) in &saved.queue {
-        let request = Request { group: loader.key(group)?, state: loader.key(state)?, force: *force, caller: None };
+    for goto in &saved.queue {
+        let Some(request) = request(loader, owner, goto)? else { continue };
         loader.world.tree.charge(REQUEST_BYTES)?;
         events(loader.world).state.machines[id].queue.push_back(request);
     }
     let Some(chart) = chart_of(loader, owner, saved)? else { return Ok(()) };
     let (mut slots, mut entered) = (SmallVec::<[Slot; 2]>::from_elem(Slot::default(), chart.groups.len()), Vec::new());
     let slot_of = |state: usize| chart.states[state].group;
+    let active: HashSet<u32> = saved.active.iter().copied().filter(|_| !saved.history.is_empty()).collect();
     for number in &saved.history {
-        if let Some((state, _)) =
-            state_of(loader, &chart, owner, *number)?.filter(|(state, _)| chart.groups[slot_of(*state)].has_history)
-        {
-            slots[slot_of(state)].last = Some(state);
+        match state_of(loader, &chart, owner, *number)? {
+            Some((state, _)) if chart.groups[slot_of(state)].has_history => slots[slot_of(state)].last = Some(state),
+            None if !active.contains(number) => {
+                loader.note_loss(*number, None, "the state that its group last had is gone")
+            }
+            _ => {}
         }
     }
     for number in &saved.active {

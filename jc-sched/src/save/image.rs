@@ -3,7 +3,7 @@
 //! Times are in units of 1/705,600,000 s. A `tie` is the place of something among all that its object or state ends.
 #![allow(missing_docs, reason = "a field has a comment unless its name and type say all")]
 
-use jc_core::image::{Kept, Name};
+use jc_core::image::{Kept, MemberName};
 use serde::{Deserialize, Serialize};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub struct Image {
     pub posted: Vec<Posted>,
     /// In the order started.
     pub tasks: Vec<Task>,
+    /// The objects of the started tasks that are over. Their members cannot tell, since the game may change those.
+    pub ended_tasks: Vec<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,7 +73,7 @@ pub enum Action {
         point: u32,
     },
     /// Calls this method of the first value in the frame, with the rest as arguments.
-    Call(Name),
+    Call(MemberName),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,7 +108,7 @@ pub enum Waits {
 /// A call for the end of the frame: its object, and then its arguments.
 #[derive(Serialize, Deserialize)]
 pub struct Posted {
-    pub method: Name,
+    pub method: MemberName,
     pub values: Vec<Kept>,
 }
 

@@ -1,6 +1,7 @@
 //! The scheduler out of a save. A routine that cannot go on is loaded as far as it can be, and ended afterwards by the
 //! ordinary rules, so that what waits on it ends too, and deferred blocks run.
 
+use jc_core::image::{Kept, Value};
 use jc_core::{ChangeKind, Key, Loader, NodeId, Outcome, PackId, Result, Scope, Step, Val, World};
 use jc_events::{Kind, Loading, SubscriptionId};
 use slotmap::Key as _;
@@ -65,16 +66,20 @@ pub fn load(
 
     let Load { loader, to_end, .. } = load;
     let started: hashbrown::HashSet<TimerId> = state(loader.world).started.iter().copied().collect();
-    let mut to_begin: Vec<NodeId> = loader.started().into_iter().map(|(_, node)| node).collect();
-    to_begin.retain(|node| {
+    let ended: hashbrown::HashSet<u32> = image.ended_tasks.iter().copied().collect();
+    let mut to_begin = loader.started();
+    to_begin.retain(|(number, node)| {
         let world = &mut *loader.world;
-        // Beginning a task writes all of these, so one that lacks any is a task only by the new files.
-        let has_begun =
-            ["status", "progress", "result"].iter().all(|name| world.tree.is_written(*node, Key::new(name)));
-        world.tree.is_task(*node) && !has_begun && !state(world).task_of.contains_key(node)
+        world.tree.is_task(*node) && !ended.contains(number) && !state(world).task_of.contains_key(node)
             || world.tree.is_timer(*node) && state(world).timer_of.get(node).is_none_or(|id| !started.contains(id))
     });
+    let to_begin = to_begin.into_iter().map(|(_, node)| node).collect();
     Ok(CatchUp { events, to_end, to_begin })
+}
+
+/// The object of a call that has these values.
+fn callee(values: &[Kept]) -> Option<u32> {
+    if let Value::Weak(object) = values.first()?.value { Some(object) } else { None }
 }
 
 fn wait_for_event(world: &mut World, id: u64, subscription: SubscriptionId, source: NodeId, event: Key) {
@@ -90,6 +95,9 @@ impl Load<'_, '_> {
         )?;
         for saved in &self.image.timers {
             let node = self.loader.live_object(saved.object)?.filter(|node| self.loader.world.tree.is_timer(*node));
+            if node.is_none() && saved.now != 0 {
+                self.loader.note_loss(saved.object, None, "the timer is gone, and its time with it");
+            }
             let state = state(self.loader.world);
             let is_sound = (0..LATEST).contains(&saved.now) && (0..=LATEST).contains(&saved.carried);
             if !is_sound || node.is_some_and(|node| state.timer_of.contains_key(&node)) {
@@ -108,7 +116,7 @@ impl Load<'_, '_> {
         if first == main.to_node() { Ok(()) } else { Err(Loader::corrupt("the main timer")) }
     }
 
-    fn values(&mut self, owner: NodeId, values: &Option<Vec<jc_core::image::Kept>>) -> Result<Option<PackId>> {
+    fn values(&mut self, owner: NodeId, values: &Option<Vec<Kept>>) -> Result<Option<PackId>> {
         values.as_ref().map(|values| self.loader.values(owner, values)).transpose()
     }
 
@@ -172,7 +180,10 @@ impl Load<'_, '_> {
                     }
                 }
             }
-            image::Action::Call(name) if len > 0 => Action::Call(self.loader.key(name)?),
+            image::Action::Call(name) if len > 0 => Action::Call(match saved.frame.as_deref().and_then(callee) {
+                Some(object) => self.loader.member_key(object, name)?,
+                None => self.loader.key(&name.name)?,
+            }),
             image::Action::Call(_) => return Err(Loader::corrupt("a job")),
             image::Action::Nothing => Action::Nothing,
         };
@@ -214,7 +225,9 @@ impl Load<'_, '_> {
                 return Ok(timer(number)?.map(|timer| Waits::Time { timer, due, period }));
             }
             image::Waits::Paused { timer: number, left: left @ ..=LATEST, period } => {
-                Waits::Paused { timer: number.map(timer).transpose()?.flatten().unwrap_or_default(), left, period }
+                // One that was gone before the save is no loss.
+                let timer = number.map_or(Ok(Some(TimerId::null())), timer)?;
+                return Ok(timer.map(|timer| Waits::Paused { timer, left, period }));
             }
             image::Waits::Time { .. } | image::Waits::Paused { .. } => return Err(Loader::corrupt("a wait")),
             image::Waits::Event | image::Waits::Callee => Waits::Children(Join::Call),
@@ -305,10 +318,8 @@ impl Load<'_, '_> {
     }
 
     fn posted(&mut self, saved: &image::Posted) -> Result<()> {
-        let Some(&jc_core::image::Value::Weak(target)) = saved.values.first().map(|target| &target.value) else {
-            return Err(Loader::corrupt("a posted call"));
-        };
-        let method = self.loader.key(&saved.method)?;
+        let target = callee(&saved.values).ok_or_else(|| Loader::corrupt("a posted call"))?;
+        let method = self.loader.member_key(target, &saved.method)?;
         match self.loader.object(target)? {
             Some(node) => self
                 .loader

@@ -4,7 +4,8 @@ pub mod image;
 mod load;
 
 use hashbrown::HashMap;
-use jc_core::{Outcome, PackId, Result, Saver, Scope};
+use jc_core::image::MemberName;
+use jc_core::{Flags, Key, NodeId, Outcome, PackId, Result, Saver, Scope};
 use jc_events::Kind;
 
 use self::image::Image;
@@ -50,7 +51,8 @@ pub fn save(saver: &mut Saver<'_>, is_reload: bool) -> Result<(jc_events::image:
         image.routines.push(routine(saver, &state.routines[id], numbers.tie(Kind::Routine, id), &numbers, is_reload)?);
     }
     for posted in &state.posted {
-        image.posted.push(image::Posted { method: saver.name(posted.method), values: saver.values(posted.values)? });
+        let method = called(saver, Some(posted.values), posted.method);
+        image.posted.push(image::Posted { method, values: saver.values(posted.values)? });
     }
     for id in state.tasks_in_order() {
         let (task, number) = (&state.tasks[id], |id: &RoutineId| numbers.routines.get(id).copied());
@@ -65,7 +67,19 @@ pub fn save(saver: &mut Saver<'_>, is_reload: bool) -> Result<(jc_events::image:
         });
     }
     let events = jc_events::save(saver, |waiter| numbers.routines[&RoutineId::from_bits(waiter)], is_reload)?;
+    let objects = saver.write_objects()?.to_vec();
+    let has_ended = |node: NodeId| {
+        let tree = &saver.world.tree;
+        tree.flags(node).has(Flags::STARTED) && tree.is_task(node) && !state.task_of.contains_key(&node)
+    };
+    image.ended_tasks.extend((0..).zip(objects).filter(|(_, node)| has_ended(*node)).map(|(number, _)| number));
     Ok((events, image))
+}
+
+/// The name of a method of the first of `values`.
+fn called(saver: &mut Saver<'_>, values: Option<PackId>, method: Key) -> MemberName {
+    let object = values.and_then(|values| saver.world.tree.pack(values).first()?.to_node());
+    saver.member_name(object.unwrap_or(NodeId::ROOT), method)
 }
 
 fn values(saver: &mut Saver<'_>, pack: Option<PackId>) -> Result<Option<Vec<jc_core::image::Kept>>> {
@@ -87,7 +101,7 @@ fn routine(
     let action = match own.action {
         Action::Nothing => image::Action::Nothing,
         Action::Resume(code) => image::Action::Resume { method: saver.method(code.method)?, point: code.position },
-        Action::Call(method) => image::Action::Call(saver.name(method)),
+        Action::Call(method) => image::Action::Call(called(saver, own.frame, method)),
     };
     let waits = match own.waits {
         Waits::Time { timer, due, period } => image::Waits::Time { timer: numbers.timers[&timer], due, period },

@@ -286,6 +286,20 @@ fn rare_states_load_as_the_same_game() {
         r#""mob": {}, "target": null, "init": ["=fn", "@mob !target  @mob destroy"], "later": ["=fn", "self 'target' delete"]"#,
         r#""mob": {}, "target": null, "alias": "=p -r target", "init": ["=fn", "@mob !target  @mob destroy"],
             "later": ["=fn", "5 !alias"]"#,
+        r#""keep": null, "c": null, "o": { "part": {}, "to": null },
+            "init": ["=fn", "@o/part !o/to  @o strong !keep  @o destroy"], "later": ["=fn", "@keep copy !c"]"#,
+        // The same for one that was bound.
+        r#""p": { "=": "prefab", "t": {}, "w": "=p -tw t", "r": "=p -tr w" }, "c": null,
+            "init": ["=fn", "@p copy !c  @c/t destroy"], "later": ["=fn", "null !c/r"]"#,
+        // A reference that is bound through a strong one to a deleted member.
+        r#""x": 1, "s": "=p -s x", "p": { "=": "prefab", "w": "=p -tw FILE/s" }, "c": null,
+            "init": ["=fn", "self 'x' delete  @p copy !c"], "later": ["=fn", "7 !s"]"#,
+        // What a `deinit` stores in a part, and then takes out with that.
+        r#""loot": null, "coin": { "=": "prefab" }, "init": ["=fn", "@orc destroy"], "later": ["=fn", "@loot/0 destroy"],
+            "orc": { "bag": [], "deinit": ["=fn", "@bag @FILE/coin copy push  @bag take !FILE/loot"] }"#,
+        // Parts that have nodes only in the game that was saved, and that a `deinit` takes.
+        r#""loot": null, "init": ["=fn", "@orc/belt/bag/inner len drop"], "later": ["=fn", "@orc destroy"],
+            "orc": { "belt": { "bag": { "inner": {} } }, "soul": { "deinit": ["=fn", "@&/&/belt/bag take !FILE/loot"] } }"#,
     ];
     for members in games {
         let main = format!("{{ {members} }}");

@@ -45,6 +45,9 @@ impl World {
         };
         let value = native.to_owned();
         let Some(attacher) = value.borrow().info.attacher() else { return };
+        if attacher.only_in().is_some_and(|key| key.to_bits() != member.name) {
+            return;
+        }
         let owner = self.handle(member.owner);
         self.tree.resources.is_busy = true;
         let resource = self.without_tidying(|world| attacher.attach(world, owner, &value, why));

@@ -61,6 +61,11 @@ pub trait Attacher: Send + Sync {
     /// Ends what [`Attacher::attach`] made.
     fn detach(&self, resource: Box<dyn Any + Send>, why: Why);
 
+    /// The one member in which a value is attached, if it is not in any.
+    fn only_in(&self) -> Option<Key> {
+        None
+    }
+
     /// Whether equal values share what is behind their resources. One is then detached only when the outermost entry, or
     /// the load or rollback, is over, so that what is wanted again by then has never been without a user.
     fn is_shared(&self) -> bool {

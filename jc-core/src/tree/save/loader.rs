@@ -33,6 +33,11 @@ pub struct Loader<'a> {
     /// For each text, the string that the game has and the one that the definitions have, or null until it is needed.
     pub(super) strings: Vec<[Val; 2]>,
     pub(super) changes: Vec<Change>,
+    /// The objects that are gone and have been referred to, and those that strong references lead to.
+    pub(super) missed: HashSet<u32>,
+    pub(super) held: HashSet<u32>,
+    /// The files' objects that take the place of one that the game has moved or removed.
+    pub(super) vacant: HashSet<DefId>,
     pub(super) pending: Vec<Pending>,
     /// The objects that have a node and no members yet, each with its depth.
     pub(super) unfilled: Vec<(u32, u32)>,
@@ -80,10 +85,12 @@ impl<'a> Loader<'a> {
         }
         let (owners, nodes) = (image.owners(), vec![NodeId::default(); image.objects.len()]);
         let (methods, packs, changes, pending, unfilled, displaced, homeless, fresh) = Default::default();
+        let (missed, held, vacant) = Default::default();
         #[rustfmt::skip]
         let mut loader = Self {
             world, image, codec, memory, resolver, owners, parts, nodes, methods, packs, changes, pending, unfilled, displaced,
-            homeless, strings: vec![[Val::NULL; 2]; image.texts.len()], former: former.to_vec(), may_drop, keeps_hosts, fresh,
+            missed, held, vacant, homeless, strings: vec![[Val::NULL; 2]; image.texts.len()],
+            former: former.to_vec(), may_drop, keeps_hosts, fresh,
         };
         loader.build().map(|()| loader)
     }
@@ -134,6 +141,7 @@ impl<'a> Loader<'a> {
         if !(0..1 << 62).contains(&image.last_id) || image.last_fresh_key > 1 << 62 {
             return Err(corrupt("a counter"));
         }
+        self.find_held();
         self.reserve_ids();
         self.make_methods()?;
         self.adopt(0, NodeId::ROOT, 0)?;
@@ -229,7 +237,9 @@ impl<'a> Loader<'a> {
         {
             tree[node].flags.set(Flags::HOST_OWNED);
         }
-        if is_static && self.origin_path(number)?.is_some() {
+        let heir = self.heir_of_moved(number)?;
+        self.vacant.extend(heir.map(|heir| heir.def));
+        if is_static && (heir.is_some() || self.origin_path(number)?.is_some()) {
             self.world.tree[node].flags.set(Flags::STATIC);
         }
         self.adopt(number, node, depth).map(|()| Some(node))
@@ -287,6 +297,7 @@ impl<'a> Loader<'a> {
                 continue;
             }
             let origin = self.origin_path(number)?.map(|(from, path)| Origin { made: self.nodes[from as usize], path });
+            let origin = if origin.is_some() { origin } else { self.vacate_heir(number)? };
             let tree = &mut self.world.tree;
             match origin.filter(|origin| origin.made != NodeId::default() && !tree.state.moved.contains_key(origin)) {
                 Some(origin) => tree.record_move(node, origin),
@@ -321,7 +332,10 @@ impl<'a> Loader<'a> {
             for loc in tree.positions(node).map(|pos| Loc { node, pos }) {
                 let val = tree.settled(loc);
                 let wanted = DefFlags::LIVELY.or(DefFlags::PREFAB);
-                if val.tag() == Tag::LAZY && tree.defs.survey(val.as_def())?.only(wanted) == DefFlags::LIVELY {
+                if val.tag() == Tag::LAZY
+                    && tree.defs.survey(val.as_def())?.only(wanted) == DefFlags::LIVELY
+                    && !(tree[node].flags.has(Flags::STATIC) && self.vacant.contains(&val.as_def()))
+                {
                     let part = tree.make_child(loc, val.as_def())?;
                     tree[part].flags.clear(Flags::STARTED);
                     self.fresh.push(part);

@@ -70,18 +70,18 @@ impl<'a> Loader<'a> {
     }
 
     /// Whether a slot is as its definition has it, and the game may change that.
-    fn is_untouched(&mut self, loc: Loc) -> bool {
+    pub(super) fn is_untouched(&mut self, loc: Loc) -> bool {
         let val = self.world.tree.settled(loc);
         !val.is_written() && val.tag() != Tag::CHILD && (loc.node != NodeId::ROOT || self.world.tree.guard(loc).is_ok())
     }
 
-    fn family_at(&mut self, loc: Loc) -> Family {
+    pub(super) fn family_at(&mut self, loc: Loc) -> Family {
         let (val, tree) = (self.world.tree.settled(loc), &self.world.tree);
         family(&tree.defs, val, Some((tree[loc.node].def, tree.step_at(loc).key)))
     }
 
     /// Readies an untouched slot to be overwritten or taken away.
-    fn displace(&mut self, loc: Loc) -> Result<()> {
+    pub(super) fn displace(&mut self, loc: Loc) -> Result<()> {
         let tree = &mut self.world.tree;
         let (old, def) = (tree.settled(loc), tree.placed_def(loc.node));
         if let Some(around) =

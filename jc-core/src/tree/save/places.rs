@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Saver;
 use crate::defs::{DefFlags, Layer, PlaceId, PlaceStep, Was};
-use crate::image::{At, Family, List, Place, Slot};
+use crate::image::{At, Family, List, MemberName, Place, Slot};
 use crate::tree::{Flags, Loc, NodeId};
 use crate::{DefId, Defs, Error, ErrorKind, Key, Result, Tag, Val};
 
@@ -19,7 +19,7 @@ pub(super) struct Places {
     by_def: HashMap<DefId, u32>,
     /// For the place of an item, the one that keeps its excerpts.
     kept: HashMap<(u32, bool), u32>,
-    was: HashMap<u32, Result<Was>>,
+    was: HashMap<DefId, Result<Was>>,
 }
 
 /// The family of what a definition holds. `holder` and `key` are where.
@@ -56,11 +56,21 @@ impl Saver<'_> {
         self.places.defs[place as usize].expect("only an object or a list has members")
     }
 
-    /// What the `_WAS` of the object at `place` already says of the name `key`: the `not` of [`At::Member`].
-    fn renamed(&mut self, place: u32, key: Key) -> Option<u64> {
-        let (def, defs) = (self.def_at(place), &mut self.world.tree.defs);
+    /// The name of a method or an event of `node`.
+    pub fn member_name(&mut self, node: NodeId, key: Key) -> MemberName {
+        MemberName { name: self.name(key), not: self.renamed_in(node, key) }
+    }
+
+    /// The `not` of that name.
+    pub fn renamed_in(&mut self, node: NodeId, key: Key) -> Option<u64> {
+        self.renamed(self.world.tree[node].def, key)
+    }
+
+    /// What the `_WAS` of `def` already says of the name `key`: the `not` of [`At::Member`].
+    fn renamed(&mut self, def: DefId, key: Key) -> Option<u64> {
+        let defs = &mut self.world.tree.defs;
         defs.slot(&defs.store[def], crate::Step::member(crate::key::known::WAS))?;
-        match self.places.was.entry(place).or_insert_with(|| defs.was(def)) {
+        match self.places.was.entry(def).or_insert_with(|| defs.was(def)) {
             Ok(was) => was.renames.get(&key).map(|new| new.to_bits()),
             Err(_) => defs.was_digest(def),
         }
@@ -78,7 +88,7 @@ impl Saver<'_> {
         } else {
             let key = defs.store.shapes.keys(defs.store[def].shape)[slot as usize];
             let name = defs.name(key).unwrap_or_default().to_owned();
-            let at = At::Member { of, name, not: self.renamed(of, key) };
+            let at = At::Member { of, name, not: self.renamed(def, key) };
             self.add_place(at, val, Some((def, key)))
         };
         *self.places.by_slot.entry((of, slot)).or_insert(place)
@@ -89,7 +99,7 @@ impl Saver<'_> {
         let tree = &self.world.tree;
         let (key, name) = (tree.step_at(loc).key, tree.name_at(loc));
         let defined = tree.defs.slot(&tree.defs.store[tree[loc.node].def], tree.step_at(loc));
-        match (defined, self.renamed(of, key)) {
+        match (defined, self.renamed(self.def_at(of), key)) {
             (Some(slot), _) => Slot::Place(self.slot_place(of, slot)),
             (None, None) => Slot::Added(self.text(name)),
             (None, not) => {

@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::Loader;
 use crate::image::names::{outwards, path};
-use crate::image::{At, Role, Value, flag};
-use crate::{V2, V3, Val};
+use crate::image::{At, Object, Role, Value, flag};
+use crate::{Key, V2, V3, Val};
 
 /// What happened to something in a save.
 ///
@@ -101,9 +101,12 @@ impl Loader<'_> {
         }
     }
 
-    /// Adds a line to the report, about an object or one of its members. Nobody misses what had been removed.
+    /// Adds a line to the report, about an object or one of its members. Nobody misses what had been removed, unless a
+    /// strong reference still leads to it.
     pub fn note(&mut self, kind: ChangeKind, object: Option<u32>, member: Option<String>, message: String) {
-        if object.is_some_and(|object| self.is_removed(object)) {
+        if object.is_some_and(|object| {
+            self.is_removed(object) && !self.outwards(object).any(|outer| self.held.contains(&outer))
+        }) {
             return;
         }
         let path = object.map_or("(a local)".to_owned(), |object| self.object_path(object));
@@ -118,12 +121,35 @@ impl Loader<'_> {
         self.changes.push(Change { kind, path: self.place_path(place), message });
     }
 
-    pub(super) fn is_removed(&self, object: u32) -> bool {
+    /// Reports something of an object as dropped, unless that is in one that has been reported as dropped whole.
+    pub fn note_loss(&mut self, object: u32, member: Option<Key>, message: &str) {
+        let is_dropped = |outer: u32| {
+            let is_made = |object: &Object| !matches!(object.role, Role::Part(_));
+            self.image.objects.get(outer as usize).is_some_and(is_made) && matches!(self.object(outer), Ok(None))
+        };
+        if !self.outwards(object).any(is_dropped) {
+            let member = member.and_then(|key| self.world.tree.defs.name(key)).map(str::to_owned);
+            self.note(ChangeKind::Dropped, Some(object), member, message.to_owned());
+        }
+    }
+
+    /// `object`, and those that were around it.
+    fn outwards(&self, object: u32) -> impl Iterator<Item = u32> {
         let around = |object: &u32| match self.image.objects.get(*object as usize)?.role {
             Role::Part(parent) => Some(parent),
             _ => self.owners[*object as usize].map(|(owner, _)| owner),
         };
-        let top = std::iter::successors(Some(object), around).take(MOST_NAMES).last();
+        std::iter::successors(Some(object), around).take(MOST_NAMES)
+    }
+
+    pub(super) fn find_held(&mut self) {
+        let members = self.image.objects.iter().flat_map(|object| &object.members);
+        let targets = members.filter_map(|member| if let Value::Strong(to) = member.value { Some(to) } else { None });
+        self.held = targets.collect();
+    }
+
+    pub(super) fn is_removed(&self, object: u32) -> bool {
+        let top = self.outwards(object).last();
         top.and_then(|top| self.image.objects.get(top as usize)).is_some_and(|top| top.flags & flag::REMOVED != 0)
     }
 

@@ -1,11 +1,11 @@
 //! Finding a save's places in the files as they are now.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::loader::corrupt;
 use super::{ChangeKind, Loader};
 use crate::defs::{DefFlags, Heir, Layer, Matches, PlaceId, Was};
-use crate::image::{At, Family, List};
+use crate::image::{At, Family, List, MemberName};
 use crate::{DefId, Error, ErrorKind, Key, Result, Step, Tag, Val};
 
 /// An object or list in the files.
@@ -27,6 +27,8 @@ pub(super) struct Resolver<'a> {
     matches: HashMap<u32, Option<Matches>>,
     was: HashMap<DefId, Result<Was>>,
     heirs: Option<Vec<Heir>>,
+    /// The methods and events whose new names have been reported.
+    told: HashSet<(DefId, Key)>,
 }
 
 impl<'a> Resolver<'a> {
@@ -91,6 +93,27 @@ impl<'a> Loader<'a> {
         let first = renames.get(&old).filter(|new| Some(new.to_bits()) != not);
         let mut names = std::iter::successors(first, |name| renames.get(*name)).take(renames.len());
         Ok(names.find(|name| defs.slot(&defs.store[def], Step::member(**name)).is_some()).copied().unwrap_or(old))
+    }
+
+    /// The key that a method or an event of `object` has now.
+    pub fn member_key(&mut self, object: u32, MemberName { name, not }: &MemberName) -> Result<Key> {
+        self.key(name).and_then(|old| self.key_now(object, old, *not))
+    }
+
+    /// The same, from the key that it had.
+    pub fn key_now(&mut self, object: u32, old: Key, not: Option<u64>) -> Result<Key> {
+        let Some(def) = self.object(object)?.map(|node| self.world.tree[node].def) else { return Ok(old) };
+        let new = self.renamed(def, old, not)?;
+        if new != old && self.resolver.told.insert((def, old)) {
+            let [old, new] = [old, new].map(|key| self.world.tree.defs.name(key).map(str::to_owned));
+            self.note(
+                ChangeKind::Renamed,
+                Some(object),
+                old,
+                format!("it is now called `{}`", new.unwrap_or_default()),
+            );
+        }
+        Ok(new)
     }
 
     /// Where the items of the list at `place` are in `def`, or `None` if that is as it was.

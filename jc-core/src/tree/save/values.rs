@@ -3,7 +3,7 @@
 use super::loader::corrupt;
 use super::{Loader, Saver};
 use crate::defs::LinkId;
-use crate::image::{Binding, HomeStep, Kept, Method, Name, Pack, Value};
+use crate::image::{Binding, HomeStep, Kept, MemberName, Method, Name, Pack, Value};
 use crate::tree::{NodeId, PackId};
 use crate::{Error, Key, MethodId, Result, Step, Tag, Val};
 
@@ -87,12 +87,16 @@ impl Saver<'_> {
         let (tree, node) = (&self.world.tree, bound.as_node());
         let layer = tree.defs.links[tree.unbound(bound).id() as usize].layer;
         let steps = match bound.tag() {
-            Tag::WEAK_MEMBER | Tag::STRONG_MEMBER => &tree.tails.all[bound.aux() as usize].1[..],
-            _ => &[],
+            Tag::WEAK_MEMBER | Tag::STRONG_MEMBER => tree.tails.all[bound.aux() as usize].1.clone(),
+            _ => [].into(),
         };
-        let steps = steps.iter().map(|step| (self.name(step.key), step.index)).collect();
         let is_there =
             matches!(bound.tag(), Tag::STRONG | Tag::STRONG_MEMBER) || bound.tag() != Tag::NULL && tree.is_alive(node);
+        let step = |(depth, step): (usize, &Step)| {
+            let not = if depth == 0 && is_there { self.renamed_in(node, step.key) } else { None };
+            (MemberName { name: self.name(step.key), not }, step.index)
+        };
+        let steps = steps.iter().enumerate().map(step).collect();
         Ok(Binding { link: self.excerpt(layer)?, object: is_there.then(|| self.object(node)).transpose()?, steps })
     }
 }
@@ -146,7 +150,7 @@ impl Loader<'_> {
         for Kept { value, pins } in values {
             let val = match *value {
                 Value::Pack(number) => Val::pack(*self.packs.get(number as usize).ok_or_else(|| corrupt("a pack"))?),
-                Value::Weak(object) => self.reference(object)?.map_or(Val::NULL, Val::object),
+                Value::Weak(object) => self.referred(object)?.map_or(Val::NULL, Val::object),
                 Value::Link(_) | Value::Bound(_) | Value::Gauge(_) => return Err(corrupt("a local")),
                 _ => self.value(value, None)?.unwrap_or_default(),
             };
@@ -190,13 +194,22 @@ impl Loader<'_> {
             Value::InMemory(number) => tree
                 .native(self.memory.natives.get(number as usize).cloned().ok_or_else(|| corrupt("a native value"))?)?,
             Value::Method(number) => return Ok(self.method(number)?.map(Val::method)),
-            Value::Weak(object) => self.reference(object)?.map_or(Val::NULL, Val::object),
+            Value::Weak(object) => self.referred(object)?.map_or(Val::NULL, Val::object),
             Value::Strong(object) => {
-                self.reference(object)?.map_or(Val::NULL, |node| Val::object(node).retagged(Tag::STRONG))
+                self.referred(object)?.map_or(Val::NULL, |node| Val::object(node).retagged(Tag::STRONG))
             }
             Value::Link(excerpt) => return Ok(self.link(excerpt)?.map(|link| Val::new(Tag::LINK, 0, link.0.into()))),
             Value::Bound(_) | Value::Child(_) | Value::Pack(_) | Value::Faulty => return Err(corrupt("a value")),
         }))
+    }
+
+    /// What a reference that the game stored leads to. If that is nothing, the report says so, once.
+    fn referred(&mut self, object: u32) -> Result<Option<NodeId>> {
+        let node = self.reference(object)?;
+        if node.is_none() && self.missed.insert(object) {
+            self.note_loss(object, None, "it is gone, so what referred to it reads null");
+        }
+        Ok(node)
     }
 
     pub(super) fn link(&mut self, excerpt: u32) -> Result<Result<LinkId, Error>> {
@@ -216,8 +229,14 @@ impl Loader<'_> {
             Some(None) => return Ok(None),
             node => node.flatten(),
         };
-        let steps = binding.steps.iter().map(|(name, index)| Ok(Step { key: self.key(name)?, index: *index }));
-        let steps = steps.collect::<Result<Vec<_>>>()?;
+        let mut steps = Vec::new();
+        for (name, index) in &binding.steps {
+            let key = match binding.object.filter(|_| steps.is_empty()) {
+                Some(object) => self.member_key(object, name)?,
+                None => self.key(&name.name)?,
+            };
+            steps.push(Step { key, index: *index });
+        }
         Ok(Some(self.world.tree.bind_to(link, node, &steps)))
     }
 }

@@ -45,7 +45,7 @@ impl Show<'_> {
         let (method, calls) = match &routine.action {
             Action::Nothing => (None, None),
             Action::Resume { method, .. } => (Some(Json::of(self.paths.method(*method))), None),
-            Action::Call(method) => (None, Some(Json::of(self.paths.name(method)))),
+            Action::Call(method) => (None, Some(Json::of(self.paths.name(&method.name)))),
         };
         let state = match routine.scope {
             Scope::Object => None,
@@ -79,7 +79,7 @@ impl Show<'_> {
             Waits::Paused { timer, left, period } => (timer.and_then(|timer| timers.get(timer as usize)), left, period),
             Waits::Event => {
                 let path = awaited.map(|channel| {
-                    format!("{}/{}", self.paths.object(channel.source), self.paths.name(&channel.event))
+                    format!("{}/{}", self.paths.object(channel.source), self.paths.name(&channel.event.name))
                 });
                 return Json::object([("event", Json::of(path))]);
             }
@@ -111,7 +111,7 @@ impl Show<'_> {
         Json::list(self.game.scheduler.posted.iter().map(|Posted { method, values }| {
             Json::record([
                 ("object", values.first().map(|object| self.value(&object.value))),
-                ("calls", Some(Json::of(self.paths.name(method)))),
+                ("calls", Some(Json::of(self.paths.name(&method.name)))),
                 ("arguments", values.get(1..).map(|arguments| self.kept(arguments))),
             ])
         }))

@@ -72,7 +72,7 @@ impl Show<'_> {
             let (active, history) = (states(active), states(history));
             let queued = queue
                 .iter()
-                .map(|(group, state, _)| Json::of(format!("{}/{}", self.paths.name(group), self.paths.name(state))));
+                .map(|goto| Json::of(format!("{}/{}", self.paths.name(&goto.group), self.paths.name(&goto.state))));
             let shown = [("active", active), ("history", history), ("queued", Some(Json::list(queued)))];
             (owner, Json::record(shown))
         };
@@ -83,10 +83,10 @@ impl Show<'_> {
     pub(super) fn events(&mut self) -> Json {
         let channel = |Channel { source, event, record, listeners }: &Channel| {
             let listener = |listener: &Listener| match listener {
-                Listener::Method(object, method)
+                Listener::Method(object, method, _)
                 | Listener::Declared(object, method)
                 | Listener::State(object, method) => {
-                    Json::of(format!("{}/{}", self.paths.object(*object), self.paths.name(method)))
+                    Json::of(format!("{}/{}", self.paths.object(*object), self.paths.name(&method.name)))
                 }
                 Listener::Waiter(routine) => Json::object([("wait", Json::of(routine))]),
                 Listener::Host(_) => Json::of("(the host)"),
@@ -96,7 +96,7 @@ impl Show<'_> {
                 ("last", record.and_then(|(_, last)| last).map(float)),
                 ("subscribers", Some(Json::list(listeners.iter().map(listener)))),
             ]);
-            (format!("{}/{}", self.paths.object(*source), self.paths.name(event)), shown)
+            (format!("{}/{}", self.paths.object(*source), self.paths.name(&event.name)), shown)
         };
         Json::object(self.game.events.channels.iter().map(channel))
     }

@@ -65,7 +65,9 @@ impl Show<'_> {
 
     pub(super) fn binding(&mut self, Binding { object, steps, .. }: &Binding) -> Json {
         let path = |object| {
-            steps.iter().fold(self.paths.object(object), |path, (step, _)| path + "/" + self.paths.name(step).as_str())
+            steps
+                .iter()
+                .fold(self.paths.object(object), |path, (step, _)| path + "/" + self.paths.name(&step.name).as_str())
         };
         tagged("reference", Json::of(object.map(path)))
     }
