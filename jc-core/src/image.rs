@@ -287,6 +287,8 @@ pub struct MemberName {
     pub name: Name,
     /// As in [`At::Member`].
     pub not: Option<u64>,
+    /// Whether the files gave the object that member.
+    pub is_defined: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -37,11 +37,24 @@ impl Defs {
     }
 
     pub(crate) fn was(&mut self, def: DefId) -> Result<Was> {
+        let Some(slot) = self.slot(&self.store[def], Step::member(known::WAS)) else { return Ok(Was::default()) };
+        let mut was = self.member(def, slot).and_then(|val| self.read_was(val))?;
+        // A path or a list takes the place of what is beneath, but the members of a base are still renamed.
+        for layer in self.member_layers(def, slot).into_iter().rev().skip(1) {
+            if !self.is_active(layer.site) {
+                for (old, new) in self.read_was(self.store[layer.site]).unwrap_or_default().renames {
+                    was.renames.entry(old).or_insert(new);
+                }
+            }
+        }
+        Ok(was)
+    }
+
+    fn read_was(&mut self, val: Val) -> Result<Was> {
         let mut was = Was::default();
-        let Some(slot) = self.slot(&self.store[def], Step::member(known::WAS)) else { return Ok(was) };
         let usage =
             || Error::content("`_WAS` is an old path, an object of new names and their old ones, or a list of those");
-        for entry in self.member(def, slot).and_then(|was| self.one_or_many(was))? {
+        for entry in self.one_or_many(val)? {
             match entry.tag() {
                 Tag::TEXT => was.paths.push(self.store.text(entry).to_owned()),
                 Tag::LAZY if !self.store[entry.as_def()].flags.has(DefFlags::LIST) => {
@@ -66,7 +79,8 @@ impl Defs {
         self.written(def, known::WAS).map(|site| self.raw_digest(self.store[site]))
     }
 
-    /// Fails if the `_WAS` of `def` is malformed. Warns if it renames to a name that leads nowhere.
+    /// Fails if the `_WAS` of `def` is malformed. Warns if it renames to a name that leads nowhere, or from a path that
+    /// is still in use.
     pub(super) fn check_was(&mut self, def: DefId) -> Result<()> {
         let Some(site) = self.written(def, known::WAS) else { return Ok(()) };
         let was = self.was(def).map_err(|error| self.at(site, error))?;
@@ -80,7 +94,33 @@ impl Defs {
                 nearest(warning.with_help("write {\"new\": \"old\"}"), name, self.store.names(self.store[def].shape));
             self.warn_once(site.into(), warning);
         }
+        let mut claims = Vec::new();
+        self.place_of(def).into_iter().for_each(|place| self.note_heir(def, place, &mut claims));
+        if let Some(claim) = claims.iter().find(|claim| self.object_at(&claim.names).is_some_and(|other| other != def))
+        {
+            let message = format!("`_WAS` has the old path {}, where there is still an object", claim.names.join("/"));
+            let warning = crate::Lint::DeadRename.warning(message);
+            self.warn_once(site.into(), warning.with_help("a save would be laid over that one: give it another name"));
+        }
         Ok(())
+    }
+
+    /// The object or list that the files have at these names from `ROOT`.
+    fn object_at(&mut self, names: &[String]) -> Option<DefId> {
+        names.iter().try_fold(self.root, |def, name| {
+            let step = self.alias(def, Key::new(name)).ok()?.map_or(Step::named(name), Step::member);
+            let val = self.member(def, self.slot(&self.store[def], step)?).ok()?;
+            (val.tag() == Tag::LAZY).then(|| val.as_def())
+        })
+    }
+
+    /// The names from `ROOT` to `place`.
+    pub(crate) fn names_to(&self, place: PlaceId) -> Vec<String> {
+        let name = |place: PlaceId| match self.places[place].step {
+            PlaceStep::Member(key) => self.name(key).unwrap_or_default().to_owned(),
+            _ => self.step_to(place).index.to_string(),
+        };
+        self.places.inwards(place).map(name).collect()
     }
 
     /// Every object in the files that names an old path in a `_WAS` of its own. This reads all the files.
@@ -135,13 +175,7 @@ impl Defs {
                 _ => Vec::new(),
             };
             for start in starts.into_iter().flatten() {
-                let name = |place: PlaceId| match self.places[place].step {
-                    PlaceStep::Member(key) => self.name(key).unwrap_or_default().to_owned(),
-                    _ => self.step_to(place).index.to_string(),
-                };
-                let mut all: Vec<_> = self.places.inwards(start).map(name).collect();
-                all.extend_from_slice(&names);
-                heirs.push(Heir { names: all, place, def });
+                heirs.push(Heir { names: [self.names_to(start), names.clone()].concat(), place, def });
             }
         }
     }

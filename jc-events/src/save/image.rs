@@ -55,8 +55,8 @@ pub struct Channel {
 
 #[derive(Serialize, Deserialize)]
 pub enum Listener {
-    /// An object and its method, subscribed by `subscribe`, and whether the files gave it that method.
-    Method(u32, MemberName, bool),
+    /// An object and its method, subscribed by `subscribe`.
+    Method(u32, MemberName),
     /// An object and its `=on`.
     Declared(u32, MemberName),
     /// An active state and its method.

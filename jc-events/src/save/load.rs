@@ -1,6 +1,7 @@
 //! Subscriptions and states out of a save. What the files subscribe follows the files as they are now.
 
 use hashbrown::{HashMap, HashSet};
+use jc_core::image::MemberName;
 use jc_core::{ChangeKind, Flags, Invocation, Key, Loader, MethodId, NodeId, Result, Scope, World};
 use slotmap::Key as _;
 use smallvec::SmallVec;
@@ -87,7 +88,7 @@ impl<'a> Loading<'a> {
             }
             for listener in listeners {
                 let (holder_number, name) = match listener {
-                    Listener::Method(holder, name, _)
+                    Listener::Method(holder, name)
                     | Listener::Declared(holder, name)
                     | Listener::State(holder, name) => (*holder, loader.member_key(*holder, name)?),
                     Listener::Waiter(routine) => {
@@ -106,9 +107,9 @@ impl<'a> Loading<'a> {
                         continue;
                     }
                 };
-                if let Listener::Method(.., was_defined) = *listener {
+                if let Listener::Method(_, saved) = listener {
                     is_missed |=
-                        resubscribe(loader, source.map(|source| (source, event)), (holder_number, name), was_defined)?;
+                        resubscribe(loader, source.map(|source| (source, event)), (holder_number, name), saved)?;
                     continue;
                 }
                 let Some(holder) = loader.live_object(holder_number)? else { continue };
@@ -198,10 +199,9 @@ fn resubscribe(
     loader: &mut Loader<'_>,
     event: Option<(NodeId, Key)>,
     (number, name): (u32, Key),
-    was_defined: bool,
+    saved: &MemberName,
 ) -> Result<bool> {
-    let holder = loader.live_object(number)?;
-    let Some(holder) = holder.filter(|holder| !was_defined || loader.world.tree.defines(*holder, name)) else {
+    let (Some(holder), false) = (loader.live_object(number)?, loader.has_lost(number, saved, name)?) else {
         loader.note_loss(number, Some(name), "the method is gone, and its subscription with it");
         return Ok(false);
     };

@@ -68,11 +68,9 @@ pub fn save(saver: &mut Saver<'_>, waiter: impl Fn(u64) -> u32, is_reload: bool)
                 channel::Listener::Method(node, name) if state.subscriptions[*id].is_declared => {
                     Listener::Declared(saver.object(node)?, saver.member_name(node, name))
                 }
-                channel::Listener::Method(node, name) => Listener::Method(
-                    saver.object(node)?,
-                    saver.member_name(node, name),
-                    saver.world.tree.defines(node, name),
-                ),
+                channel::Listener::Method(node, name) => {
+                    Listener::Method(saver.object(node)?, saver.member_name(node, name))
+                }
                 channel::Listener::State(scope, name) => {
                     let node = state.scopes[scope].state;
                     Listener::State(saver.object(node)?, saver.member_name(node, name))
@@ -106,8 +104,10 @@ pub fn save(saver: &mut Saver<'_>, waiter: impl Fn(u64) -> u32, is_reload: bool)
             .collect();
         if !set.is_empty() {
             let set = sets.entry(set).or_insert_with_key(|set| {
-                let declared =
-                    |&(name, not, path)| Declared { method: MemberName { name: saver.name(name), not }, path };
+                let declared = |&(name, not, path)| Declared {
+                    method: MemberName { name: saver.name(name), not, is_defined: true },
+                    path,
+                };
                 image.declarations.push(set.iter().map(declared).collect());
                 image.declarations.len() as u32 - 1
             });

@@ -1,7 +1,7 @@
 //! The scheduler out of a save. A routine that cannot go on is loaded as far as it can be, and ended afterwards by the
 //! ordinary rules, so that what waits on it ends too, and deferred blocks run.
 
-use jc_core::image::{Kept, Value};
+use jc_core::image::{Kept, MemberName, Value};
 use jc_core::{ChangeKind, Key, Loader, NodeId, Outcome, PackId, Result, Scope, Step, Val, World};
 use jc_events::{Kind, Loading, SubscriptionId};
 use slotmap::Key as _;
@@ -181,7 +181,7 @@ impl Load<'_, '_> {
                 }
             }
             image::Action::Call(name) if len > 0 => Action::Call(match saved.frame.as_deref().and_then(callee) {
-                Some(object) => self.loader.member_key(object, name)?,
+                Some(object) => self.called(object, name)?,
                 None => self.loader.key(&name.name)?,
             }),
             image::Action::Call(_) => return Err(Loader::corrupt("a job")),
@@ -317,9 +317,18 @@ impl Load<'_, '_> {
         if visited == self.routines.len() { Ok(()) } else { Err(Loader::corrupt("a chain of waits")) }
     }
 
+    /// The method of a call that has yet to be made. One that is gone is still an event, so the call stays.
+    fn called(&mut self, object: u32, name: &MemberName) -> Result<Key> {
+        let key = self.loader.member_key(object, name)?;
+        if self.loader.has_lost(object, name, key)? {
+            self.loader.note_loss(object, Some(key), "the method is gone, and a call of it was waiting");
+        }
+        Ok(key)
+    }
+
     fn posted(&mut self, saved: &image::Posted) -> Result<()> {
         let target = callee(&saved.values).ok_or_else(|| Loader::corrupt("a posted call"))?;
-        let method = self.loader.member_key(target, &saved.method)?;
+        let method = self.called(target, &saved.method)?;
         match self.loader.object(target)? {
             Some(node) => self
                 .loader

@@ -3,13 +3,15 @@
 use hashbrown::HashSet;
 
 use super::members::Pending;
+use super::moved::Moved;
+use super::report::Report;
 use super::resolve::Resolver;
 use super::{Change, ChangeKind, FLAGS, Memory, Named, Numbering};
 use crate::defs::{DefFlags, LinkId, Mode};
 use crate::image::names::Owners;
 use crate::image::{At, FirstUse, Image, Member, Role, Value, flag};
-use crate::tree::{Flags, Loc, Node, NodeId, Origin, PackId};
-use crate::{Codec, DefId, Error, ErrorKind, MethodId, Result, Step, Tag, Target, Val, World};
+use crate::tree::{Flags, Loc, Node, NodeId, PackId};
+use crate::{Codec, Error, ErrorKind, MethodId, Result, Step, Tag, Target, Val, World};
 
 /// The error for an image that no save has.
 #[cold]
@@ -32,17 +34,11 @@ pub struct Loader<'a> {
     pub(super) packs: Vec<PackId>,
     /// For each text, the string that the game has and the one that the definitions have, or null until it is needed.
     pub(super) strings: Vec<[Val; 2]>,
-    pub(super) changes: Vec<Change>,
-    /// The objects that are gone and have been referred to, and those that strong references lead to.
-    pub(super) missed: HashSet<u32>,
-    pub(super) held: HashSet<u32>,
-    /// The files' objects that take the place of one that the game has moved or removed.
-    pub(super) vacant: HashSet<DefId>,
+    pub(super) report: Report,
+    pub(super) moved: Moved,
     pub(super) pending: Vec<Pending>,
     /// The objects that have a node and no members yet, each with its depth.
     pub(super) unfilled: Vec<(u32, u32)>,
-    /// The files' own objects whose slots the game has used for something else.
-    pub(super) displaced: Vec<(Origin, DefId)>,
     /// The files' own objects that are not where they were, each with the reason to give if it is dropped.
     pub(super) homeless: Vec<(u32, &'static str)>,
     /// The ids that made objects had in this world, and get again.
@@ -84,13 +80,12 @@ impl<'a> Loader<'a> {
             }
         }
         let (owners, nodes) = (image.owners(), vec![NodeId::default(); image.objects.len()]);
-        let (methods, packs, changes, pending, unfilled, displaced, homeless, fresh) = Default::default();
-        let (missed, held, vacant) = Default::default();
+        let (methods, packs, report, moved, pending, unfilled, homeless, fresh) = Default::default();
+        let (strings, former) = (vec![[Val::NULL; 2]; image.texts.len()], former.to_vec());
         #[rustfmt::skip]
         let mut loader = Self {
-            world, image, codec, memory, resolver, owners, parts, nodes, methods, packs, changes, pending, unfilled, displaced,
-            missed, held, vacant, homeless, strings: vec![[Val::NULL; 2]; image.texts.len()],
-            former: former.to_vec(), may_drop, keeps_hosts, fresh,
+            world, image, codec, memory, resolver, owners, parts, nodes, methods, packs, strings, report, moved, pending,
+            unfilled, homeless, former, may_drop, keeps_hosts, fresh,
         };
         loader.build().map(|()| loader)
     }
@@ -238,7 +233,7 @@ impl<'a> Loader<'a> {
             tree[node].flags.set(Flags::HOST_OWNED);
         }
         let heir = self.heir_of_moved(number)?;
-        self.vacant.extend(heir.map(|heir| heir.def));
+        self.moved.vacant.extend(heir.map(|heir| heir.def));
         if is_static && (heir.is_some() || self.origin_path(number)?.is_some()) {
             self.world.tree[node].flags.set(Flags::STATIC);
         }
@@ -282,44 +277,6 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    /// The path to a moved object from the one that it was part of, if the files still have it there.
-    fn origin_path(&mut self, number: u32) -> Result<Option<(u32, crate::defs::PlaceId)>> {
-        let object = &self.image.objects[number as usize];
-        let Role::Moved { from: Some(from), steps: steps @ 1.. } = object.role else { return Ok(None) };
-        let top = self.image.objects.get(from as usize).ok_or_else(|| corrupt("an origin"))?.place;
-        Ok(self.way_down(top, object.place, steps)?.map(|path| (from, path)))
-    }
-
-    /// Says again which part each moved object was. One that is no longer any counts as made.
-    fn restore_origins(&mut self) -> Result<()> {
-        for (number, node) in (0..).zip(self.nodes.clone()) {
-            if node == NodeId::default() || !self.world.tree[node].flags.has(Flags::MOVED) {
-                continue;
-            }
-            let origin = self.origin_path(number)?.map(|(from, path)| Origin { made: self.nodes[from as usize], path });
-            let origin = if origin.is_some() { origin } else { self.vacate_heir(number)? };
-            let tree = &mut self.world.tree;
-            match origin.filter(|origin| origin.made != NodeId::default() && !tree.state.moved.contains_key(origin)) {
-                Some(origin) => tree.record_move(node, origin),
-                None => {
-                    tree[node].flags.clear(Flags::MOVED.or(Flags::STATIC));
-                    tree[node].flags.set(Flags::MADE);
-                }
-            }
-        }
-        // A weak reference in the files to one of these has to read null.
-        for (origin, def) in std::mem::take(&mut self.displaced) {
-            let tree = &mut self.world.tree;
-            if !tree.state.moved.contains_key(&origin) {
-                tree.reserve(size_of::<Node>())?;
-                let def = tree.defs.placed(def, origin.path);
-                let node = tree.add_node(def, REMOVED.or(Flags::DOOMED).or(Flags::STATIC).or(Flags::MOVED));
-                tree.record_move(node, origin);
-            }
-        }
-        Ok(())
-    }
-
     /// Each part that had something to start is in the image, so one that has no node is new.
     pub(super) fn find_fresh(&mut self, holders: Vec<NodeId>) -> Result<()> {
         for node in holders {
@@ -334,7 +291,7 @@ impl<'a> Loader<'a> {
                 let wanted = DefFlags::LIVELY.or(DefFlags::PREFAB);
                 if val.tag() == Tag::LAZY
                     && tree.defs.survey(val.as_def())?.only(wanted) == DefFlags::LIVELY
-                    && !(tree[node].flags.has(Flags::STATIC) && self.vacant.contains(&val.as_def()))
+                    && !(tree[node].flags.has(Flags::STATIC) && self.moved.vacant.contains(&val.as_def()))
                 {
                     let part = tree.make_child(loc, val.as_def())?;
                     tree[part].flags.clear(Flags::STARTED);
@@ -419,9 +376,9 @@ impl<'a> Loader<'a> {
         for lent in &self.memory.lent {
             self.object(*lent)?.into_iter().for_each(|node| self.world.tree.lend(Val::object(node)));
         }
-        Ok(Loaded { nodes: self.nodes, changes: self.changes, fresh: self.fresh, handles })
+        Ok(Loaded { nodes: self.nodes, changes: self.report.changes, fresh: self.fresh, handles })
     }
 }
 
 /// The flags of all that has been removed.
-const REMOVED: Flags = Flags::REMOVED.or(Flags::STOPPING).or(Flags::CLOSED);
+pub(super) const REMOVED: Flags = Flags::REMOVED.or(Flags::STOPPING).or(Flags::CLOSED);

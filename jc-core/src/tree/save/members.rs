@@ -88,7 +88,7 @@ impl<'a> Loader<'a> {
             tree.defs.place_of(def).filter(|_| old.tag() == Tag::LAZY && tree[loc.node].flags.has(Flags::STATIC))
         {
             let path = tree.defs.place(around, tree.step_at(loc).into());
-            self.displaced.push((crate::tree::Origin { made: NodeId::ROOT, path }, old.as_def()));
+            self.moved.displaced.push((crate::tree::Origin { made: NodeId::ROOT, path }, old.as_def()));
         }
         tree.own(loc.node)?;
         tree.mark_dirty(loc.node);
@@ -147,7 +147,16 @@ impl<'a> Loader<'a> {
         let is_defined = step.is_some_and(|step| tree.defs.slot(&tree.defs.store[def], step).is_some());
         let Some(step) = step.filter(|_| is_defined || *was == Family::Absent && !tree[node].flags.has(Flags::LIST))
         else {
-            self.drop_member(number, position, GONE);
+            // Null is what an object leaves behind when it is taken, and its heir gets that too.
+            let has_heir = match (&member.slot, &member.value, was) {
+                (Slot::Place(place), Value::Null, Family::Object | Family::List) => {
+                    self.world.tree[node].flags.has(Flags::STATIC) && self.source(*place)?.is_ok()
+                }
+                _ => false,
+            };
+            if !has_heir {
+                self.drop_member(number, position, GONE);
+            }
             return Ok(());
         };
         let Some(loc) = tree.own_slot(node, step) else {

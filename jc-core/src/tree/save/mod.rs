@@ -6,6 +6,7 @@
 mod homeless;
 mod loader;
 mod members;
+mod moved;
 mod natives;
 mod places;
 mod report;

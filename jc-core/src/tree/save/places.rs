@@ -58,7 +58,11 @@ impl Saver<'_> {
 
     /// The name of a method or an event of `node`.
     pub fn member_name(&mut self, node: NodeId, key: Key) -> MemberName {
-        MemberName { name: self.name(key), not: self.renamed_in(node, key) }
+        MemberName {
+            name: self.name(key),
+            not: self.renamed_in(node, key),
+            is_defined: self.world.tree.defines(node, key),
+        }
     }
 
     /// The `not` of that name.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use hashbrown::HashSet;
+
 use super::Loader;
 use crate::image::names::{outwards, path};
 use crate::image::{At, Object, Role, Value, flag};
@@ -75,6 +77,15 @@ impl fmt::Display for Change {
     }
 }
 
+#[derive(Default)]
+pub(super) struct Report {
+    pub changes: Vec<Change>,
+    /// The objects that are gone, and have been referred to.
+    pub missed: HashSet<u32>,
+    /// Those that strong references lead to.
+    held: HashSet<u32>,
+}
+
 /// Only a forged image has a longer path.
 const MOST_NAMES: usize = 1024;
 
@@ -105,12 +116,12 @@ impl Loader<'_> {
     /// strong reference still leads to it.
     pub fn note(&mut self, kind: ChangeKind, object: Option<u32>, member: Option<String>, message: String) {
         if object.is_some_and(|object| {
-            self.is_removed(object) && !self.outwards(object).any(|outer| self.held.contains(&outer))
+            self.is_removed(object) && !self.outwards(object).any(|outer| self.report.held.contains(&outer))
         }) {
             return;
         }
         let path = object.map_or("(a local)".to_owned(), |object| self.object_path(object));
-        self.changes.push(Change {
+        self.report.changes.push(Change {
             kind,
             path: member.map_or(path.clone(), |member| format!("{path}/{member}")),
             message,
@@ -118,7 +129,7 @@ impl Loader<'_> {
     }
 
     pub(super) fn note_place(&mut self, kind: ChangeKind, place: u32, message: String) {
-        self.changes.push(Change { kind, path: self.place_path(place), message });
+        self.report.changes.push(Change { kind, path: self.place_path(place), message });
     }
 
     /// Reports something of an object as dropped, unless that is in one that has been reported as dropped whole.
@@ -145,7 +156,7 @@ impl Loader<'_> {
     pub(super) fn find_held(&mut self) {
         let members = self.image.objects.iter().flat_map(|object| &object.members);
         let targets = members.filter_map(|member| if let Value::Strong(to) = member.value { Some(to) } else { None });
-        self.held = targets.collect();
+        self.report.held = targets.collect();
     }
 
     pub(super) fn is_removed(&self, object: u32) -> bool {

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::loader::corrupt;
 use super::{ChangeKind, Loader};
-use crate::defs::{DefFlags, Heir, Layer, Matches, PlaceId, Was};
+use crate::defs::{DefFlags, Heir, Layer, Matches, PlaceId, PlaceStep, Was};
 use crate::image::{At, Family, List, MemberName};
 use crate::{DefId, Error, ErrorKind, Key, Result, Step, Tag, Val};
 
@@ -90,17 +90,23 @@ impl<'a> Loader<'a> {
             Err(_) if not.is_some() && not == defs.was_digest(def) => return Ok(old),
             Err(error) => return Err(defs.at(defs.store[def].site, error.clone())),
         };
-        let first = renames.get(&old).filter(|new| Some(new.to_bits()) != not);
+        let known = || std::iter::successors(not.map(Key::from_bits), |name| renames.get(name).copied());
+        let first = renames.get(&old).filter(|new| !known().take(renames.len() + 1).any(|name| name == **new));
         let mut names = std::iter::successors(first, |name| renames.get(*name)).take(renames.len());
         Ok(names.find(|name| defs.slot(&defs.store[def], Step::member(**name)).is_some()).copied().unwrap_or(old))
     }
 
     /// The key that a method or an event of `object` has now.
-    pub fn member_key(&mut self, object: u32, MemberName { name, not }: &MemberName) -> Result<Key> {
+    pub fn member_key(&mut self, object: u32, MemberName { name, not, .. }: &MemberName) -> Result<Key> {
         self.key(name).and_then(|old| self.key_now(object, old, *not))
     }
 
-    /// The same, from the key that it had.
+    /// Whether the files gave `object` the member that is now `key`, and no longer do.
+    pub fn has_lost(&self, object: u32, name: &MemberName, key: Key) -> Result<bool> {
+        Ok(name.is_defined && self.object(object)?.is_some_and(|node| !self.world.tree.defines(node, key)))
+    }
+
+    /// The key that a member of `object` has now, from the one that it had.
     pub fn key_now(&mut self, object: u32, old: Key, not: Option<u64>) -> Result<Key> {
         let Some(def) = self.object(object)?.map(|node| self.world.tree[node].def) else { return Ok(old) };
         let new = self.renamed(def, old, not)?;
@@ -178,9 +184,10 @@ impl<'a> Loader<'a> {
                 None if layers.is_empty() => Err(self.gone(item)),
                 None => self.carried(place, layers)?,
             },
-            At::Member { .. } | At::Item { .. } => {
-                self.inside(place, false)?.or_else(|| self.heir(place)).ok_or_else(|| self.gone(place))
-            }
+            At::Member { .. } | At::Item { .. } => match self.inside(place, false)? {
+                Some(found) => Ok(found),
+                None => self.heir(place)?.ok_or_else(|| self.gone(place)),
+            },
         };
         Ok(self.resolver.sources[place as usize].insert(found).clone())
     }
@@ -223,25 +230,46 @@ impl<'a> Loader<'a> {
         }))
     }
 
-    /// The object whose `_WAS` names the path of `place`.
-    fn heir(&mut self, place: u32) -> Option<Found> {
-        let names = self.names_to(place)?;
+    /// The object whose `_WAS` names the path of `place`: as it was, or as it has been since what is around it moved.
+    fn heir(&mut self, place: u32) -> Result<Option<Found>> {
+        let Some(names) = self.names_to(place) else { return Ok(None) };
+        let mut paths = vec![names];
+        if let At::Member { of, ref name, .. } = self.place(place)?.at
+            && let Ok(around) = self.source(of)?
+        {
+            paths.push([self.world.tree.defs.names_to(around.place), vec![name.clone()]].concat());
+        }
         let heirs = self.resolver.heirs.get_or_insert_with(|| self.world.tree.defs.heirs());
-        let claims = |heir: &&Heir| {
+        let claims = |heir: &Heir, names: &[String]| {
             heir.names.len() == names.len()
                 && names.iter().zip(&heir.names).rev().all(|(key, written)| answers_to(key, written))
         };
-        let (def, at) = heirs.iter().find(claims).map(|heir| (heir.def, heir.place))?;
-        self.is_like(place, Val::lazy(def)).then(|| {
+        let Some(names) = paths.iter().find(|names| heirs.iter().any(|heir| claims(heir, names))) else {
+            return Ok(None);
+        };
+        let mut claimants: Vec<_> =
+            heirs.iter().filter(|heir| claims(heir, names)).map(|heir| (heir.def, heir.place)).collect();
+        claimants.dedup();
+        let (defs, (def, at)) = (&self.world.tree.defs, claimants[0]);
+        if let Some((other, elsewhere)) = claimants.get(1) {
+            let (one, two, old) = (defs.place_name(at), defs.place_name(*elsewhere), self.place_path(place));
+            let error = Error::content(format!("the `_WAS` of both {one} and {two} names {old}"));
+            return Err(defs.at(defs.store[*other].site, error));
+        }
+        Ok(self.is_like(place, Val::lazy(def)).then(|| {
             self.note_place(ChangeKind::Renamed, place, format!("it is now {}", self.world.tree.defs.place_name(at)));
             Found { def: self.world.tree.defs.placed(def, at), place: at, is_part: false }
-        })
+        }))
     }
 
     /// The way from the place `top` down to `place`, which was so many `steps`, if that is still a way through parts.
     pub(super) fn way_down(&mut self, top: u32, place: u32, steps: u32) -> Result<Option<PlaceId>> {
         let Ok(found) = self.source(place)? else { return Ok(None) };
         let (Ok(top), defs) = (self.source(top)?, &mut self.world.tree.defs) else { return Ok(None) };
+        // An object of the files stays that when what is around it moves to another depth.
+        let is_named = |place| matches!(defs.places[place].step, PlaceStep::Member(_));
+        let is_the_files = top.def == defs.root && defs.places.inwards(found.place).all(is_named);
+        let steps = if is_the_files { defs.places[found.place].depth } else { steps };
         if !found.is_part || defs.places.up(found.place, steps) != Some(top.place) {
             return Ok(None);
         }

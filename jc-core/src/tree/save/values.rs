@@ -93,8 +93,8 @@ impl Saver<'_> {
         let is_there =
             matches!(bound.tag(), Tag::STRONG | Tag::STRONG_MEMBER) || bound.tag() != Tag::NULL && tree.is_alive(node);
         let step = |(depth, step): (usize, &Step)| {
-            let not = if depth == 0 && is_there { self.renamed_in(node, step.key) } else { None };
-            (MemberName { name: self.name(step.key), not }, step.index)
+            let field = MemberName { name: self.name(step.key), not: None, is_defined: false };
+            (if depth == 0 && is_there { self.member_name(node, step.key) } else { field }, step.index)
         };
         let steps = steps.iter().enumerate().map(step).collect();
         Ok(Binding { link: self.excerpt(layer)?, object: is_there.then(|| self.object(node)).transpose()?, steps })
@@ -206,7 +206,7 @@ impl Loader<'_> {
     /// What a reference that the game stored leads to. If that is nothing, the report says so, once.
     fn referred(&mut self, object: u32) -> Result<Option<NodeId>> {
         let node = self.reference(object)?;
-        if node.is_none() && self.missed.insert(object) {
+        if node.is_none() && self.report.missed.insert(object) {
             self.note_loss(object, None, "it is gone, so what referred to it reads null");
         }
         Ok(node)

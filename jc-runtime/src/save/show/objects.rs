@@ -83,7 +83,7 @@ impl Show<'_> {
     pub(super) fn events(&mut self) -> Json {
         let channel = |Channel { source, event, record, listeners }: &Channel| {
             let listener = |listener: &Listener| match listener {
-                Listener::Method(object, method, _)
+                Listener::Method(object, method)
                 | Listener::Declared(object, method)
                 | Listener::State(object, method) => {
                     Json::of(format!("{}/{}", self.paths.object(*object), self.paths.name(&method.name)))
