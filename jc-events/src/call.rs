@@ -203,7 +203,11 @@ fn tell(world: &mut World, channel: ChannelId, position: usize, most: usize, cal
             match method_of(world, this, Step::member(name)) {
                 // A subscriber's call is an event too, and a ring of those has to run into the depth limit.
                 Ok(method) if is_heard(world, this, name) => {
-                    world.nested(method, |world| call_heard::<true>(world, method, name, call, |_, _| {}));
+                    world.nested(method, |world| {
+                        // That level is for its own subscribers. The method is no deeper than if nothing might hear.
+                        world.run.depth -= 1;
+                        call_heard::<true>(world, method, name, call, |world, _| world.run.depth += 1)
+                    });
                 }
                 // It costs the same step, since only the host may be listening.
                 Ok(method) => {

@@ -323,7 +323,9 @@ impl<'a> Loader<'a> {
         let members = (0..defs.store.len(holder.def)).filter_map(|slot| defs.member(holder.def, slot).ok());
         let mut links: Vec<LinkId> = members.filter(|val| val.tag() == Tag::LINK).map(|val| LinkId(val.id())).collect();
         links.extend(defs.resolved(holder.def).iter().flat_map(|resolved| &resolved.bases));
-        links.retain(|link| matches!(self.world.tree.defs.links[link.0 as usize].mode, Mode::Weak | Mode::Strong));
+        links.retain(|link| {
+            matches!(self.world.tree.defs.links[link.0 as usize].mode, Mode::Weak | Mode::Strong | Mode::Optimized)
+        });
         // Two that are written alike are told apart only while their file is unchanged.
         let own = self.link(binding.link)?.ok().filter(|own| links.contains(own));
         let is_free = |link: &LinkId| {

@@ -328,7 +328,8 @@ impl<'a> Loader<'a> {
                 return Err(corrupt("a deleted member"));
             }
             Hidden::Buried { place, value, open } => {
-                match self.step(*place, def)?.filter(|step| is_free(&self.world.tree, step.key)) {
+                let (step, tree) = (self.step(*place, def)?, &self.world.tree);
+                match step.filter(|step| tree.defines(node, step.key) && is_free(tree, step.key)) {
                     Some(step) => self
                         .value(value, None)?
                         .ok()
