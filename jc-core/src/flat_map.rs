@@ -74,6 +74,11 @@ impl<K, V> FlatMap<K, V> {
         self.entries.iter().map(|entry| (&entry.key, &entry.value))
     }
 
+    /// The keys.
+    pub fn keys(&self) -> impl Iterator<Item = &K> {
+        self.entries.iter().map(|entry| &entry.key)
+    }
+
     #[inline]
     fn bucket(&self, hash: u32) -> usize {
         let bucket = hash as usize & self.mask;
@@ -136,6 +141,11 @@ impl<K: Hash + Eq, V> FlatMap<K, V> {
     #[inline]
     pub fn get(&self, key: &K) -> Option<&V> {
         self.find(key).1.map(|index| &self.entries[index].value)
+    }
+
+    /// The same, to change it.
+    pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
+        self.find(key).1.map(|index| &mut self.entries[index].value)
     }
 
     /// Whether `key` has a value.

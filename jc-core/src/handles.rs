@@ -7,8 +7,6 @@ mod referent;
 
 use std::fmt;
 
-use hashbrown::HashMap;
-
 pub use self::referent::Referent;
 use crate::tree::{MAX_GENERATION, MAX_NODES, Origin};
 use crate::{Error, ErrorKind, Flags, FlatMap, MethodId, NodeId, Result, Step, Tree, World};
@@ -95,7 +93,7 @@ pub(crate) struct Handles {
     known: FlatMap<Subject, u32>,
     /// The table is pruned when it would grow past this.
     prune_at: usize,
-    retained: HashMap<Handle, u32>,
+    retained: FlatMap<Handle, u32>,
 }
 
 #[cold]
@@ -254,7 +252,7 @@ impl World {
     /// Keeps the handle's object readable, even if it is removed, until a matching [`World::release`].
     pub fn retain(&mut self, handle: Handle) -> Result<()> {
         let target = self.any_target(handle)?;
-        let count = self.handles.retained.entry(handle).or_default();
+        let count = self.handles.retained.get_or_insert_with(handle, || 0);
         *count += 1;
         if let (1, Target::Node(node) | Target::Member(node, _)) = (*count, target) {
             self.tree.hold_for_host(handle, node);

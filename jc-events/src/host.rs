@@ -156,9 +156,9 @@ pub(crate) fn put_back(world: &mut World, id: HostId, source: jc_core::NodeId, e
     let crate::Events { state, hosts, .. } = events(world);
     if hosts.connections.get(id).is_some_and(|connection| connection.event == event)
         && !state.attached.contains_key(&id)
+        && let Some(subscription) = channel::add(world, source, event, Listener::Host(id))?
     {
-        let subscription = channel::add(world, source, event, Listener::Host(id))?;
-        events(world).state.attached.extend(subscription.map(|subscription| (id, subscription)));
+        events(world).state.attached.insert(id, subscription);
     }
     Ok(())
 }

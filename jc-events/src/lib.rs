@@ -12,7 +12,6 @@ mod save;
 mod scope;
 mod states;
 
-use hashbrown::HashMap;
 use jc_core::{FlatMap, Hasher, Invocation, Layer, NodeId, World, reusing_clone};
 use slotmap::SlotMap;
 use smallvec::SmallVec;
@@ -61,7 +60,7 @@ reusing_clone! {
         /// Sources that have been stopped. Their subscribers hear them until the entry ends.
         stopped: Vec<NodeId>,
         /// Where the host's subscriptions stand among the game's.
-        attached: HashMap<HostId, SubscriptionId>,
+        attached: FlatMap<HostId, SubscriptionId>,
     }
 }
 

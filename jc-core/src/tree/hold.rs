@@ -90,20 +90,22 @@ impl Tree {
 
     pub(crate) fn hold_for_host(&mut self, handle: Handle, node: NodeId) {
         self.state.host_holds.insert(handle, node);
-        *self.state.host_held.entry(node).or_default() += 1;
+        *self.state.host_held.get_or_insert_with(node, || 0) += 1;
         self.hold(node);
     }
 
     pub(crate) fn unhold_for_host(&mut self, handle: Handle) {
         let Some(node) = self.state.host_holds.remove(&handle) else { return };
-        self.state.host_held.entry(node).and_replace_entry_with(|_, count| (count > 1).then(|| count - 1));
+        if let Some(count @ 2..) = self.state.host_held.remove(&node) {
+            self.state.host_held.insert(node, count - 1);
+        }
         self.unhold(node);
     }
 
     /// Undoes the host's holds that a snapshot brought back. The host's retains are not game state.
     pub(crate) fn drop_host_holds(&mut self) {
-        self.state.host_held.clear();
-        std::mem::take(&mut self.state.host_holds).into_values().for_each(|node| self.unhold(node));
+        self.state.host_held = Default::default();
+        std::mem::take(&mut self.state.host_holds).iter().for_each(|(_, node)| self.unhold(*node));
     }
 
     pub(crate) fn is_held_by_host(&self, node: NodeId) -> bool {

@@ -113,8 +113,8 @@ reusing_clone! {
         /// Parentless results of the host's calls, kept until the next frame.
         lent: Vec<NodeId>,
         /// The node that each of the host's retained handles holds, and for each such node how many do.
-        host_holds: HashMap<Handle, NodeId>,
-        host_held: HashMap<NodeId, u32>,
+        host_holds: FlatMap<Handle, NodeId>,
+        host_held: FlatMap<NodeId, u32>,
         /// Memory that the lengths of the pools do not show.
         other_bytes: usize,
     }
