@@ -29,7 +29,7 @@ fn convert(budget: jc_budget, amount: f64) -> Result<Option<Budget>> {
         JC_BUDGET_STEPS => Err(invalid(format!("`amount` is {amount:?}, which is no number of steps"))),
         JC_BUDGET_TIME => duration(amount, "amount").map(|time| Some(Budget::Time(time))),
         JC_BUDGET_NONE => Ok(None),
-        _ => Err(invalid(format!("`budget` is {budget}, and not JC_BUDGET_STEPS, _SECONDS or _NONE"))),
+        _ => Err(invalid(format!("`budget` is {budget}, and not JC_BUDGET_STEPS, _TIME or _NONE"))),
     }
 }
 

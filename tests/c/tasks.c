@@ -73,6 +73,7 @@ static void malformed_budgets(void) {
     SAYS("no number of steps");
     INVALID(jc_set_task_budget(world, 99, 1));
     INVALID(jc_run_tasks(world, 99, 1));
+    SAYS("JC_BUDGET_STEPS, _TIME or _NONE");
     OK(jc_frame(world, 0));
     CHECK(int_at(game, "dug") == 25);
 }
