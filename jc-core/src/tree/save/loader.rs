@@ -136,7 +136,6 @@ impl<'a> Loader<'a> {
         if !(0..1 << 62).contains(&image.last_id) || image.last_fresh_key > 1 << 62 {
             return Err(corrupt("a counter"));
         }
-        self.find_held();
         self.reserve_ids();
         self.make_methods()?;
         self.adopt(0, NodeId::ROOT, 0)?;

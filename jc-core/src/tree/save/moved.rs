@@ -18,6 +18,8 @@ pub(super) struct Moved {
     pub vacant: HashSet<DefId>,
     /// The places at which the game has written anything but null, once that has been asked.
     refilled: Option<HashSet<u32>>,
+    /// The same for those whose members it has deleted.
+    deleted: Option<HashSet<u32>>,
 }
 
 impl Loader<'_> {
@@ -84,6 +86,12 @@ impl Loader<'_> {
         self.moved.refilled.get_or_insert_with(|| members.filter_map(refilled).collect()).contains(&place)
     }
 
+    /// Whether the game has deleted the member at `place`.
+    fn is_deleted(&mut self, place: u32) -> bool {
+        let deleted = self.image.objects.iter().flat_map(|object| &object.deleted);
+        self.moved.deleted.get_or_insert_with(|| deleted.copied().collect()).contains(&place)
+    }
+
     /// Does to the slot of that heir what the game did to the old one, so that the object is not there twice, or again.
     /// Returns which of the files' objects it then is.
     fn vacate_heir(&mut self, number: u32) -> Result<Option<Origin>> {
@@ -98,10 +106,9 @@ impl Loader<'_> {
         let Some(loc) = loc.filter(is_free) else { return Ok(None) };
         let known = self.moved.displaced.len();
         self.displace(loc)?;
-        let (tree, place) = (&mut self.world.tree, self.image.objects[number as usize].place);
-        if !tree[loc.node].flags.has(Flags::LIST)
-            && self.image.objects.iter().any(|around| around.deleted.contains(&place))
-        {
+        let is_deleted = self.is_deleted(self.image.objects[number as usize].place);
+        let tree = &mut self.world.tree;
+        if is_deleted && !tree[loc.node].flags.has(Flags::LIST) {
             tree.remove_slot(loc);
             tree[loc.node].flags.set(Flags::RESHAPED);
         } else {

@@ -1,5 +1,6 @@
 //! What a load could not keep as it was.
 
+use std::cell::OnceCell;
 use std::fmt;
 
 use hashbrown::HashSet;
@@ -82,8 +83,8 @@ pub(super) struct Report {
     pub changes: Vec<Change>,
     /// The objects that are gone, and have been referred to.
     pub missed: HashSet<u32>,
-    /// Those that strong references lead to.
-    held: HashSet<u32>,
+    /// Those that strong references lead to, once that has been asked.
+    held: OnceCell<HashSet<u32>>,
 }
 
 /// Only a forged image has a longer path.
@@ -115,9 +116,9 @@ impl Loader<'_> {
     /// Adds a line to the report, about an object or one of its members. Nobody misses what had been removed, unless a
     /// strong reference still leads to it.
     pub fn note(&mut self, kind: ChangeKind, object: Option<u32>, member: Option<String>, message: String) {
-        if object.is_some_and(|object| {
-            self.is_removed(object) && !self.outwards(object).any(|outer| self.report.held.contains(&outer))
-        }) {
+        if object
+            .is_some_and(|object| self.is_removed(object) && !self.outwards(object).any(|outer| self.is_held(outer)))
+        {
             return;
         }
         let path = object.map_or("(a local)".to_owned(), |object| self.object_path(object));
@@ -153,10 +154,10 @@ impl Loader<'_> {
         std::iter::successors(Some(object), around).take(MOST_NAMES)
     }
 
-    pub(super) fn find_held(&mut self) {
+    fn is_held(&self, object: u32) -> bool {
         let members = self.image.objects.iter().flat_map(|object| &object.members);
         let targets = members.filter_map(|member| if let Value::Strong(to) = member.value { Some(to) } else { None });
-        self.report.held = targets.collect();
+        self.report.held.get_or_init(|| targets.collect()).contains(&object)
     }
 
     pub(super) fn is_removed(&self, object: u32) -> bool {

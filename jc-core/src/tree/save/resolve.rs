@@ -244,11 +244,10 @@ impl<'a> Loader<'a> {
             heir.names.len() == names.len()
                 && names.iter().zip(&heir.names).rev().all(|(key, written)| answers_to(key, written))
         };
-        let Some(names) = paths.iter().find(|names| heirs.iter().any(|heir| claims(heir, names))) else {
-            return Ok(None);
+        let claimants_of = |names: &Vec<String>| {
+            Vec::from_iter(heirs.iter().filter(|heir| claims(heir, names)).map(|heir| (heir.def, heir.place)))
         };
-        let mut claimants: Vec<_> =
-            heirs.iter().filter(|heir| claims(heir, names)).map(|heir| (heir.def, heir.place)).collect();
+        let Some(mut claimants) = paths.iter().map(claimants_of).find(|all| !all.is_empty()) else { return Ok(None) };
         claimants.dedup();
         let (defs, (def, at)) = (&self.world.tree.defs, claimants[0]);
         if let Some((other, elsewhere)) = claimants.get(1) {
